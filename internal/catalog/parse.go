@@ -1,0 +1,241 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// object is a JSON object whose members are left unparsed.
+type object = map[string]jsontext.Value
+
+// envelope is a webhook body. JOOR does not say whether "changes" stands
+// beside "data" or inside it, so both places count.
+type envelope struct {
+	Event   string   `json:"event"`
+	Changes []string `json:"changes"`
+	Data    struct {
+		ProductID jsontext.Value `json:"product_id"`
+		Product   object         `json:"product"`
+		Changes   []string       `json:"changes"`
+	} `json:"data"`
+}
+
+// Parse reads a webhook body. An error names the field at fault and is final:
+// the same bytes will fail again. The event then holds what was read so far.
+func Parse(body []byte) (Event, error) {
+	var env envelope
+	err := decode(body, &env)
+	e := Event{Name: clip(env.Event)}
+	switch {
+	case err != nil:
+		return e, err
+	case env.Event == "":
+		return e, errors.New("event: missing")
+	case env.Event == "product.deleted":
+		e.Kind = Deleted
+		e.ProductID, err = parseID(env.Data.ProductID)
+		return e, within("data.product_id: ", err)
+	case env.Event == "product.created":
+		e.Kind = Created
+	case env.Data.Product != nil || env.Event == "product.updated":
+		e.Kind = Updated
+	default:
+		return e, nil
+	}
+	if env.Data.Product == nil {
+		return e, errors.New("data.product: missing")
+	}
+
+	listed := env.Changes != nil || env.Data.Changes != nil
+	if listed {
+		e.nameSections(append(env.Changes, env.Data.Changes...))
+	} else if e.Kind == Created {
+		e.Named = partsPresent(env.Data.Product)
+	}
+	if err := e.readProduct(env.Data.Product); err != nil {
+		return e, within("data.product.", err)
+	}
+	if !listed && e.Kind == Updated {
+		return e, errors.New("changes: missing")
+	}
+	return e, nil
+}
+
+// ParseRow reads one product of a bulk export, as an update that names just
+// the parts whose keys the row has. Errors are as for Parse.
+func ParseRow(row []byte) (Event, error) {
+	e := Event{Name: "export", Kind: Updated}
+	var product object
+	if err := decode(row, &product); err != nil {
+		return e, err
+	}
+	e.Named = partsPresent(product)
+	err := e.readProduct(product)
+	return e, err
+}
+
+// decode canonicalises raw and unmarshals it, so that every member left
+// unparsed is canonical too.
+func decode[T envelope | object](raw []byte, into *T) error {
+	clean, err := canonical(raw)
+	if err != nil {
+		return err
+	}
+	err = json.Unmarshal(clean, into, jsontext.AllowDuplicateNames(true)) // canonical has checked the names
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+		field := strings.Join(slices.Collect(wrong.JSONPointer.Tokens()), ".")
+		if field == "" {
+			return fmt.Errorf("not a JSON object but %s", describe(wrong.JSONKind))
+		}
+		return fmt.Errorf("%s: cannot be %s", field, describe(wrong.JSONKind))
+	}
+	return err
+}
+
+// maxUnknown bounds how many unknown section names are remembered.
+const maxUnknown = 10
+
+func (e *Event) nameSections(sections []string) {
+	for _, section := range sections {
+		parts := sectionParts(section)
+		e.Named |= parts
+		if parts == 0 && len(e.Unknown) < maxUnknown && !slices.Contains(e.Unknown, clip(section)) {
+			e.Unknown = append(e.Unknown, clip(section))
+		}
+	}
+}
+
+func (e *Event) readProduct(product object) (err error) {
+	if e.ProductID, err = parseID(product["id"]); err != nil {
+		return within("id: ", err)
+	}
+	if e.Version, err = parseVersion(product["version_at"]); err != nil {
+		return within("version_at: ", err)
+	}
+	for part := range e.Named.All() {
+		value := product[part.String()]
+		switch {
+		case part == Core:
+			value = coreOf(product)
+		case value == nil || value.Kind() == 'n':
+			value = jsontext.Value(part.Empty())
+		case value.Kind() != '[':
+			return fmt.Errorf("%s: must be a list, not %s", part, describe(value.Kind()))
+		}
+		e.Content[part] = newContent(value)
+	}
+	return nil
+}
+
+// partOfKey tells which part a key of JOOR's product belongs to, if any.
+func partOfKey(key string) (Part, bool) {
+	for part := Core + 1; part < NumParts; part++ {
+		if key == part.String() {
+			return part, true
+		}
+	}
+	return Core, key != "id" && key != "version_at"
+}
+
+func partsPresent(product object) Parts {
+	var parts Parts
+	for key := range product {
+		if part, ok := partOfKey(key); ok {
+			parts = parts.With(part)
+		}
+	}
+	return parts
+}
+
+// coreOf gathers the product's own fields into a canonical object.
+func coreOf(product object) jsontext.Value {
+	core := []byte{'{'}
+	for _, key := range slices.Sorted(maps.Keys(product)) {
+		if part, ok := partOfKey(key); !ok || part != Core {
+			continue
+		}
+		if len(core) > 1 {
+			core = append(core, ',')
+		}
+		core, _ = jsontext.AppendQuote(core, key) // fails only on invalid UTF-8, which canonical removed
+		core = append(append(core, ':'), product[key]...)
+	}
+	return append(core, '}')
+}
+
+var wholeNumber = regexp.MustCompile(`^-?[0-9]+$`)
+
+// parseID reads a product ID. "42" and 42 are the same product.
+func parseID(value jsontext.Value) (string, error) {
+	id, isText := text(value)
+	switch {
+	case value == nil || (isText && id == ""):
+		return "", errors.New("missing")
+	case !isText && !wholeNumber.Match(value):
+		return "", fmt.Errorf("must be text or a whole number, not %s", clip(string(value)))
+	case len(id) > MaxID:
+		return "", fmt.Errorf("longer than %d bytes", MaxID)
+	}
+	return id, nil
+}
+
+// versionLayouts are the spellings of version_at. One without a zone is UTC.
+// Go accepts a fraction of a second in each.
+var versionLayouts = []string{
+	time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05",
+}
+
+func parseVersion(value jsontext.Value) (time.Time, error) {
+	if value == nil {
+		return time.Time{}, errors.New("missing")
+	}
+	spelt, _ := text(value)
+	spelt = strings.ToUpper(strings.Replace(spelt, " ", "T", 1))
+	for _, layout := range versionLayouts {
+		at, err := time.Parse(layout, spelt)
+		if at = at.UTC(); err == nil && at.Year() >= 1900 && at.Year() <= 9999 {
+			return at, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("must be an RFC 3339 time such as 2026-03-01T12:00:00Z, not %s", clip(string(value)))
+}
+
+// text returns the contents of a JSON string, or else the value as written.
+func text(value jsontext.Value) (contents string, isString bool) {
+	unquoted, err := jsontext.AppendUnquote(nil, value)
+	if err != nil {
+		return string(value), false
+	}
+	return string(unquoted), true
+}
+
+func describe(kind jsontext.Kind) string {
+	switch kind {
+	case '{':
+		return "an object"
+	case '[':
+		return "a list"
+	case '"':
+		return "text"
+	case '0':
+		return "a number"
+	default:
+		return kind.String()
+	}
+}
+
+// within puts the path of a field in front of an error about it.
+func within(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s%w", path, err)
+}

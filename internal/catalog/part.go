@@ -1,0 +1,93 @@
+// Package catalog holds the rules of the mirror: what a JOOR event means and
+// what it does to a product. It does no I/O and never reads a clock.
+package catalog
+
+import (
+	"iter"
+	"slices"
+)
+
+// Part is one of the five pieces of a product that are versioned separately.
+type Part int
+
+// The parts, in the order of the columns of joor.products.
+const (
+	Core Part = iota
+	Images
+	Colors
+	Prices
+	Collections
+	NumParts
+)
+
+// layout gives each part its key in JOOR's product, which is also its column,
+// and the section of a webhook that replaces it.
+var layout = [NumParts]struct{ key, section string }{
+	Core:        {"core", "core"},
+	Images:      {"images", "images"},
+	Colors:      {"colors", "skus"},
+	Prices:      {"prices", "skus"},
+	Collections: {"collections", "collection_membership"},
+}
+
+func (p Part) String() string { return layout[p].key }
+
+// Empty is the JSON of the part when it holds nothing.
+func (p Part) Empty() string {
+	if p == Core {
+		return "{}"
+	}
+	return "[]"
+}
+
+// Parts is a set of parts.
+type Parts uint8
+
+// AllParts holds every part.
+const AllParts Parts = 1<<NumParts - 1
+
+// Has reports whether p is in the set.
+func (s Parts) Has(p Part) bool { return s&(1<<p) != 0 }
+
+// With returns the set with p added.
+func (s Parts) With(p Part) Parts { return s | 1<<p }
+
+// All yields the set's parts in order.
+func (s Parts) All() iter.Seq[Part] {
+	return func(yield func(Part) bool) {
+		for p := range NumParts {
+			if s.Has(p) && !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+// Names lists the set's parts by name.
+func (s Parts) Names() []string {
+	var names []string
+	for p := range s.All() {
+		names = append(names, p.String())
+	}
+	return names
+}
+
+// Sections lists JOOR's names for the sections that cover the set.
+func (s Parts) Sections() []string {
+	sections := []string{}
+	for p := range s.All() {
+		sections = append(sections, layout[p].section)
+	}
+	return slices.Compact(sections)
+}
+
+// sectionParts returns the parts that a section replaces: none if it is unknown.
+func sectionParts(section string) Parts {
+	var parts Parts
+	for p := range NumParts {
+		if layout[p].section == section {
+			parts = parts.With(p)
+		}
+	}
+	return parts
+}

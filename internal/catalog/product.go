@@ -1,0 +1,172 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
+
+// Product is what the mirror knows of one product, but for its content.
+//
+// Every field but DoubtAt is a maximum over the changes applied. That is why
+// neither their order nor a repeat can affect the result.
+type Product struct {
+	Parts     [NumParts]PartState `json:"parts"`
+	Version   time.Time           `json:"version_at,omitzero"` // the greatest version seen
+	AliveAt   time.Time           `json:"alive_at,omitzero"`   // the latest proof that the product exists
+	DeletedAt time.Time           `json:"deleted_at,omitzero"` // the tombstone
+	DeletedBy string              `json:"deleted_by,omitzero"`
+
+	// DoubtAt is when the last webhook arrived that left the state uncertain.
+	// A finished re-walk that began later clears it.
+	DoubtAt time.Time `json:"-"`
+}
+
+// PartState says which content a part holds and where it came from.
+type PartState struct {
+	Version    time.Time `json:"version_at,omitzero"`
+	ArrivedAt  time.Time `json:"arrived_at,omitzero"`
+	Hash       uint64    `json:"hash,omitzero"`
+	Source     string    `json:"source,omitzero"`
+	FromExport bool      `json:"from_export,omitzero"`
+
+	// NamedAt is the last arrival that named the part, with any version.
+	NamedAt time.Time `json:"named_at,omitzero"`
+}
+
+// Live reports whether the product exists at JOOR, as far as we know.
+func (p *Product) Live() bool { return p.AliveAt.After(p.DeletedAt) }
+
+// Shown is the set of parts that something has named since the last delete.
+// The others read as empty.
+func (p *Product) Shown() Parts {
+	var shown Parts
+	for part := range NumParts {
+		if p.Parts[part].NamedAt.After(p.DeletedAt) {
+			shown = shown.With(part)
+		}
+	}
+	return shown
+}
+
+// ShownHash is the hash of what a reader sees in a part of the live product.
+func (p *Product) ShownHash(part Part) uint64 {
+	if !p.Shown().Has(part) {
+		return part.EmptyHash()
+	}
+	return p.Parts[part].Hash
+}
+
+// Diff tells what a reader who knew the product as before has to fetch again.
+// A product that appears or disappears has changed in every part.
+func (p *Product) Diff(before *Product) Parts {
+	if p.Live() != before.Live() {
+		return AllParts
+	}
+	var changed Parts
+	for part := range NumParts {
+		if p.Live() && p.ShownHash(part) != before.ShownHash(part) {
+			changed = changed.With(part)
+		}
+	}
+	return changed
+}
+
+// Apply folds a change into the product. It returns an account of what
+// happened, and the parts whose stored content must become the change's.
+func (p *Product) Apply(c Change) (Result, Parts) {
+	result := Result{Outcome: OutcomeIgnored, Event: c.Name, ProductID: c.ProductID, UnknownSections: c.Unknown}
+	if c.Kind == Ignored {
+		result.Reason = "an event of unknown type that carries no product"
+		return result, 0
+	}
+	before := *p
+	var replaced Parts
+	if c.Kind == Deleted {
+		p.bury(c)
+	} else {
+		replaced, result.Discarded = p.update(c)
+	}
+	if !c.FromExport && p.doubts(c, &before) {
+		p.DoubtAt = latest(p.DoubtAt, c.ArrivedAt)
+	}
+	result.explain(c, &before, p)
+	return result, replaced
+}
+
+func (p *Product) bury(c Change) {
+	if cmp.Or(c.ArrivedAt.Compare(p.DeletedAt), cmp.Compare(c.Source, p.DeletedBy)) > 0 {
+		p.DeletedAt, p.DeletedBy = c.ArrivedAt, c.Source
+	}
+}
+
+func (p *Product) update(c Change) (replaced Parts, discarded []Discard) {
+	// A creation outranks a tombstone by arriving later. An update must also
+	// have been made later, or it is a retry from before the delete.
+	proof := c.ArrivedAt
+	if c.Kind == Updated && c.Version.Before(proof) {
+		proof = c.Version
+	}
+	p.AliveAt = latest(p.AliveAt, proof)
+	p.Version = latest(p.Version, c.Version)
+
+	for part := range c.Named.All() {
+		held := &p.Parts[part]
+		offered := PartState{
+			Version: c.Version, ArrivedAt: c.ArrivedAt, Hash: c.Content[part].Hash,
+			Source: c.Source, FromExport: c.FromExport, NamedAt: latest(held.NamedAt, c.ArrivedAt),
+		}
+		held.NamedAt = offered.NamedAt
+		switch differs := offered.Hash != held.Hash; {
+		case offered.compare(held) > 0:
+			*held = offered
+			if differs {
+				replaced = replaced.With(part)
+			}
+		case differs:
+			discarded = append(discarded, Discard{Part: part.String(), Reason: held.outranks(c)})
+		}
+	}
+	return replaced, discarded
+}
+
+// compare orders two contents of a part. The source only settles who gets the
+// credit for identical content.
+func (s *PartState) compare(other *PartState) int {
+	return cmp.Or(
+		s.Version.Compare(other.Version),
+		s.ArrivedAt.Compare(other.ArrivedAt),
+		cmp.Compare(s.Hash, other.Hash),
+		cmp.Compare(s.Source, other.Source),
+	)
+}
+
+// outranks says in words why the held content beats that of c.
+func (s *PartState) outranks(c Change) string {
+	if s.Version.Equal(c.Version) {
+		return fmt.Sprintf("%s has the same version and arrived later", s.Source)
+	}
+	return fmt.Sprintf("version %s is older than %s, set by %s", stamp(c.Version), stamp(s.Version), s.Source)
+}
+
+// doubts reports whether webhooks alone cannot settle the product after c.
+func (p *Product) doubts(c Change, before *Product) bool {
+	if c.Kind == Deleted || !p.DeletedAt.IsZero() || len(c.Unknown) > 0 || !p.Shown().Has(Core) {
+		return true
+	}
+	for part := range c.Named.All() {
+		if held := before.Parts[part]; held.Version.Equal(c.Version) && held.Hash != c.Content[part].Hash {
+			return true
+		}
+	}
+	return false
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }

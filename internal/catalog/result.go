@@ -1,0 +1,66 @@
+package catalog
+
+import "fmt"
+
+// Outcome is the one-word result of a delivery.
+type Outcome string
+
+// The outcomes, as joor.deliveries shows them.
+const (
+	OutcomeApplied   Outcome = "applied"   // readers see a difference
+	OutcomeUnchanged Outcome = "unchanged" // the mirror already said the same
+	OutcomeDiscarded Outcome = "discarded" // the mirror holds something newer
+	OutcomeIgnored   Outcome = "ignored"   // not about a product
+	OutcomeFailed    Outcome = "failed"    // the body cannot be applied
+)
+
+// Result is the account of one change that an operator reads.
+type Result struct {
+	Outcome         Outcome   `json:"outcome"`
+	Event           string    `json:"event,omitempty"`
+	ProductID       string    `json:"product_id,omitempty"`
+	Applied         []string  `json:"applied,omitempty"` // the parts that changed
+	Discarded       []Discard `json:"discarded,omitempty"`
+	UnknownSections []string  `json:"unknown_sections,omitempty"`
+	Reason          string    `json:"reason,omitempty"`
+}
+
+// Discard names a part of a change that lost to what the mirror holds.
+type Discard struct {
+	Part   string `json:"part"`
+	Reason string `json:"reason"`
+}
+
+// Failure is the result of an event that cannot be applied.
+func Failure(e Event, cause error) Result {
+	return Result{Outcome: OutcomeFailed, Event: e.Name, ProductID: e.ProductID, Reason: cause.Error()}
+}
+
+// explain fills in the outcome of c, which turned before into after.
+func (r *Result) explain(c Change, before, after *Product) {
+	changed := after.Diff(before)
+	switch {
+	case before.Live() && !after.Live():
+		r.Outcome, r.Reason = OutcomeApplied, "the product is deleted"
+	case !before.Live() && after.Live():
+		r.Outcome = OutcomeApplied
+		for part := range c.Named.All() {
+			if after.Parts[part].Hash == c.Content[part].Hash {
+				r.Applied = append(r.Applied, part.String())
+			}
+		}
+	case changed != 0:
+		r.Outcome, r.Applied = OutcomeApplied, changed.Names()
+	case c.Kind == Deleted && after.Live():
+		r.Outcome, r.Reason = OutcomeDiscarded, "the product came back after this delete arrived"
+	case c.Kind == Deleted:
+		r.Outcome, r.Reason = OutcomeUnchanged, "the product was not in the mirror; the delete is remembered"
+	case !after.Live():
+		r.Outcome = OutcomeDiscarded
+		r.Reason = fmt.Sprintf("older than the delete that arrived at %s as %s", stamp(after.DeletedAt), after.DeletedBy)
+	case len(r.Discarded) > 0:
+		r.Outcome = OutcomeDiscarded
+	default:
+		r.Outcome, r.Reason = OutcomeUnchanged, "the mirror already holds this content"
+	}
+}

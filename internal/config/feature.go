@@ -1,0 +1,71 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Feature is something that joorsync does only if an account has the keys for it.
+type Feature string
+
+// The features.
+const (
+	Webhooks   Feature = "webhooks"
+	API        Feature = "JOOR API access"
+	Monitoring Feature = "subscription monitoring and resume"
+	Export     Feature = "reconciliation from the bulk export"
+)
+
+// Features lists what an operator can turn on.
+var Features = []Feature{Webhooks, Monitoring, Export}
+
+// OffError says that a feature is off and which keys would turn it on.
+type OffError struct {
+	Account string
+	Feature Feature
+	Missing []Key
+}
+
+func (e *OffError) Error() string {
+	keys := make([]string, len(e.Missing))
+	for i, key := range e.Missing {
+		keys[i] = string(key)
+	}
+	return fmt.Sprintf("account %s has %s turned off: set %s", e.Account, e.Feature, strings.Join(keys, ", "))
+}
+
+// Require returns an *OffError unless the account has every key that f needs.
+func (a Account) Require(f Feature) error {
+	var missing []Key
+	for _, key := range a.needs(f) {
+		if a.Get(key) == "" {
+			missing = append(missing, key)
+		}
+	}
+	if missing != nil {
+		return &OffError{Account: a.Name, Feature: f, Missing: missing}
+	}
+	return nil
+}
+
+func (a Account) needs(f Feature) []Key {
+	switch f {
+	case Webhooks:
+		keys := []Key{WebhookSecret, SignatureHeader, SignedContent}
+		content := a.Get(SignedContent)
+		if content == "" || strings.Contains(content, "{timestamp}") {
+			keys = append(keys, TimestampHeader)
+		}
+		return keys
+	case Monitoring:
+		return append(a.needs(API), SubscriptionURL)
+	case Export:
+		return append(a.needs(API), ExportURL)
+	default:
+		hosts := []Key{JoorEnv}
+		if a.Get(JoorEnv) == "" && a.Get(TokenURL)+a.Get(APIURL) != "" {
+			hosts = []Key{TokenURL, APIURL}
+		}
+		return append(hosts, AccountID, ClientID, ClientSecret, Username, Password)
+	}
+}
