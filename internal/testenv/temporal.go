@@ -1,0 +1,45 @@
+package testenv
+
+import (
+	"log/slog"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+	"google.golang.org/protobuf/types/known/durationpb"
+)
+
+// Namespace is a Temporal namespace and the address of its server.
+type Namespace struct{ Address, Name string }
+
+// Temporal returns a fresh namespace, with no search attributes of joorsync's.
+func Temporal(t testing.TB) Namespace {
+	t.Helper()
+	address := os.Getenv("JOORSYNC_TEST_TEMPORAL_ADDRESS")
+	require.NotEmpty(t, address, "set JOORSYNC_TEST_TEMPORAL_ADDRESS")
+	n := Namespace{Address: address, Name: freshName()}
+	c := n.Client(t)
+	_, err := c.WorkflowService().RegisterNamespace(t.Context(), &workflowservice.RegisterNamespaceRequest{
+		Namespace:                        n.Name,
+		WorkflowExecutionRetentionPeriod: durationpb.New(24 * time.Hour),
+	})
+	require.NoError(t, err)
+	// A server may take a moment to see a new namespace.
+	Eventually(t, func() error {
+		_, err := c.CountWorkflow(t.Context(), &workflowservice.CountWorkflowExecutionsRequest{})
+		return err
+	})
+	return n
+}
+
+// Client returns a client for the namespace, which is closed when the test ends.
+func (n Namespace) Client(t testing.TB) client.Client {
+	t.Helper()
+	c, err := client.NewLazyClient(client.Options{HostPort: n.Address, Namespace: n.Name, Logger: slog.New(slog.DiscardHandler)})
+	require.NoError(t, err)
+	t.Cleanup(c.Close)
+	return c
+}
