@@ -1,0 +1,149 @@
+package joorsim
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/jackc/pgx/v5"
+	"github.com/zeebo/xxh3"
+)
+
+// Parts names the columns of joor.products that hold content, in the order of
+// Fingerprint.Parts.
+var Parts = [...]string{"core", "images", "colors", "prices", "collections"}
+
+// Fingerprint stands for one product. Equal JSON gives equal hashes, however it is spelt.
+type Fingerprint struct {
+	Version int64 // Unix microseconds
+	Parts   [len(Parts)]uint64
+}
+
+// Snapshot is the live products of a catalog or of a copy of it, by ID.
+type Snapshot map[string]Fingerprint
+
+// Snapshot returns the catalog as it is now.
+func (c *Catalog) Snapshot() Snapshot {
+	snapshot := Snapshot{}
+	for _, e := range c.live(nil, 0, everything) {
+		snapshot[productID(e.index)] = c.render(e.index, e.state).fingerprint()
+	}
+	return snapshot
+}
+
+func (p Product) fingerprint() Fingerprint {
+	var core map[string]jsontext.Value
+	if err := json.Unmarshal(encode(p), &core); err != nil {
+		panic(err) // it was encoded a moment ago
+	}
+	f := Fingerprint{Version: p.VersionAt.UnixMicro()}
+	for i, key := range Parts[1:] {
+		f.Parts[1+i] = emptyList
+		if list, ok := core[key]; ok {
+			f.Parts[1+i] = hash(list)
+		}
+		delete(core, key)
+	}
+	delete(core, "id")
+	delete(core, "version_at")
+	f.Parts[0] = hash(encode(core))
+	return f
+}
+
+var emptyList = hash([]byte("[]"))
+
+// hash may overwrite its argument.
+func hash(value jsontext.Value) uint64 {
+	_ = value.Canonicalize() // what is not JSON stays as it is, and so equals nothing of ours
+	return xxh3.Hash(value)
+}
+
+// Querier is a pgx connection, pool or transaction.
+type Querier interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+}
+
+// ReadMirror reads an account's products through the mirror's public view, as
+// any consumer would: those with the given IDs, or all.
+func ReadMirror(ctx context.Context, db Querier, account string, ids ...string) (Snapshot, error) {
+	rows, err := db.Query(ctx, `
+		SELECT product_id, version_at, core::text, images::text, colors::text, prices::text, collections::text
+		FROM joor.products WHERE account = $1 AND ($2::text[] IS NULL OR product_id = ANY ($2))`, account, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read joor.products: %w", err)
+	}
+	var (
+		snapshot = Snapshot{}
+		id       string
+		version  time.Time
+		parts    [len(Parts)][]byte
+	)
+	_, err = pgx.ForEachRow(rows, []any{&id, &version, &parts[0], &parts[1], &parts[2], &parts[3], &parts[4]}, func() error {
+		f := Fingerprint{Version: version.UnixMicro()}
+		for i, part := range parts {
+			f.Parts[i] = hash(part)
+		}
+		snapshot[id] = f
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read joor.products: %w", err)
+	}
+	return snapshot, nil
+}
+
+// Difference is one product that a copy has wrong.
+type Difference struct {
+	ProductID string
+	What      string // "missing", "should be gone", or "differs in" and the columns
+}
+
+func (d Difference) String() string { return d.ProductID + " " + d.What }
+
+// Compare lists what the mirror has wrong, by product ID.
+func Compare(truth, mirror Snapshot) []Difference {
+	all := Snapshot{}
+	maps.Copy(all, truth)
+	maps.Copy(all, mirror)
+	var differences []Difference
+	for _, id := range slices.Sorted(maps.Keys(all)) {
+		want, exists := truth[id]
+		got, mirrored := mirror[id]
+		switch {
+		case !mirrored:
+			differences = append(differences, Difference{id, "missing"})
+		case !exists:
+			differences = append(differences, Difference{id, "should be gone"})
+		case got != want:
+			differences = append(differences, Difference{id, "differs in " + strings.Join(want.differsIn(got), ", ")})
+		}
+	}
+	return differences
+}
+
+func (f Fingerprint) differsIn(other Fingerprint) []string {
+	var columns []string
+	if f.Version != other.Version {
+		columns = append(columns, "version_at")
+	}
+	for i, name := range Parts {
+		if f.Parts[i] != other.Parts[i] {
+			columns = append(columns, name)
+		}
+	}
+	return columns
+}
+
+// Differences compares an account's mirror with the catalog as it is now.
+func (c *Catalog) Differences(ctx context.Context, db Querier, account string) ([]Difference, error) {
+	mirror, err := ReadMirror(ctx, db, account)
+	if err != nil {
+		return nil, err
+	}
+	return Compare(c.Snapshot(), mirror), nil
+}
