@@ -1,0 +1,187 @@
+package joor
+
+// UNVERIFIED. JOOR names the calls and a few of the words in this file, but we
+// have seen none of these replies. Everything that joorsync assumes of them is
+// here, and JOOR_FIELDS corrects the names.
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const (
+	deliveriesPath = "deliveries" // after the subscription's URL
+	resumePath     = "resume"     // likewise
+
+	// resetHeader gives, with a 429, the seconds until the next window.
+	resetHeader = "X-Throttling-Resets-In"
+
+	// unpagedLimit is about where JOOR is said to cut off a list without pages.
+	unpagedLimit = 4000
+)
+
+// Fields maps our name for something in JOOR's API to JOOR's. The name of a
+// member is a path, with dots between the levels.
+type Fields map[string]string
+
+var assumed = Fields{
+	// Members of the subscription, and two values of its status.
+	"status":      "status",
+	"expired_24h": "stats.expired_24h",
+	"active":      "active",
+	"suspended":   "suspended",
+
+	// The list of attempts, the members of one, and two values of its status.
+	"deliveries":      dataKey,
+	"delivery_id":     "delivery_id",
+	"delivery_status": "status",
+	"http_status":     "http_status",
+	"attempted_at":    "attempted_at",
+	"failed":          "failed",
+	"expired":         "expired",
+
+	// A member of the reply to a resume, or a value of its status.
+	"full_resync_advised": "full_resync_advised",
+
+	// The export's list, and its two query parameters.
+	"products":    dataKey,
+	"page":        "page",
+	"product_ids": "product_ids",
+}
+
+// ParseFields reads the value of JOOR_FIELDS, which may be empty.
+func ParseFields(setting string) (Fields, error) {
+	fields := maps.Clone(assumed)
+	for pair := range strings.SplitSeq(setting, ",") {
+		ours, theirs, _ := strings.Cut(pair, "=")
+		ours, theirs = strings.TrimSpace(ours), strings.TrimSpace(theirs)
+		switch _, known := assumed[ours]; {
+		case strings.TrimSpace(pair) == "":
+		case !known:
+			return nil, fmt.Errorf("%q is not one of %s", ours, strings.Join(slices.Sorted(maps.Keys(assumed)), ", "))
+		case slices.Contains(strings.Split(theirs, "."), ""):
+			return nil, fmt.Errorf("%s needs JOOR's name for it, as in %s=%s", ours, ours, assumed[ours])
+		default:
+			fields[ours] = theirs
+		}
+	}
+	return fields, nil
+}
+
+// State is a subscription's status in our words.
+type State string
+
+// The states. Only a suspended subscription is ever resumed.
+const (
+	Active     State = "active"
+	Suspended  State = "suspended"
+	OtherState State = "other"
+)
+
+// Status reads a subscription's status, as JOOR spells it and as a State.
+func (f Fields) Status(reply []byte) (string, State, error) {
+	value := find(reply, f["status"])
+	status := text(value)
+	switch {
+	case value.Kind() != '"' || status == "":
+		return "", "", f.lacks("status", "text", reply)
+	case f.is(status, "active"):
+		return status, Active, nil
+	case f.is(status, "suspended"):
+		return status, Suspended, nil
+	default:
+		return status, OtherState, nil
+	}
+}
+
+// Expired24h reads the count of lost deliveries, from the subscription or
+// from a reply that holds its stats alone.
+func (f Fields) Expired24h(reply []byte) (int, error) {
+	value := find(reply, f["expired_24h"])
+	if value == nil {
+		value = find(reply, strings.TrimPrefix(f["expired_24h"], "stats."))
+	}
+	count, err := strconv.ParseUint(text(value), 10, 31)
+	if err != nil {
+		return 0, f.lacks("expired_24h", "count", reply)
+	}
+	return int(count), nil
+}
+
+// ResyncAdvised reads the reply to a resume.
+func (f Fields) ResyncAdvised(reply []byte) (bool, error) {
+	flag := find(reply, f["full_resync_advised"])
+	status, _, noStatus := f.Status(reply)
+	switch {
+	case flag.Kind() == 't' || f.is(status, "full_resync_advised"):
+		return true, nil
+	case flag.Kind() == 'f' || (flag == nil && noStatus == nil):
+		return false, nil
+	default:
+		return false, f.lacks("full_resync_advised", "true or false", reply)
+	}
+}
+
+// Attempt is JOOR's record of one try to deliver a webhook.
+type Attempt struct {
+	DeliveryID string
+	Status     string    // as JOOR spells it
+	HTTPStatus int       // 0 if JOOR gives none, as after a timeout
+	At         time.Time // zero if JOOR gives none
+	Failed     bool
+	Expired    bool // JOOR has given up on the delivery
+}
+
+// Attempt reads one entry of the list of deliveries.
+func (f Fields) Attempt(entry []byte) (Attempt, error) {
+	a := Attempt{DeliveryID: text(at(entry, f["delivery_id"])), Status: text(at(entry, f["delivery_status"]))}
+	if a.DeliveryID == "" {
+		return a, f.lacks("delivery_id", "ID", entry)
+	}
+	if a.Status == "" {
+		return a, f.lacks("delivery_status", "text", entry)
+	}
+	if code, err := strconv.Atoi(text(at(entry, f["http_status"]))); err == nil && code >= 100 && code <= 999 {
+		a.HTTPStatus = code
+	}
+	a.At, _ = time.Parse(time.RFC3339, text(at(entry, f["attempted_at"]))) // optional
+	a.Expired = f.is(a.Status, "expired")
+	a.Failed = a.Expired || f.is(a.Status, "failed") || (a.HTTPStatus != 0 && a.HTTPStatus/100 != 2)
+	return a, nil
+}
+
+func (f Fields) is(value, name string) bool { return strings.EqualFold(value, f[name]) }
+
+func (f Fields) lacks(name, what string, reply []byte) *Error {
+	return &Error{
+		Kind:  Unexpected,
+		Cause: fmt.Sprintf("the reply has no %s at %q (if JOOR has it elsewhere, set JOOR_FIELDS=%s=PATH)", what, f[name], name),
+		Quote: string(reply),
+	}
+}
+
+// find looks up a path inside the envelope's data, which may be a list of
+// one, and then in the bare reply.
+func find(reply jsontext.Value, path string) jsontext.Value {
+	data := members(reply)[dataKey]
+	if list := elements(data); len(list) == 1 {
+		data = list[0]
+	}
+	if value := at(data, path); value != nil {
+		return value
+	}
+	return at(reply, path)
+}
+
+func at(value jsontext.Value, path string) jsontext.Value {
+	for name := range strings.SplitSeq(path, ".") {
+		value = members(value)[name]
+	}
+	return value
+}

@@ -1,0 +1,96 @@
+package joor
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// Purpose says what credits are spent on, so that one use cannot starve another.
+type Purpose string
+
+// The purposes.
+const (
+	ForMonitor Purpose = "monitor"
+	ForExport  Purpose = "export"
+	ForResume  Purpose = "resume"
+)
+
+// Ledger keeps the books of one account, for all the processes that use it.
+type Ledger interface {
+	// Spend takes credits, or takes none and says how long to wait.
+	Spend(ctx context.Context, purpose Purpose, credits int) (wait time.Duration, err error)
+	// Hold stops all spending for a while, after a 429.
+	Hold(ctx context.Context, wait time.Duration) error
+	// Record keeps a failure.
+	Record(ctx context.Context, failure *Error) error
+}
+
+type noLedger struct{}
+
+func (noLedger) Spend(context.Context, Purpose, int) (time.Duration, error) { return 0, nil }
+func (noLedger) Hold(context.Context, time.Duration) error                  { return nil }
+func (noLedger) Record(context.Context, *Error) error                       { return nil }
+
+// spend takes the credits for a call, waiting for them if it must.
+func (c *Client) spend(ctx context.Context, what call) error {
+	_, credits := what.method()
+	for {
+		wait, err := c.ledger.Spend(ctx, what.purpose, credits)
+		switch {
+		case err != nil || wait <= 0:
+			return err
+		case !canWait(ctx, wait):
+			return &Error{Kind: Throttled, RetryAfter: wait, Cause: fmt.Sprintf(
+				"no API credits for another %s (see JOORSYNC_CREDIT_BUDGET)", wait.Round(time.Second))}
+		}
+		if err := sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+// waitOut records a 429, tells the other workers, and waits for the next
+// window. If it may not wait, it returns the 429 as an error.
+func (c *Client) waitOut(ctx context.Context, what call, reply *http.Response, giveUp bool) error {
+	body, _ := readBody(reply) // the status says enough if the body breaks off
+	_ = reply.Body.Close()
+	failure := complaint(reply.StatusCode, body)
+	failure.Kind, failure.RetryAfter = Throttled, resetsIn(reply.Header)
+	reported := c.report(ctx, what.String(), failure)
+	if err := c.ledger.Hold(ctx, failure.RetryAfter); err != nil {
+		return fmt.Errorf("%w (other workers were not told: %w)", reported, err)
+	}
+	if giveUp || !canWait(ctx, failure.RetryAfter) {
+		return reported
+	}
+	return sleep(ctx, failure.RetryAfter)
+}
+
+// resetsIn reads how long a 429 lasts. It cannot outlast a window, and
+// without a figure we wait for a whole one.
+func resetsIn(header http.Header) time.Duration {
+	for _, name := range []string{resetHeader, "Retry-After"} {
+		if seconds, err := strconv.ParseFloat(header.Get(name), 64); err == nil && seconds >= 0 {
+			return max(time.Duration(min(seconds, CreditWindow.Seconds())*float64(time.Second)), time.Second)
+		}
+	}
+	return CreditWindow
+}
+
+// canWait reports whether a wait would leave some time for the call itself.
+func canWait(ctx context.Context, wait time.Duration) bool {
+	deadline, bounded := ctx.Deadline()
+	return !bounded || time.Until(deadline) > wait+5*time.Second
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

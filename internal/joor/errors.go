@@ -1,0 +1,104 @@
+package joor
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"joorsync/internal/config"
+)
+
+// Kind says how a call failed. Whether to try again is for the caller to decide.
+type Kind string
+
+// The kinds of failure.
+const (
+	Unreachable Kind = "unreachable" // no reply came
+	Refused     Kind = "refused"     // a status outside 2xx, or error entries inside a 2xx
+	Throttled   Kind = "throttled"   // out of credits, by JOOR's count or ours
+	CutShort    Kind = "cut short"   // the body broke off
+	Unexpected  Kind = "unexpected"  // the reply is not what we assume
+)
+
+// ErrCutShort matches, with errors.Is, an Error of the kind CutShort.
+var ErrCutShort = errors.New("cut short")
+
+// Error is a failed call. One that a Client returns holds no secret and no
+// URL, and its text is safe to print.
+type Error struct {
+	Call       string // such as "GET JOOR_EXPORT_URL, page 3"; empty for a file
+	Kind       Kind
+	Status     int           // the HTTP status, or 0
+	Cause      string        // our words, where the status and entries do not tell
+	Entries    []ErrorEntry  // every entry of the reply's errors
+	Quote      string        // the start of a reply that has no entries
+	RetryAfter time.Duration // for Throttled: when credits are back
+
+	reported bool // scrubbed and recorded
+}
+
+// entriesInText bounds the text of an Error. Its Entries hold them all.
+const entriesInText = 10
+
+func (e *Error) Error() string {
+	var parts []string
+	if e.Status != 0 {
+		parts = append(parts, fmt.Sprintf("JOOR answered %d", e.Status))
+	}
+	if e.Cause != "" {
+		parts = append(parts, e.Cause)
+	}
+	if len(e.Entries) > 0 {
+		parts = append(parts, describeEntries(e.Entries))
+	}
+	if e.Quote != "" {
+		parts = append(parts, e.Quote)
+	}
+	if e.Call != "" {
+		parts = append([]string{e.Call}, parts...)
+	}
+	return strings.Join(parts, ": ")
+}
+
+// Is supports ErrCutShort.
+func (e *Error) Is(target error) bool { return target == ErrCutShort && e.Kind == CutShort }
+
+func describeEntries(entries []ErrorEntry) string {
+	var texts []string
+	for _, entry := range entries[:min(len(entries), entriesInText)] {
+		texts = append(texts, entry.String())
+	}
+	if more := len(entries) - entriesInText; more > 0 {
+		texts = append(texts, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(texts, "; ")
+}
+
+func (e ErrorEntry) String() string {
+	line := e.Message
+	if e.Field != "" {
+		line = e.Field + ": " + line
+	}
+	if e.Code != "" {
+		line = "[" + e.Code + "] " + line
+	}
+	return strings.TrimSpace(line + " " + e.Details)
+}
+
+// complaint is the failure that a reply reports: its entries, or else its body.
+func complaint(status int, body []byte) *Error {
+	e := &Error{Kind: Refused, Status: status, Entries: ParseErrors(body)}
+	if e.Entries == nil {
+		e.Quote = string(body)
+	}
+	return e
+}
+
+// SettingError says that the value of a key cannot be used. It never quotes a URL.
+type SettingError struct {
+	Key     config.Key
+	Problem string
+}
+
+func (e *SettingError) Error() string { return string(e.Key) + ": " + e.Problem }

@@ -1,0 +1,137 @@
+// Package joor is the adapter to JOOR's REST API. It has three layers:
+//
+//   - Shapes, without I/O: published.go has what JOOR documents, and
+//     assumed.go what we could not verify.
+//   - The base client: client.go, token.go, transport.go, errors.go and
+//     scrub.go make a call, and shape its failure.
+//   - Judgement: subscription.go, export.go and products.go decide what to
+//     believe of a reply. rows.go streams the lists that they read.
+//
+// Nothing here has been run against JOOR itself.
+package joor
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// hosts is where one of JOOR's environments lives.
+type hosts struct{ token, api string }
+
+var environments = map[string]hosts{
+	"sandbox":    {"https://atlas-sandbox.jooraccess.com/auth/", "https://apisandbox.jooraccess.com/v4"},
+	"production": {"https://atlas.jooraccess.com/auth/", "https://api.jooraccess.com/v4"},
+}
+
+// JOOR's rate limit: an account has 300 credits in each window.
+const (
+	CreditWindow = 300 * time.Second
+	ReadCredits  = 1 // the cost of a GET
+	WriteCredits = 5 // the cost of a POST
+)
+
+// The members of the v4 envelope.
+const (
+	dataKey   = "data"
+	errorsKey = "errors"
+)
+
+// Token is the reply to the password grant.
+type Token struct {
+	AccessToken string  `json:"access_token"`
+	ExpiresIn   float64 `json:"expires_in"` // seconds
+}
+
+// ErrorEntry is one complaint in a reply, in JOOR's own words.
+type ErrorEntry struct {
+	Code    string `json:"code,omitempty"`
+	Field   string `json:"field,omitempty"`
+	Message string `json:"message,omitempty"`
+	Details string `json:"details,omitempty"` // JSON, as JOOR sent it
+}
+
+// ParseErrors returns every entry of a reply's "errors". It is lenient: an
+// entry of an unknown shape is kept whole, as its message.
+func ParseErrors(reply []byte) []ErrorEntry {
+	return parseEntries(members(reply)[errorsKey])
+}
+
+func parseEntries(value jsontext.Value) []ErrorEntry {
+	if isEmpty(value) {
+		return nil
+	}
+	list := elements(value)
+	if list == nil {
+		list = []jsontext.Value{value}
+	}
+	entries := make([]ErrorEntry, len(list))
+	for i, raw := range list {
+		entries[i] = parseEntry(raw)
+	}
+	return entries
+}
+
+func parseEntry(raw jsontext.Value) ErrorEntry {
+	entry := members(raw)
+	details := members(entry["details"])
+	parsed := ErrorEntry{
+		Code:    cmp.Or(text(entry["status"]), text(entry["code"])),
+		Field:   cmp.Or(text(entry["field"]), text(details["field"])),
+		Message: cmp.Or(text(entry["message"]), text(raw)),
+	}
+	if !isEmpty(entry["details"]) {
+		parsed.Details = text(entry["details"])
+	}
+	if parsed.Field == "" && len(details) == 1 {
+		for name := range details {
+			parsed.Field = name
+		}
+	}
+	return parsed
+}
+
+// lenient lets one stray byte or repeated name pass: whoever uses the value
+// decides whether it matters.
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// members returns the members of a JSON object, or nil for anything else.
+func members(value jsontext.Value) map[string]jsontext.Value {
+	var object map[string]jsontext.Value
+	if json.Unmarshal(value, &object, lenient) != nil {
+		return nil
+	}
+	return object
+}
+
+// elements returns the elements of a JSON array, or nil for anything else.
+func elements(value jsontext.Value) []jsontext.Value {
+	var list []jsontext.Value
+	if json.Unmarshal(value, &list, lenient) != nil {
+		return nil
+	}
+	return list
+}
+
+// text returns the contents of a JSON string, "" for null or nothing, and any
+// other value as it is written.
+func text(value jsontext.Value) string {
+	var s string
+	if json.Unmarshal(value, &s, lenient) != nil {
+		return string(value)
+	}
+	return s
+}
+
+func isEmpty(value jsontext.Value) bool {
+	switch value.Kind() {
+	case '[':
+		return len(elements(value)) == 0
+	case '{':
+		return len(members(value)) == 0
+	default:
+		return text(value) == "" || value.Kind() == 'f'
+	}
+}

@@ -1,0 +1,186 @@
+package joor
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"joorsync/internal/catalog"
+)
+
+// headSize is how much of a list is looked at to tell its format.
+const headSize = 64 << 10
+
+// Row is one entry of a list.
+type Row struct {
+	Position int    // from 1; in JSON Lines, the line
+	JSON     []byte // unchecked, and valid only until the next row
+	Err      error  // set in place of JSON if this row alone cannot be read
+}
+
+var errRowTooLarge = fmt.Errorf("over the limit of %d MiB for one row", catalog.MaxBody>>20)
+
+// ReadRows streams the products of an export: a JSON array, the v4 envelope or
+// JSON Lines, gzipped or not, in UTF-8 or, after a byte order mark, UTF-16. It
+// holds one row in memory.
+//
+// A sequence that ends without an error is the whole export. An error, which
+// is an *Error, ends the sequence: the input broke off (ErrCutShort), carries
+// JOOR's errors, or is an array whose syntax breaks so that the next row
+// cannot be found. A broken line of JSON Lines is just another row.
+func ReadRows(r io.Reader) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		stop := errors.New("the caller has had enough")
+		err := assumed.productList().read(r, func(row Row) error {
+			if !yield(row, nil) {
+				return stop
+			}
+			return nil
+		})
+		if failure, ok := errors.AsType[*Error](err); ok {
+			secrets{}.scrub(failure)
+			yield(Row{}, failure)
+		}
+	}
+}
+
+// list describes a kind of list in JOOR's replies.
+type list struct {
+	name   string // in JOOR_FIELDS
+	path   string // to the array, within an envelope
+	marker string // a member that a row has and an envelope lacks
+}
+
+func (f Fields) productList() list { return list{"products", f["products"], "version_at"} }
+
+func (f Fields) attemptList() list {
+	return list{"deliveries", f["deliveries"], firstName(f["delivery_id"])}
+}
+
+func firstName(path string) string {
+	name, _, _ := strings.Cut(path, ".")
+	return name
+}
+
+// read hands each row to each. It returns each's error as it is, and
+// otherwise an *Error.
+func (l list) read(r io.Reader, each func(Row) error) error {
+	r, err := gunzip(r)
+	if err != nil {
+		return cutShort(err)
+	}
+	source := bufio.NewReaderSize(decodeText(r), headSize)
+	head, err := source.Peek(headSize)
+	if err != nil && err != io.EOF { //nolint:errorlint // Peek returns io.EOF itself
+		return cutShort(err)
+	}
+	head = bytes.TrimSpace(head)
+	switch {
+	case len(head) == 0:
+		return readLines(source, each)
+	case head[0] == '[' || l.isEnvelope(head, err != nil):
+		return newDocuments(l, source, head, each).readLists()
+	case bytes.HasPrefix(head, []byte("{\n")) || bytes.HasPrefix(head, []byte("{\r\n")):
+		return newDocuments(l, source, head, each).readValues()
+	case head[0] == '{' || bytes.Contains(head, []byte("\n{\"")):
+		return readLines(source, each)
+	default:
+		return &Error{Kind: Unexpected, Cause: "not a JSON array, an envelope or JSON Lines", Quote: string(head)}
+	}
+}
+
+// isEnvelope tells an envelope from a first row. One object that stands alone
+// and is not a row counts as an envelope, so that it gets quoted as a faulty one.
+func (l list) isEnvelope(head []byte, isAll bool) bool {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(head), lenient)
+	if open, err := dec.ReadToken(); err != nil || open.Kind() != '{' {
+		return false
+	}
+	enveloped := false
+	for dec.PeekKind() == '"' {
+		name, err := dec.ReadToken()
+		if err != nil {
+			break
+		}
+		switch name.String() {
+		case l.marker:
+			return false
+		case firstName(l.path), dataKey, errorsKey:
+			enveloped = true
+		}
+		if dec.SkipValue() != nil {
+			break
+		}
+	}
+	return enveloped || (isAll && jsontext.Value(head).IsValid(lenient))
+}
+
+func gunzip(r io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReaderSize(r, headSize)
+	magic, err := buffered.Peek(2)
+	switch {
+	case string(magic) == "\x1f\x8b":
+		return gzip.NewReader(buffered)
+	case err == io.EOF: //nolint:errorlint // Peek returns io.EOF itself
+		return buffered, nil
+	default:
+		return buffered, err
+	}
+}
+
+func decodeText(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+func readLines(source *bufio.Reader, each func(Row) error) error {
+	var line []byte
+	for position := 1; ; position++ {
+		var err error
+		line, err = readLine(source, line[:0])
+		last := err == io.EOF //nolint:errorlint // ReadSlice returns io.EOF itself
+		row := Row{Position: position, JSON: bytes.TrimSpace(line)}
+		switch {
+		case err != nil && !last:
+			return cutShort(fmt.Errorf("in line %d: %w", position, err))
+		case len(row.JSON) > catalog.MaxBody:
+			row.JSON, row.Err = nil, errRowTooLarge
+		case last && unfinished(row.JSON):
+			return cutShort(fmt.Errorf("line %d is unfinished", position))
+		}
+		if len(row.JSON) > 0 || row.Err != nil {
+			if err := each(row); err != nil {
+				return err
+			}
+		}
+		if last {
+			return nil
+		}
+	}
+}
+
+// readLine appends one line to buf, but stops keeping it once it is too large.
+func readLine(source *bufio.Reader, buf []byte) ([]byte, error) {
+	for {
+		piece, err := source.ReadSlice('\n')
+		if len(buf) <= catalog.MaxBody+headSize {
+			buf = append(buf, piece...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return buf, err
+		}
+	}
+}
+
+func unfinished(line []byte) bool {
+	_, err := jsontext.NewDecoder(bytes.NewBuffer(line), lenient).ReadValue()
+	return errors.Is(err, io.ErrUnexpectedEOF)
+}

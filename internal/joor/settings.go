@@ -1,0 +1,62 @@
+package joor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+
+	"joorsync/internal/config"
+)
+
+// CheckValue returns a *SettingError if this package could not use the value.
+// It accepts any value of a key that it does not read.
+func CheckValue(key config.Key, value string) error {
+	var err error
+	switch key {
+	case config.JoorEnv:
+		if _, known := environments[value]; !known {
+			err = fmt.Errorf("must be sandbox or production, not %q", value)
+		}
+	case config.TokenURL, config.APIURL, config.SubscriptionURL, config.StatsURL, config.ExportURL:
+		_, err = parseURL(value)
+	case config.Fields:
+		_, err = ParseFields(value)
+	default:
+	}
+	if err != nil {
+		return &SettingError{Key: key, Problem: err.Error()}
+	}
+	return nil
+}
+
+// endpoint returns the URL that a key sets, or that JOOR_ENV picks for it.
+func endpoint(account config.Account, key config.Key) (*url.URL, error) {
+	picked := environments[account.Get(config.JoorEnv)]
+	documented := config.Values{config.TokenURL: picked.token, config.APIURL: picked.api}
+	u, err := parseURL(cmp.Or(account.Get(key), documented[key]))
+	if err != nil {
+		return nil, &SettingError{Key: key, Problem: err.Error()}
+	}
+	return u, nil
+}
+
+func parseURL(value string) (*url.URL, error) {
+	u, err := url.Parse(value)
+	switch {
+	case err != nil || u.Hostname() == "" || (u.Scheme != "https" && u.Scheme != "http"):
+		return nil, errors.New("must be a whole URL that starts with https://")
+	case !confidential(u):
+		return nil, errors.New("must start with https://, as credentials are sent there; http:// is for loopback alone")
+	case u.User != nil:
+		return nil, errors.New("must not hold a user name or password")
+	}
+	return u, nil
+}
+
+// confidential reports whether what is sent to u is hidden from the network.
+func confidential(u *url.URL) bool {
+	address, _ := netip.ParseAddr(u.Hostname())
+	return u.Scheme == "https" || u.Hostname() == "localhost" || address.IsLoopback()
+}

@@ -1,0 +1,79 @@
+package joor
+
+import (
+	"context"
+	"net/http"
+
+	"joorsync/internal/catalog"
+	"joorsync/internal/config"
+)
+
+// Subscription is the health of an account's webhook subscription.
+type Subscription struct {
+	Status     string // as JOOR spells it
+	State      State
+	Expired24h int // deliveries lost in the last 24 hours
+}
+
+// Subscription reads the subscription and its stats. If only the stats fail,
+// Status and State come with the error: a suspension must not go unseen for
+// want of a counter.
+func (c *Client) Subscription(ctx context.Context) (Subscription, error) {
+	var s Subscription
+	readStats := func(body []byte) (err error) {
+		s.Expired24h, err = c.fields.Expired24h(body)
+		return err
+	}
+	statsApart := c.account.Get(config.StatsURL) != ""
+	err := c.fetch(ctx, monitorCall(config.SubscriptionURL, ""), func(body []byte) error {
+		status, state, err := c.fields.Status(body)
+		s.Status, s.State = c.secrets().scrubber()(status), state
+		if err != nil || statsApart {
+			return err
+		}
+		return readStats(body)
+	})
+	if err == nil && statsApart {
+		err = c.fetch(ctx, monitorCall(config.StatsURL, ""), readStats)
+	}
+	return s, err
+}
+
+// maxAttempts bounds how many failed attempts are held in memory.
+const maxAttempts = 100_000
+
+// FailedAttempts returns the attempts that JOOR lists as failed or expired, in
+// JOOR's order. The list may not go back far, so it proves no absence.
+func (c *Client) FailedAttempts(ctx context.Context) ([]Attempt, error) {
+	var failed []Attempt
+	err := c.stream(ctx, monitorCall(config.SubscriptionURL, deliveriesPath), func(reply *http.Response) error {
+		clean := c.secrets().scrubber()
+		return c.fields.attemptList().read(reply.Body, func(row Row) error {
+			attempt, err := c.fields.Attempt(row.JSON)
+			if err == nil && attempt.Failed && len(failed) < maxAttempts {
+				attempt.DeliveryID, attempt.Status = catalog.CleanID(attempt.DeliveryID), clean(attempt.Status)
+				failed = append(failed, attempt)
+			}
+			return err
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return failed, nil
+}
+
+// Resume asks JOOR to replay what piled up during a suspension. An error of
+// the kind Unexpected means that JOOR took the request, but its advice is unknown.
+func (c *Client) Resume(ctx context.Context) (resyncAdvised bool, err error) {
+	what := call{purpose: ForResume, needs: config.Monitoring, base: config.SubscriptionURL, path: resumePath}
+	err = c.fetch(ctx, what, func(body []byte) (err error) {
+		resyncAdvised, err = c.fields.ResyncAdvised(body)
+		return err
+	})
+	return resyncAdvised, err
+}
+
+func monitorCall(base config.Key, path string) call {
+	return call{purpose: ForMonitor, needs: config.Monitoring, base: base, path: path}
+}

@@ -1,0 +1,147 @@
+package joor
+
+import (
+	"bytes"
+	"context"
+	"mime/multipart"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/singleflight"
+
+	"joorsync/internal/config"
+)
+
+const (
+	tokenCall    = "POST to the token endpoint"
+	tokenTimeout = 30 * time.Second
+)
+
+// tokens holds an account's access token. It repeats the password grant, the
+// one grant that JOOR documents. x/oauth2 cannot send JOOR's multipart form.
+type tokens struct {
+	account config.Account
+	flight  singleflight.Group
+
+	mu      sync.Mutex
+	current string
+	renewAt time.Time // zero if JOOR gave no lifetime: then only a 401 renews
+	recent  secrets   // the last few tokens, which a reply may echo
+}
+
+// get returns a token. Callers that need a new one together share one request.
+func (t *tokens) get(ctx context.Context) (string, error) {
+	result := t.flight.DoChan("", func() (any, error) {
+		if token := t.cached(); token != "" {
+			return token, nil
+		}
+		// The request is everyone's, so it outlives the caller who began it.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tokenTimeout)
+		defer cancel()
+		granted, err := t.request(ctx)
+		if err != nil {
+			return "", err
+		}
+		t.keep(granted)
+		return granted.AccessToken, nil
+	})
+	select {
+	case r := <-result:
+		token, _ := r.Val.(string)
+		if shared, ok := r.Err.(*Error); ok { //nolint:errorlint // request does not wrap
+			own := *shared
+			own.Call, own.Entries = tokenCall, slices.Clone(shared.Entries)
+			return "", &own
+		}
+		return token, r.Err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+func (t *tokens) cached() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.renewAt.IsZero() && time.Now().After(t.renewAt) {
+		return ""
+	}
+	return t.current
+}
+
+func (t *tokens) keep(granted Token) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.current, t.renewAt = granted.AccessToken, time.Time{}
+	if life := time.Duration(granted.ExpiresIn * float64(time.Second)); life > 0 {
+		t.renewAt = time.Now().Add(life - min(life/10, time.Minute))
+	}
+	t.recent = append(secrets{t.current}, t.recent[:min(len(t.recent), 3)]...)
+}
+
+// drop forgets a token that JOOR refused, unless it has been replaced already.
+func (t *tokens) drop(token string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.current == token {
+		t.current = ""
+	}
+}
+
+func (t *tokens) issued() secrets {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.recent
+}
+
+func (t *tokens) request(ctx context.Context) (Token, error) {
+	target, err := endpoint(t.account, config.TokenURL)
+	if err != nil {
+		return Token{}, err
+	}
+	form, contentType := grantForm(t.account)
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), form)
+	if err != nil {
+		return Token{}, err
+	}
+	req.Header.Set("Content-Type", contentType)
+	reply, err := send(req)
+	if err != nil {
+		return Token{}, err
+	}
+	defer reply.Body.Close()
+	body, err := readReply(reply)
+	if err != nil {
+		return Token{}, err
+	}
+	var granted Token
+	if json.Unmarshal(body, &granted, lenient) != nil ||
+		granted.AccessToken == "" || strings.ContainsFunc(granted.AccessToken, unicode.IsControl) {
+		// The body is not quoted: it may hold a token under another name.
+		return Token{}, &Error{
+			Kind: Unexpected, Status: reply.StatusCode,
+			Cause: "the reply is not JSON with access_token as text and expires_in as a number (check JOOR_TOKEN_URL)",
+		}
+	}
+	return granted, nil
+}
+
+func grantForm(account config.Account) (body *bytes.Buffer, contentType string) {
+	body = new(bytes.Buffer)
+	form := multipart.NewWriter(body)
+	for _, field := range [][2]string{
+		{"grant_type", "password"},
+		{"client_id", account.Get(config.ClientID)},
+		{"client_secret", account.Get(config.ClientSecret)},
+		{"username", account.Get(config.Username)},
+		{"password", account.Get(config.Password)},
+	} {
+		_ = form.WriteField(field[0], field[1]) // a Buffer does not fail
+	}
+	_ = form.Close()
+	return body, form.FormDataContentType()
+}
