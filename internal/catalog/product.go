@@ -72,14 +72,10 @@ func (p *Product) Diff(before *Product) Parts {
 	return changed
 }
 
-// Apply folds a change into the product. It returns an account of what
-// happened, and the parts whose stored content must become the change's.
+// Apply folds a creation, update or delete into the product. It returns an
+// account of what happened, and the parts whose stored content must become the change's.
 func (p *Product) Apply(c Change) (Result, Parts) {
-	result := Result{Outcome: OutcomeIgnored, Event: c.Name, ProductID: c.ProductID, UnknownSections: c.Unknown}
-	if c.Kind == Ignored {
-		result.Reason = "an event of unknown type that carries no product"
-		return result, 0
-	}
+	result := Result{Event: c.Name, ProductID: c.ProductID, UnknownSections: c.Unknown}
 	before := *p
 	var replaced Parts
 	if c.Kind == Deleted {

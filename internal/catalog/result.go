@@ -36,6 +36,11 @@ func Failure(e Event, cause error) Result {
 	return Result{Outcome: OutcomeFailed, Event: e.Name, ProductID: e.ProductID, Reason: cause.Error()}
 }
 
+// Ignore is the result of an event of the kind Ignored.
+func Ignore(e Event) Result {
+	return Result{Outcome: OutcomeIgnored, Event: e.Name, Reason: "an event of unknown type that carries no product"}
+}
+
 // explain fills in the outcome of c, which turned before into after.
 func (r *Result) explain(c Change, before, after *Product) {
 	changed := after.Diff(before)

@@ -1,0 +1,129 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"joorsync/internal/catalog"
+)
+
+// A batch read from the inbox ends at whichever of these it reaches first.
+const (
+	batchRows  = 1000
+	batchBytes = 8 << 20
+)
+
+// Pending reports whether any delivery still lacks its apply or its workflow.
+func (in *Inbox) Pending(ctx context.Context) (pending bool, err error) {
+	// min reads the partial indexes, where EXISTS may scan the table.
+	err = in.pool.QueryRow(ctx, `
+		SELECT coalesce((SELECT min(seq) FROM joor.inbox WHERE applied_at IS NULL),
+		                (SELECT min(seq) FROM joor.inbox WHERE applied_at IS NOT NULL AND NOT started)) IS NOT NULL`,
+	).Scan(&pending)
+	return pending, err
+}
+
+// Unapplied makes one pass over the deliveries that are not yet applied, in
+// batches. No position outlives a pass, so the next finds a row that committed late.
+func (in *Inbox) Unapplied(ctx context.Context) iter.Seq2[[]catalog.Delivery, error] {
+	return func(yield func([]catalog.Delivery, error) bool) {
+		for after := int64(0); ; {
+			rows, _ := in.pool.Query(ctx, `
+				SELECT account, delivery_id, received_at, body, seq
+				FROM (SELECT *, sum(size) OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) - size AS bytes_before
+				      FROM joor.inbox WHERE applied_at IS NULL AND seq > $1 ORDER BY seq LIMIT $2) AS next
+				WHERE bytes_before < $3 ORDER BY seq`,
+				after, batchRows, batchBytes)
+			batch, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (d catalog.Delivery, err error) {
+				err = row.Scan(&d.Account, &d.ID, &d.ReceivedAt, &d.Body, &after)
+				d.ReceivedAt = d.ReceivedAt.UTC()
+				return d, err
+			})
+			if err != nil {
+				yield(nil, fmt.Errorf("read the inbox: %w", err))
+				return
+			}
+			if len(batch) == 0 || !yield(batch, nil) {
+				return
+			}
+		}
+	}
+}
+
+// AppliedSince reads the deliveries that were applied at or after a time, in batches.
+func (in *Inbox) AppliedSince(ctx context.Context, since time.Time) iter.Seq2[[]catalog.Delivery, error] {
+	return func(yield func([]catalog.Delivery, error) bool) {
+		rows, _ := in.pool.Query(ctx, `SELECT account, delivery_id, received_at, body FROM joor.inbox WHERE applied_at >= $1`, since)
+		defer rows.Close()
+		var batch []catalog.Delivery
+		for size := 0; rows.Next(); {
+			d, err := scanDelivery(rows)
+			if err != nil {
+				break
+			}
+			if batch, size = append(batch, d), size+len(d.Body); len(batch) == batchRows || size >= batchBytes {
+				if !yield(batch, nil) {
+					return
+				}
+				batch, size = nil, 0
+			}
+		}
+		if len(batch) > 0 || rows.Err() != nil {
+			yield(batch, rows.Err())
+		}
+	}
+}
+
+// MarkApplied notes the receipts of a batch. A busy delivery stays unapplied.
+func (in *Inbox) MarkApplied(ctx context.Context, deliveries []catalog.Delivery, receipts []Receipt) error {
+	var batch pgx.Batch
+	for i, d := range deliveries {
+		if !receipts[i].Busy {
+			batch.Queue(`
+				UPDATE joor.inbox SET applied_at = now(), product_id = $3, headline = $4
+				WHERE account = $1 AND delivery_id = $2`,
+				d.Account, d.ID, receipts[i].ProductID, receipts[i].Headline)
+		}
+	}
+	if err := in.pool.SendBatch(ctx, &batch).Close(); err != nil {
+		return fmt.Errorf("mark inbox rows as applied: %w", err)
+	}
+	return nil
+}
+
+// Drained is a delivery from the inbox that is applied and needs its workflow.
+type Drained struct {
+	Account    string
+	ID         string
+	ReceivedAt time.Time
+	ProductID  string
+	Headline   string
+}
+
+// Unstarted returns the oldest applied deliveries that have no workflow yet.
+func (in *Inbox) Unstarted(ctx context.Context, limit int) ([]Drained, error) {
+	rows, _ := in.pool.Query(ctx, `
+		SELECT account, delivery_id, received_at, product_id, headline
+		FROM joor.inbox WHERE applied_at IS NOT NULL AND NOT started ORDER BY seq LIMIT $1`, limit)
+	drained, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Drained])
+	if err != nil {
+		return nil, fmt.Errorf("read the inbox: %w", err)
+	}
+	return drained, nil
+}
+
+// MarkStarted notes that deliveries have their workflows.
+func (in *Inbox) MarkStarted(ctx context.Context, drained []Drained) error {
+	var batch pgx.Batch
+	for _, d := range drained {
+		batch.Queue(`UPDATE joor.inbox SET started = true WHERE account = $1 AND delivery_id = $2`, d.Account, d.ID)
+	}
+	if err := in.pool.SendBatch(ctx, &batch).Close(); err != nil {
+		return fmt.Errorf("mark inbox rows as started: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"joorsync/internal/catalog"
+)
+
+// Record is the ledger's entry for a delivery.
+type Record struct {
+	ReceivedAt time.Time
+	Result     catalog.Result
+	Body       []byte // only of a failed delivery, and nil once pruned
+}
+
+// Record looks a delivery up in the ledger. It returns ErrNotFound for one
+// that has not been applied.
+func (s *Store) Record(ctx context.Context, account, deliveryID string) (Record, error) {
+	var r Record
+	err := s.pool.QueryRow(ctx, `
+		SELECT received_at, result, CASE WHEN outcome = 'failed' THEN body END
+		FROM joor.ledger WHERE account = $1 AND delivery_id = $2`,
+		account, deliveryID).Scan(&r.ReceivedAt, &r.Result, &r.Body)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return r, ErrNotFound
+	} else if err != nil {
+		return r, fmt.Errorf("read the ledger: %w", err)
+	}
+	r.ReceivedAt = r.ReceivedAt.UTC()
+	return r, nil
+}
+
+// Failed lists the deliveries that could not be applied, without their bodies, oldest first.
+func (s *Store) Failed(ctx context.Context) ([]catalog.Delivery, error) {
+	rows, _ := s.pool.Query(ctx, `
+		SELECT account, delivery_id, received_at, NULL::bytea FROM joor.ledger WHERE outcome = 'failed' ORDER BY received_at`)
+	return pgx.CollectRows(rows, scanDelivery)
+}
+
+func scanDelivery(row pgx.CollectableRow) (d catalog.Delivery, err error) {
+	err = row.Scan(&d.Account, &d.ID, &d.ReceivedAt, &d.Body)
+	d.ReceivedAt = d.ReceivedAt.UTC()
+	return d, err
+}
+
+// recorded returns the ledger's entries for a batch, without their bodies.
+func (t *productTx) recorded(ctx context.Context, batch []*pending) (map[key]Record, error) {
+	keys := make([]key, len(batch))
+	for i, p := range batch {
+		keys[i] = p.key()
+	}
+	accounts, ids := columns(keys)
+	// LIMIT keeps this one index probe for each key, whatever the statistics say.
+	rows, _ := t.conn.Query(ctx, `
+		SELECT k.n - 1, l.received_at, l.result
+		FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS k (account, id, n),
+		LATERAL (SELECT received_at, result FROM joor.ledger WHERE account = k.account AND delivery_id = k.id LIMIT 1) AS l`,
+		accounts, ids)
+	records := map[key]Record{}
+	var (
+		i int
+		r Record
+	)
+	_, err := pgx.ForEachRow(rows, []any{&i, &r.ReceivedAt, &r.Result}, func() error {
+		records[keys[i]], r = Record{ReceivedAt: r.ReceivedAt.UTC(), Result: r.Result}, Record{}
+		return nil
+	})
+	return records, err
+}
+
+func (t *productTx) record(d catalog.Delivery, r catalog.Result) {
+	t.writes.Queue(`
+		INSERT INTO joor.ledger (account, delivery_id, product_id, event, outcome, received_at, result, body)
+		VALUES ($1, $2, nullif($3, ''), nullif($4, ''), $5, $6, $7, coalesce($8, ''::bytea))`,
+		d.Account, d.ID, r.ProductID, r.Event, string(r.Outcome), d.ReceivedAt, r, d.Body)
+}
+
+// forgetFailure makes room for the record of another try.
+func (t *productTx) forgetFailure(k key) {
+	t.writes.Queue(`DELETE FROM joor.ledger WHERE account = $1 AND delivery_id = $2 AND outcome = 'failed'`, k.account, k.id)
+}

@@ -1,0 +1,87 @@
+// Package store holds all of joorsync's SQL and its migrations. Store is the
+// mirror; Inbox is the queue in front of it, which may be in another database.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// ErrNotFound says that what was asked for is not stored.
+var ErrNotFound = errors.New("not found")
+
+// Store is the mirror's database. It is safe for concurrent use.
+type Store struct{ database }
+
+// Open prepares a pool of at most conns connections to the mirror, unless the
+// URL sets pool_max_conns. It connects on first use.
+func Open(url string, conns int32) (*Store, error) {
+	db, err := openDatabase(mirrorSchema, url, conns)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{db}, nil
+}
+
+// database is what the mirror and the inbox have in common.
+type database struct {
+	pool   *pgxpool.Pool
+	schema schema
+}
+
+func openDatabase(s schema, url string, conns int32) (database, error) {
+	if url == "" {
+		return database{}, errors.New("DATABASE_URL is not set: give it a PostgreSQL URL, such as postgres://joorsync@localhost/joorsync")
+	}
+	cfg, err := pgxpool.ParseConfig(url)
+	if err != nil { // pgx's message quotes the URL, and cannot always find the password in a malformed one
+		return database{}, fmt.Errorf("%s is not a valid PostgreSQL URL, or names a file that cannot be read; "+
+			"percent-encode any special characters in its password", s.setting)
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		cfg.MaxConns = conns
+	}
+	if cfg.ConnConfig.ConnectTimeout == 0 {
+		cfg.ConnConfig.ConnectTimeout = 5 * time.Second
+	}
+	cfg.PingTimeout = time.Second
+	if cfg.ConnConfig.RuntimeParams["application_name"] == "" {
+		cfg.ConnConfig.RuntimeParams["application_name"] = "joorsync " + s.name
+	}
+	pool, err := pgxpool.NewWithConfig(context.Background(), cfg)
+	return database{pool, s}, err
+}
+
+// Ping checks that the database answers.
+func (d *database) Ping(ctx context.Context) error { return d.pool.Ping(ctx) }
+
+// Close waits for the queries in progress and closes the connections.
+func (d *database) Close() { d.pool.Close() }
+
+// The SQLSTATE codes and classes that the store acts on.
+const (
+	dataException   = "22"
+	uniqueViolation = "23505"
+	rolledBack      = "40" // a deadlock or a serialization failure
+	undefinedTable  = "42P01"
+	limitExceeded   = "54"
+	lockTimedOut    = "55P03"
+)
+
+// hasCode reports whether PostgreSQL raised err with one of the codes or classes.
+func hasCode(err error, codes ...string) bool {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		for _, code := range codes {
+			if strings.HasPrefix(pgErr.Code, code) {
+				return true
+			}
+		}
+	}
+	return false
+}
