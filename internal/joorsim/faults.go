@@ -1,0 +1,53 @@
+package joorsim
+
+import (
+	"context"
+	"net/http"
+	"sync"
+)
+
+// faults is what a test has asked the API to get wrong.
+type faults struct {
+	intercept  Interceptor
+	brokenPage int
+	stall      *stall
+}
+
+// Interceptor may answer an API call in the simulator's place, and reports whether it did.
+type Interceptor func(http.ResponseWriter, *http.Request) (answered bool)
+
+// Intercept shows each call to f once it has passed the token and credit checks. Nil stops that.
+func (s *Sim) Intercept(f Interceptor) { s.locked(func() { s.faults.intercept = f }) }
+
+// ExpireTokens makes every token handed out so far get a 401.
+func (s *Sim) ExpireTokens() { s.locked(func() { clear(s.access.tokens) }) }
+
+// BreakExport cuts the connection halfway through a page of the full export,
+// each time that it is asked for. Page 0 mends it.
+func (s *Sim) BreakExport(page int) { s.locked(func() { s.faults.brokenPage = page }) }
+
+// StallExport holds back a page of the full export until release is called.
+// The channel closes when the first caller is held. The page's content is fixed
+// by then, so a later edit is newer than the export.
+func (s *Sim) StallExport(page int) (reached <-chan struct{}, release func()) {
+	held, released := make(chan struct{}), make(chan struct{})
+	s.locked(func() {
+		s.faults.stall = &stall{page: page, announce: sync.OnceFunc(func() { close(held) }), released: released}
+	})
+	return held, sync.OnceFunc(func() { close(released) })
+}
+
+type stall struct {
+	page     int
+	announce func()
+	released <-chan struct{}
+}
+
+func (st *stall) hold(sim, request context.Context) {
+	st.announce()
+	select {
+	case <-st.released:
+	case <-sim.Done():
+	case <-request.Done():
+	}
+}

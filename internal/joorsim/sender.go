@@ -1,0 +1,159 @@
+package joorsim
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"time"
+)
+
+// retryWaits separates a delivery's four attempts. JOOR gives only their sum.
+var retryWaits = [...]time.Duration{time.Minute, 5 * time.Minute, 30 * time.Minute}
+
+// maxDelay bounds how late a delayed or repeated delivery is, on the scaled clock.
+const maxDelay = 5 * time.Minute
+
+// Disorder is how badly the way from JOOR to the endpoint behaves. Each field
+// is a share from 0 to 1, and the seed decides which deliveries it hits.
+type Disorder struct {
+	Repeat float64 // of deliveries are sent again after a success
+	Delay  float64 // of deliveries are held back, so that later ones overtake them
+	Fail   float64 // of attempts get a 502 before they reach the endpoint
+}
+
+// Attempt is one try at a delivery.
+type Attempt struct {
+	Delivery
+	Answer
+	At      time.Time // when it ended
+	Expired bool      // it was the last, and the delivery is lost
+}
+
+// parcel is a delivery with its own luck.
+type parcel struct {
+	Delivery
+	Disorder
+	rng *rand.Rand
+}
+
+func (p parcel) suffers(share float64) bool { return p.rng.Float64() < share }
+
+func (p parcel) delay() time.Duration { return time.Duration(p.rng.Int64N(int64(maxDelay))) }
+
+// DeliverTo sets the webhook's URL. Each attempt picks one of several, as a load balancer would.
+func (s *Sim) DeliverTo(urls ...string) { s.locked(func() { s.sub.urls = urls }) }
+
+// SetDisorder applies to the deliveries sent from now on. At the start there is none.
+func (s *Sim) SetDisorder(d Disorder) { s.locked(func() { s.sub.disorder = d }) }
+
+// Send delivers as JOOR does: up to four attempts each, or into the backlog
+// during a suspension. It blocks only while every connection is busy; see Wait.
+func (s *Sim) Send(deliveries ...Delivery) {
+	for _, d := range deliveries {
+		s.dispatch(s.pack(d))
+	}
+}
+
+// Lose has deliveries expire at once, none of their attempts reaching the endpoint.
+func (s *Sim) Lose(deliveries ...Delivery) {
+	for _, d := range deliveries {
+		for n := range len(retryWaits) + 1 {
+			s.record(Attempt{Delivery: d, Answer: badGateway, Expired: n == len(retryWaits)})
+		}
+		s.locked(func() { s.stats.Sent++ })
+	}
+}
+
+// Wait returns once every delivery sent is accepted, expired or in the backlog.
+func (s *Sim) Wait(ctx context.Context) error {
+	for s.Stats().Pending > 0 {
+		select {
+		case <-time.After(10 * time.Millisecond):
+		case <-ctx.Done():
+			return fmt.Errorf("%d deliveries are still under way: %w", s.Stats().Pending, ctx.Err())
+		}
+	}
+	return nil
+}
+
+// Attempts returns every attempt so far, in the order in which they ended.
+func (s *Sim) Attempts() []Attempt {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.sub.attempts)
+}
+
+func (s *Sim) pack(d Delivery) parcel {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stats.Sent++
+	s.stats.Pending++
+	return parcel{d, s.sub.disorder, rand.New(rand.NewPCG(^s.opts.Seed, uint64(s.stats.Sent)))}
+}
+
+// dispatch starts a pending parcel on its way. Unless the parcel is delayed,
+// it takes the connection here, so that first attempts begin in order.
+func (s *Sim) dispatch(p parcel) {
+	delayed := p.suffers(p.Delay)
+	if !delayed && !s.connectAfter(0) {
+		return
+	}
+	s.tasks.Go(func() {
+		defer s.locked(func() { s.stats.Pending-- })
+		if !delayed || s.connectAfter(p.delay()) {
+			s.deliver(p)
+		}
+	})
+}
+
+// deliver makes a parcel's attempts. The caller has taken the first connection.
+func (s *Sim) deliver(p parcel) {
+	for n := 0; ; n++ {
+		if s.heldBack(p) {
+			<-s.slots
+			return
+		}
+		last := n == len(retryWaits)
+		if s.attempt(p, last) {
+			break
+		}
+		if last || !s.connectAfter(retryWaits[n]) {
+			return
+		}
+	}
+	if p.suffers(p.Repeat) && s.connectAfter(p.delay()) {
+		s.locked(func() { s.stats.Repeats++ })
+		s.attempt(p, false)
+	}
+}
+
+// connectAfter waits on the scaled clock and then takes a connection. It
+// reports false if Close came first.
+func (s *Sim) connectAfter(wait time.Duration) bool {
+	if wait > 0 && !s.sleep(wait) {
+		return false
+	}
+	select {
+	case s.slots <- struct{}{}:
+		return true
+	case <-s.ctx.Done():
+		return false
+	}
+}
+
+var badGateway = Answer{Status: http.StatusBadGateway, Text: "simulated failure on the way to the endpoint"}
+
+// attempt uses the caller's connection, gives it back, and reports success.
+func (s *Sim) attempt(p parcel, last bool) bool {
+	defer func() { <-s.slots }()
+	var urls []string
+	s.locked(func() { urls = s.sub.urls })
+	answer := badGateway
+	if !p.suffers(p.Fail) && len(urls) > 0 {
+		answer = post(s.ctx, s.credential("secret"), pick(p.rng, urls), p.Delivery)
+	}
+	s.record(Attempt{Delivery: p.Delivery, Answer: answer, Expired: last && !answer.Accepted()})
+	return answer.Accepted()
+}

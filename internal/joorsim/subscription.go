@@ -1,0 +1,135 @@
+package joorsim
+
+import (
+	"net/http"
+	"slices"
+	"time"
+)
+
+// replayPace separates the deliveries of a replay, on the scaled clock.
+const replayPace = 2 * time.Second
+
+// listedSuccesses bounds the successful attempts that /deliveries lists. It lists all others.
+const listedSuccesses = 100
+
+type subscription struct {
+	urls     []string
+	disorder Disorder
+	attempts []Attempt
+	failures int // attempts in a row
+	backlog  []parcel
+}
+
+// Suspend suspends the subscription: deliveries pile up until POST /resume.
+// That replays them, or advises a full resync if they exceed Options.ReplayLimit.
+func (s *Sim) Suspend() { s.locked(s.suspend) }
+
+func (s *Sim) suspend() {
+	if !s.stats.Suspended {
+		s.stats.Suspended = true
+		s.stats.Suspensions++
+	}
+}
+
+// heldBack puts a parcel in the backlog if the subscription is suspended.
+func (s *Sim) heldBack(p parcel) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stats.Suspended {
+		s.sub.backlog = append(s.sub.backlog, p)
+	}
+	return s.stats.Suspended
+}
+
+func (s *Sim) record(a Attempt) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	a.At = time.Now()
+	s.sub.attempts = append(s.sub.attempts, a)
+	s.stats.Attempts++
+	if a.Accepted() {
+		s.sub.failures = 0
+		return
+	}
+	s.stats.Failed++
+	if a.Expired {
+		s.stats.Expired++
+	}
+	if s.sub.failures++; s.sub.failures == s.opts.SuspendAfter {
+		s.suspend()
+	}
+}
+
+func (s *Sim) serveSubscription(w http.ResponseWriter, _ *http.Request) {
+	var reply struct {
+		Status string `json:"status"`
+		Stats  struct {
+			Expired int `json:"expired_24h"`
+		} `json:"stats"`
+	}
+	s.locked(func() {
+		s.stats.Calls.Subscription++
+		reply.Status, reply.Stats.Expired = "active", s.stats.Expired // no simulator lives for a day
+		if s.stats.Suspended {
+			reply.Status = "suspended"
+		}
+	})
+	writeData(w, reply)
+}
+
+type listedAttempt struct {
+	DeliveryID  string    `json:"delivery_id"`
+	Status      string    `json:"status"`
+	HTTPStatus  int       `json:"http_status,omitzero"`
+	AttemptedAt time.Time `json:"attempted_at"`
+}
+
+// serveDeliveries lists attempts, newest first.
+func (s *Sim) serveDeliveries(w http.ResponseWriter, _ *http.Request) {
+	s.locked(func() { s.stats.Calls.Deliveries++ })
+	var list []listedAttempt
+	successes := 0
+	for _, a := range slices.Backward(s.Attempts()) {
+		status := "failed"
+		switch {
+		case a.Expired:
+			status = "expired"
+		case a.Accepted():
+			if successes++; successes > listedSuccesses {
+				continue
+			}
+			status = "delivered"
+		}
+		list = append(list, listedAttempt{a.ID, status, a.Status, a.At.UTC()})
+	}
+	writeData(w, list)
+}
+
+// serveResume makes the subscription active. A second call finds no backlog, and does nothing.
+func (s *Sim) serveResume(w http.ResponseWriter, _ *http.Request) {
+	reply := struct {
+		Status     string `json:"status"`
+		FullResync bool   `json:"full_resync_advised"`
+	}{Status: "active"}
+	s.locked(func() {
+		backlog := s.sub.backlog
+		s.stats.Calls.Resume++
+		s.stats.Suspended, s.sub.failures, s.sub.backlog = false, 0, nil
+		if reply.FullResync = len(backlog) > s.opts.ReplayLimit; reply.FullResync {
+			s.stats.Abandoned += len(backlog)
+			return
+		}
+		s.stats.Pending += len(backlog)
+		s.tasks.Go(func() { s.replay(backlog) })
+	})
+	writeData(w, reply)
+}
+
+func (s *Sim) replay(backlog []parcel) {
+	for _, p := range backlog {
+		if !s.sleep(replayPace) {
+			return
+		}
+		s.dispatch(p)
+	}
+}
