@@ -1,0 +1,110 @@
+package ingress
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"sync/atomic"
+
+	"golang.org/x/time/rate"
+)
+
+// reason is the kind of a refusal, and a label of the rejections metric.
+type reason string
+
+const (
+	noRoute        reason = "route"
+	malformed      reason = "malformed"
+	unknownAccount reason = "unknown_account"
+	notConfigured  reason = "not_configured"
+	badHeader      reason = "header"
+	badSignature   reason = "signature"
+	badClock       reason = "timestamp"
+	tooLarge       reason = "too_large"
+	incomplete     reason = "incomplete"
+	overloaded     reason = "overloaded"
+	notStored      reason = "storage"
+	internal       reason = "internal"
+)
+
+var reasons = []reason{
+	noRoute, malformed, unknownAccount, notConfigured, badHeader, badSignature,
+	badClock, tooLarge, incomplete, overloaded, notStored, internal,
+}
+
+// refusal is why a request gets 503.
+type refusal struct {
+	reason reason
+	cause  string // for the sender, who may be anyone
+	detail error  // for the log alone: it may name our hosts and paths
+}
+
+func refuse(why reason, format string, args ...any) *refusal {
+	return &refusal{reason: why, cause: fmt.Sprintf(format, args...)}
+}
+
+func (r *refusal) because(detail error) *refusal {
+	r.detail = detail
+	return r
+}
+
+// refusals answers, counts and logs refusals. Each reason has its own share of
+// the log, so that a flood of one kind hides no other.
+type refusals struct {
+	metrics *metrics
+	logs    map[reason]*throttledLog
+}
+
+func newRefusals(log *slog.Logger, m *metrics) *refusals {
+	rs := &refusals{metrics: m, logs: map[reason]*throttledLog{}}
+	for _, why := range reasons {
+		rs.logs[why] = newThrottledLog(log.With("reason", string(why)))
+	}
+	return rs
+}
+
+func (rs *refusals) answer(w http.ResponseWriter, r *http.Request, refused *refusal) {
+	rs.record(refused, "from", r.RemoteAddr, "request", fmt.Sprintf("%.20s %.100s", r.Method, r.URL.EscapedPath()))
+	// Otherwise net/http waits for the rest of the body before it answers.
+	w.Header().Set("Connection", "close")
+	answerUnavailable(w, refused.cause)
+}
+
+func (rs *refusals) record(refused *refusal, attrs ...any) {
+	rs.metrics.rejections.WithLabelValues(string(refused.reason)).Inc()
+	attrs = append(attrs, "cause", refused.cause)
+	if refused.detail != nil {
+		attrs = append(attrs, "error", refused.detail)
+	}
+	rs.logs[refused.reason].warn("request refused", attrs...)
+}
+
+func answerUnavailable(w http.ResponseWriter, cause string) {
+	http.Error(w, cause, http.StatusServiceUnavailable)
+}
+
+func answerOK(w http.ResponseWriter) { _, _ = io.WriteString(w, "ok\n") }
+
+// throttledLog writes ten warnings at once and then one a second, each with the
+// number left out before it.
+type throttledLog struct {
+	log     *slog.Logger
+	limiter *rate.Limiter
+	skipped atomic.Int64
+}
+
+func newThrottledLog(log *slog.Logger) *throttledLog {
+	return &throttledLog{log: log, limiter: rate.NewLimiter(1, 10)}
+}
+
+func (l *throttledLog) warn(msg string, attrs ...any) {
+	if !l.limiter.Allow() {
+		l.skipped.Add(1)
+		return
+	}
+	if n := l.skipped.Swap(0); n > 0 {
+		attrs = append(attrs, "not_logged", n)
+	}
+	l.log.Warn(msg, attrs...)
+}

@@ -1,0 +1,130 @@
+package ingress
+
+import (
+	"errors"
+	"io"
+	"os"
+	"sync"
+	"time"
+)
+
+// spool keeps bodies in temporary files, within a bound on their total size.
+//
+// Nothing tells a signed body from a forged one before its last byte. So when
+// the spool is full it drops the slowest unverified body, not the newest: room
+// cannot be held by sending slowly, or by promising bytes that never come.
+type spool struct {
+	max int64
+
+	mu         sync.Mutex
+	used       int64
+	unverified map[*spoolFile]struct{}
+}
+
+func newSpool(maxBytes int64) *spool {
+	return &spool{max: maxBytes, unverified: map[*spoolFile]struct{}{}}
+}
+
+// spoolFile is one body. Once it has been dropped, using it gives os.ErrClosed.
+type spoolFile struct {
+	disk    *os.File
+	spool   *spool
+	began   time.Time
+	size    int64 // changed by its own request alone, under spool.mu
+	dropped bool
+}
+
+func (s *spool) create() (*spoolFile, error) {
+	file, err := unlinkedFile()
+	if err != nil {
+		return nil, err
+	}
+	f := &spoolFile{disk: file, spool: s, began: time.Now()}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unverified[f] = struct{}{}
+	return f, nil
+}
+
+// unlinkedFile returns a file without a name, so that a killed process leaves none behind.
+func unlinkedFile() (*os.File, error) {
+	file, err := os.CreateTemp("", "joorsync-body-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+func (f *spoolFile) Write(p []byte) (int, error) {
+	for _, dropped := range f.spool.grow(f, int64(len(p))) {
+		_ = dropped.disk.Close()
+	}
+	return f.disk.Write(p)
+}
+
+// grow makes room for n more bytes of f, and returns the files that it dropped
+// to do so. f may be among them.
+func (s *spool) grow(f *spoolFile, n int64) (dropped []*spoolFile) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if f.dropped {
+		return []*spoolFile{f}
+	}
+	f.size += n
+	s.used += n
+	for s.used > s.max && !f.dropped {
+		slowest := s.slowest(f)
+		s.drop(slowest)
+		dropped = append(dropped, slowest)
+	}
+	return dropped
+}
+
+// slowest looks among f and the other unverified files that take up room.
+func (s *spool) slowest(f *spoolFile) *spoolFile {
+	now := time.Now()
+	speed := func(f *spoolFile) float64 { return float64(f.size) / now.Sub(f.began).Seconds() }
+	for other := range s.unverified {
+		if other.size > 0 && speed(other) < speed(f) {
+			f = other
+		}
+	}
+	return f
+}
+
+func (s *spool) drop(f *spoolFile) {
+	if !f.dropped {
+		f.dropped = true
+		s.used -= f.size
+		delete(s.unverified, f)
+	}
+}
+
+// keep protects a verified body from being dropped.
+func (f *spoolFile) keep() {
+	f.spool.mu.Lock()
+	defer f.spool.mu.Unlock()
+	delete(f.spool.unverified, f)
+}
+
+func (f *spoolFile) discard() {
+	_ = f.disk.Close()
+	f.spool.mu.Lock()
+	defer f.spool.mu.Unlock()
+	f.spool.drop(f)
+}
+
+type copyBuffer [32 << 10]byte
+
+var copyBuffers = sync.Pool{New: func() any { return new(copyBuffer) }}
+
+// copyStream is io.Copy without a new buffer for each call.
+func copyStream(w io.Writer, r io.Reader) error {
+	buf, _ := copyBuffers.Get().(*copyBuffer)
+	defer copyBuffers.Put(buf)
+	_, err := io.CopyBuffer(w, r, buf[:])
+	return err
+}

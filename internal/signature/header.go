@@ -1,0 +1,94 @@
+package signature
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"iter"
+	"strconv"
+	"strings"
+	"time"
+)
+
+type digest = [sha256.Size]byte
+
+// fields yields the items of a header that may be a list, as in "t=1,v1=ab",
+// "ts=1;h1=ab" or "v1,qw== v1,zQ==".
+func fields(values []string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, rest := range values {
+			for rest != "" {
+				field := rest
+				if i := strings.IndexAny(rest, ",; \t"); i >= 0 {
+					field, rest = rest[:i], rest[i+1:]
+				} else {
+					rest = ""
+				}
+				if field != "" && !yield(field) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// digests returns every digest in a header, with or without a label. Labels
+// mean nothing to us: whatever it is called, a digest must equal our own.
+func digests(values []string) []digest {
+	var found []digest
+	for field := range fields(values) {
+		d, ok := decodeDigest(field)
+		if !ok {
+			_, unlabelled, _ := strings.Cut(field, "=")
+			d, ok = decodeDigest(unlabelled)
+		}
+		if ok {
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+// decodeDigest reads hex in either case and base64 in either alphabet, padded or not.
+func decodeDigest(text string) (d digest, ok bool) {
+	if len(text) == hex.EncodedLen(len(d)) {
+		_, err := hex.Decode(d[:], []byte(text))
+		return d, err == nil
+	}
+	text = strings.TrimSuffix(text, "=")
+	encoding := base64.RawStdEncoding
+	if strings.ContainsAny(text, "-_") {
+		encoding = base64.RawURLEncoding
+	}
+	if len(text) != encoding.EncodedLen(len(d)) {
+		return d, false
+	}
+	n, err := encoding.Decode(d[:], []byte(text))
+	return d, err == nil && n == len(d)
+}
+
+// labelledTimestamp returns the timestamp that shares a header with the signature.
+func labelledTimestamp(values []string) string {
+	for field := range fields(values) {
+		if label, value, _ := strings.Cut(field, "="); label == "t" || label == "ts" {
+			return value
+		}
+	}
+	return ""
+}
+
+// firstMillisecond divides the two Unix forms: as seconds it is in the year
+// 5138, and as milliseconds in 1973.
+const firstMillisecond = 100_000_000_000
+
+// parseTimestamp reads Unix seconds, Unix milliseconds or RFC 3339.
+func parseTimestamp(text string) (time.Time, bool) {
+	if n, err := strconv.ParseUint(text, 10, 48); err == nil {
+		if n >= firstMillisecond {
+			return time.UnixMilli(int64(n)), true
+		}
+		return time.Unix(int64(n), 0), true
+	}
+	t, err := time.Parse(time.RFC3339, text)
+	return t, err == nil
+}
