@@ -1,0 +1,115 @@
+package activities
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"joorsync/internal/config"
+	"joorsync/internal/joor"
+	"joorsync/internal/store"
+)
+
+// JOOR hands out each account's API client. Activities that share a JOOR share
+// tokens; all processes share credits and joor.sync_errors, through the store.
+type JOOR struct {
+	accounts config.Accounts
+	store    *store.Store
+	budget   int
+
+	mu      sync.Mutex
+	clients map[string]accountClient
+}
+
+type accountClient struct {
+	madeFrom config.Account
+	client   *joor.Client
+}
+
+// NewJOOR lets each account spend budget credits in any of JOOR's windows.
+func NewJOOR(accounts config.Accounts, st *store.Store, budget int) *JOOR {
+	return &JOOR{accounts: accounts, store: st, budget: budget, clients: map[string]accountClient{}}
+}
+
+// Account returns an account's current settings. An unknown name is not a
+// final error: this worker may not have loaded the account yet.
+func (j *JOOR) Account(name string) (config.Account, error) {
+	account, found := j.accounts.Lookup(name)
+	if !found {
+		return account, fmt.Errorf("this worker knows no account %q (see joorsync account list)", name)
+	}
+	return account, nil
+}
+
+// Client returns the client for an account's current settings, so ask again in
+// each activity. It makes no call.
+func (j *JOOR) Client(name string) (*joor.Client, error) {
+	account, err := j.Account(name)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	held, found := j.clients[name]
+	if err == nil && found && sameSettings(held.madeFrom, account) {
+		return held.client, nil
+	}
+	delete(j.clients, name)
+	if err != nil {
+		return nil, err
+	}
+	client, err := joor.New(account, accountLedger{j.store, name, j.budget})
+	if err != nil {
+		return nil, err
+	}
+	j.clients[name] = accountClient{account, client}
+	return client, nil
+}
+
+func sameSettings(a, b config.Account) bool {
+	return !slices.ContainsFunc(config.Catalog, func(entry config.Entry) bool { return a.Get(entry.Key) != b.Get(entry.Key) })
+}
+
+// resumeReserve is the part of the budget that only a resume may spend.
+const resumeReserve = 2 * joor.WriteCredits
+
+// accountLedger is a joor.Ledger in PostgreSQL.
+type accountLedger struct {
+	store   *store.Store
+	account string
+	budget  int
+}
+
+// Spend keeps the reserve, and lets neither the monitor nor exports take more
+// than four fifths of the rest, so that a busy one cannot starve the other.
+func (l accountLedger) Spend(ctx context.Context, purpose joor.Purpose, credits int) (time.Duration, error) {
+	charge := store.Charge{
+		Account: l.account, Purpose: string(purpose), Credits: credits, Window: joor.CreditWindow,
+		Limit: l.budget, PurposeLimit: l.budget,
+	}
+	if purpose != joor.ForResume {
+		charge.Limit -= resumeReserve
+		charge.PurposeLimit = charge.Limit * 4 / 5
+	}
+	return l.store.SpendCredits(ctx, charge)
+}
+
+func (l accountLedger) Hold(ctx context.Context, wait time.Duration) error {
+	return l.store.HoldCredits(ctx, l.account, wait)
+}
+
+// Record writes a row for each error entry, or one for a failure without any.
+func (l accountLedger) Record(ctx context.Context, failure *joor.Error) error {
+	entries := failure.Entries
+	if len(entries) == 0 {
+		entries = []joor.ErrorEntry{{Message: strings.Trim(failure.Cause+": "+failure.Quote, ": ")}}
+	}
+	rows := make([]store.SyncError, len(entries))
+	for i, entry := range entries {
+		rows[i] = store.SyncError{
+			Account: l.account, Call: failure.Call, Kind: string(failure.Kind), HTTPStatus: failure.Status,
+			Code: entry.Code, Field: entry.Field, Message: entry.Message, Details: entry.Details,
+		}
+	}
+	return l.store.RecordSyncErrors(ctx, rows)
+}
