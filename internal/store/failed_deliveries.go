@@ -68,15 +68,10 @@ func (s *Store) FailedDelivery(ctx context.Context, account, deliveryID string) 
 	return record, nil
 }
 
-// PruneFailedDeliveries deletes up to limit records that JOOR last listed
-// before a time, and returns how many.
-func (s *Store) PruneFailedDeliveries(ctx context.Context, before time.Time, limit int) (int, error) {
-	tag, err := s.pool.Exec(ctx, `
-		DELETE FROM joor.failed_deliveries
-		WHERE (account, delivery_id) IN (SELECT account, delivery_id FROM joor.failed_deliveries WHERE listed_at < $1 LIMIT $2)`,
-		before, limit)
-	if err != nil {
-		return 0, fmt.Errorf("prune joor.failed_deliveries: %w", err)
-	}
-	return int(tag.RowsAffected()), nil
+// PruneFailedDeliveries deletes up to limit records that JOOR has long stopped listing.
+func (s *Store) PruneFailedDeliveries(ctx context.Context, now time.Time, limit int) (int, error) {
+	return s.prune(ctx, "joor.failed_deliveries", `
+		DELETE FROM joor.failed_deliveries WHERE ctid = ANY (ARRAY(
+			SELECT ctid FROM joor.failed_deliveries WHERE listed_at < $1 ORDER BY listed_at LIMIT $2))`,
+		now.Add(-BodyRetention), limit)
 }

@@ -47,14 +47,10 @@ func (s *Store) SyncErrors(ctx context.Context, account string, limit int) ([]Sy
 	return entries, nil
 }
 
-// PruneSyncErrors deletes up to limit errors from before a time, and returns
-// how many.
-func (s *Store) PruneSyncErrors(ctx context.Context, before time.Time, limit int) (int, error) {
-	tag, err := s.pool.Exec(ctx, `
-		DELETE FROM joor.sync_errors
-		WHERE id = ANY (ARRAY(SELECT id FROM joor.sync_errors WHERE occurred_at < $1 LIMIT $2))`, before, limit)
-	if err != nil {
-		return 0, fmt.Errorf("prune joor.sync_errors: %w", err)
-	}
-	return int(tag.RowsAffected()), nil
+// PruneSyncErrors deletes up to limit errors that are too old at now.
+func (s *Store) PruneSyncErrors(ctx context.Context, now time.Time, limit int) (int, error) {
+	return s.prune(ctx, "joor.sync_errors", `
+		DELETE FROM joor.sync_errors WHERE id = ANY (ARRAY(
+			SELECT id FROM joor.sync_errors WHERE occurred_at < $1 ORDER BY occurred_at LIMIT $2))`,
+		now.Add(-BodyRetention), limit)
 }
