@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -119,12 +118,5 @@ func (in *Inbox) insert(ctx context.Context, group []put) error {
 
 // Get returns a delivery that came in through the inbox, or ErrNotFound.
 func (in *Inbox) Get(ctx context.Context, account, deliveryID string) (catalog.Delivery, error) {
-	rows, _ := in.pool.Query(ctx, `
-		SELECT account, delivery_id, received_at, body FROM joor.inbox WHERE account = $1 AND delivery_id = $2`,
-		account, deliveryID)
-	d, err := pgx.CollectOneRow(rows, scanDelivery)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return d, ErrNotFound
-	}
-	return d, err
+	return in.getDelivery(ctx, "joor.inbox", key{account, deliveryID})
 }

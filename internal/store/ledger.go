@@ -15,17 +15,14 @@ import (
 type Record struct {
 	ReceivedAt time.Time
 	Result     catalog.Result
-	Body       []byte // only of a failed delivery, and nil once pruned
 }
 
 // Record looks a delivery up in the ledger. It returns ErrNotFound for one
 // that has not been applied.
 func (s *Store) Record(ctx context.Context, account, deliveryID string) (Record, error) {
 	var r Record
-	err := s.pool.QueryRow(ctx, `
-		SELECT received_at, result, CASE WHEN outcome = 'failed' THEN body END
-		FROM joor.ledger WHERE account = $1 AND delivery_id = $2`,
-		account, deliveryID).Scan(&r.ReceivedAt, &r.Result, &r.Body)
+	err := s.pool.QueryRow(ctx, `SELECT received_at, result FROM joor.ledger WHERE account = $1 AND delivery_id = $2`,
+		account, deliveryID).Scan(&r.ReceivedAt, &r.Result)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return r, ErrNotFound
 	} else if err != nil {
@@ -33,6 +30,22 @@ func (s *Store) Record(ctx context.Context, account, deliveryID string) (Record,
 	}
 	r.ReceivedAt = r.ReceivedAt.UTC()
 	return r, nil
+}
+
+// Get returns a recorded delivery with its body, or ErrNotFound if that has been pruned.
+func (s *Store) Get(ctx context.Context, account, deliveryID string) (catalog.Delivery, error) {
+	return s.getDelivery(ctx, "joor.ledger", key{account, deliveryID})
+}
+
+func (d *database) getDelivery(ctx context.Context, table string, k key) (catalog.Delivery, error) {
+	rows, _ := d.pool.Query(ctx, `
+		SELECT account, delivery_id, received_at, body FROM `+table+`
+		WHERE account = $1 AND delivery_id = $2 AND body IS NOT NULL`, k.account, k.id)
+	delivery, err := pgx.CollectOneRow(rows, scanDelivery)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return delivery, ErrNotFound
+	}
+	return delivery, err
 }
 
 // Failed lists the deliveries that could not be applied, without their bodies, oldest first.
@@ -48,7 +61,7 @@ func scanDelivery(row pgx.CollectableRow) (d catalog.Delivery, err error) {
 	return d, err
 }
 
-// recorded returns the ledger's entries for a batch, without their bodies.
+// recorded returns the ledger's entries for a batch.
 func (t *productTx) recorded(ctx context.Context, batch []*pending) (map[key]Record, error) {
 	keys := make([]key, len(batch))
 	for i, p := range batch {

@@ -1,0 +1,139 @@
+// Package activities holds the I/O of every workflow, with one type for each topic.
+package activities
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+	"unicode/utf8"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"go.temporal.io/sdk/temporal"
+
+	"joorsync/internal/catalog"
+	"joorsync/internal/config"
+	"joorsync/internal/store"
+)
+
+// Delivery is a webhook as it stands in a workflow's history. The body is
+// text, so that the UI shows it and no byte is re-encoded, or else Bytes. With
+// neither, it is in the ledger or the inbox.
+type Delivery struct {
+	Account    string    `json:"account"`
+	ID         string    `json:"delivery_id"`
+	ReceivedAt time.Time `json:"received_at"`
+	Body       string    `json:"body,omitempty"`
+	Bytes      []byte    `json:"body_base64,omitzero"`
+}
+
+// Inline puts a delivery's body in the Delivery.
+func Inline(d catalog.Delivery) Delivery {
+	in := Delivery{Account: d.Account, ID: d.ID, ReceivedAt: d.ReceivedAt}
+	if len(d.Body) > 0 && utf8.Valid(d.Body) {
+		in.Body = string(d.Body)
+	} else {
+		in.Bytes = append([]byte{}, d.Body...) // not nil, even for an empty body
+	}
+	return in
+}
+
+// Unpack undoes Inline. It reports false if the body is stored elsewhere.
+func (in Delivery) Unpack() (d catalog.Delivery, inline bool) {
+	d = catalog.Delivery{Account: in.Account, ID: in.ID, ReceivedAt: catalog.Arrival(in.ReceivedAt), Body: in.Bytes}
+	if in.Body != "" {
+		d.Body = []byte(in.Body)
+	}
+	return d, d.Body != nil
+}
+
+// Deliveries applies webhooks to the mirror.
+type Deliveries struct {
+	store    *store.Store
+	inbox    *store.Inbox
+	log      *slog.Logger
+	outcomes *prometheus.CounterVec
+	lag      prometheus.Histogram
+}
+
+// NewDeliveries returns the activities, and registers their metrics.
+func NewDeliveries(mirror *store.Store, inbox *store.Inbox, log *slog.Logger, metrics prometheus.Registerer) *Deliveries {
+	return &Deliveries{
+		store: mirror, inbox: inbox, log: log,
+		outcomes: promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
+			Name: "joorsync_deliveries_total",
+			Help: "Deliveries recorded in the ledger, by outcome. Repeats are not counted.",
+		}, []string{"account", "outcome"}),
+		lag: promauto.With(metrics).NewHistogram(prometheus.HistogramOpts{
+			Name:    "joorsync_arrival_to_mirror_seconds",
+			Help:    "Time from a delivery's arrival to its commit in the mirror.",
+			Buckets: []float64{.005, .01, .025, .05, .1, .25, 1, 5, 30, 300, 3600},
+		}),
+	}
+}
+
+// ApplyToMirror applies one delivery. A body that cannot be applied is a
+// result, not an error. Run twice, it reports what the first run recorded.
+func (a *Deliveries) ApplyToMirror(ctx context.Context, in Delivery) (catalog.Result, error) {
+	if config.CheckAccountName(in.Account) != nil || in.ID == "" || in.ID != catalog.CleanID(in.ID) || in.ReceivedAt.IsZero() {
+		return catalog.Result{}, temporal.NewNonRetryableApplicationError(
+			"the input needs a valid account, delivery_id and received_at; copy them from the first run", "BadInput", nil)
+	}
+	d, inline := in.Unpack()
+	if !inline {
+		record, err := a.store.Record(ctx, d.Account, d.ID)
+		if err == nil && record.Result.Outcome != catalog.OutcomeFailed {
+			return record.Result, nil
+		}
+		if d, err = FindBody(ctx, a.store, a.inbox, d.Account, d.ID); errors.Is(err, store.ErrNotFound) {
+			return catalog.Result{}, temporal.NewNonRetryableApplicationError(err.Error(), "BodyGone", nil)
+		} else if err != nil {
+			return catalog.Result{}, err
+		}
+	}
+	receipts, err := a.apply(ctx, []catalog.Delivery{d})
+	if err != nil {
+		return catalog.Result{}, err
+	}
+	if receipts[0].Busy {
+		return catalog.Result{}, fmt.Errorf("product %q is locked by another transaction in the mirror", receipts[0].ProductID)
+	}
+	return receipts[0].Result, nil
+}
+
+// FindBody fetches a delivery from the ledger or else the inbox. If neither
+// has its body, the error wraps store.ErrNotFound.
+func FindBody(ctx context.Context, mirror *store.Store, inbox *store.Inbox, account, id string) (catalog.Delivery, error) {
+	d, err := mirror.Get(ctx, account, id)
+	if errors.Is(err, store.ErrNotFound) {
+		d, err = inbox.Get(ctx, account, id)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return d, fmt.Errorf("body of delivery %q %w in the ledger or the inbox; a reconciliation repairs its product", id, err)
+	}
+	return d, err
+}
+
+// apply is store.Apply, with its log lines and metrics.
+func (a *Deliveries) apply(ctx context.Context, batch []catalog.Delivery) ([]store.Receipt, error) {
+	receipts, err := a.store.Apply(ctx, batch)
+	now := time.Now()
+	for i, r := range receipts {
+		if r.Repeat || r.Busy {
+			continue
+		}
+		d := batch[i]
+		a.outcomes.WithLabelValues(d.Account, string(r.Outcome)).Inc()
+		a.lag.Observe(now.Sub(d.ReceivedAt).Seconds())
+		switch {
+		case r.Outcome == catalog.OutcomeFailed:
+			a.log.Error("a delivery cannot be applied", "account", d.Account, "delivery_id", d.ID, "cause", r.Reason)
+		case len(r.UnknownSections) > 0:
+			a.log.Warn("a delivery names unknown sections, so its product will be re-walked",
+				"account", d.Account, "delivery_id", d.ID, "product_id", r.ProductID, "sections", r.UnknownSections)
+		}
+	}
+	return receipts, err
+}

@@ -1,0 +1,52 @@
+package activities
+
+import (
+	"context"
+	"time"
+
+	"joorsync/internal/store"
+)
+
+// Pruning removes what has outlived its retention.
+type Pruning struct {
+	Store *store.Store
+	Inbox *store.Inbox
+}
+
+// Pruned counts the rows removed, by kind.
+type Pruned struct {
+	Bodies     int `json:"bodies"`
+	LedgerRows int `json:"ledger_rows"`
+	Changes    int `json:"changes"`
+	InboxRows  int `json:"inbox_rows"`
+}
+
+// PruneOldRows prunes in short transactions, for a quarter of an hour at most.
+// A second run finds less to do.
+func (a *Pruning) PruneOldRows(ctx context.Context) (Pruned, error) {
+	const batch = 1000
+	defer keepAlive(ctx)()
+	var pruned Pruned
+	kinds := []struct {
+		prune func(ctx context.Context, now time.Time, limit int) (int, error)
+		count *int
+	}{
+		{a.Store.PruneBodies, &pruned.Bodies},
+		{a.Store.PruneLedger, &pruned.LedgerRows},
+		{a.Store.PruneChanges, &pruned.Changes},
+		{a.Inbox.Prune, &pruned.InboxRows},
+	}
+	now := time.Now()
+	for more := true; more && time.Since(now) < 15*time.Minute && !stopping(ctx); {
+		more = false
+		for _, kind := range kinds {
+			n, err := kind.prune(ctx, now, batch)
+			if err != nil {
+				return pruned, err
+			}
+			*kind.count += n
+			more = more || n > 0
+		}
+	}
+	return pruned, nil
+}

@@ -1,0 +1,75 @@
+package workflows
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/operatorservice/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+	"golang.org/x/sync/singleflight"
+	"google.golang.org/grpc/codes"
+)
+
+// attributes knows whether the namespace has our search attributes. A start
+// that names a missing one fails, and Temporal Cloud does not let an
+// application add them, so a delivery must be able to go without.
+type attributes struct {
+	client    client.Client
+	namespace string
+	log       *slog.Logger
+
+	flight    singleflight.Group
+	tried     atomic.Bool
+	warned    atomic.Bool
+	refusedAt atomic.Int64 // Unix time
+}
+
+// register adds the attributes, once. It fails only if Temporal or the
+// namespace cannot be reached, not if the request is turned down.
+func (a *attributes) register(ctx context.Context) error {
+	if a.tried.Load() {
+		return nil
+	}
+	_, err, _ := a.flight.Do("", func() (any, error) {
+		_, err := a.client.OperatorService().AddSearchAttributes(ctx, &operatorservice.AddSearchAttributesRequest{
+			Namespace: a.namespace,
+			SearchAttributes: map[string]enums.IndexedValueType{
+				AccountAttribute.GetName(): AccountAttribute.GetValueType(),
+				ProductAttribute.GetName(): ProductAttribute.GetValueType(),
+			},
+		})
+		switch serviceerror.ToStatus(err).Code() {
+		case codes.OK, codes.AlreadyExists, codes.PermissionDenied, codes.Unimplemented, codes.InvalidArgument, codes.FailedPrecondition:
+			a.tried.Store(true)
+			return nil, nil
+		default:
+			return nil, err
+		}
+	})
+	return err
+}
+
+// usable is false for a while after a refusal, to spare each start a failed try.
+func (a *attributes) usable() bool {
+	return time.Since(time.Unix(a.refusedAt.Load(), 0)) > 10*time.Second
+}
+
+// refused reports whether a start failed for want of the attributes.
+func (a *attributes) refused(err error) bool {
+	invalid, ok := errors.AsType[*serviceerror.InvalidArgument](err)
+	if !ok || !strings.Contains(invalid.Message, "search attribute") {
+		return false
+	}
+	a.refusedAt.Store(time.Now().Unix())
+	if !a.warned.Swap(true) {
+		a.log.Warn("starting workflows without search attributes until the namespace has them, as keywords",
+			"attributes", []string{AccountAttribute.GetName(), ProductAttribute.GetName()}, "cause", invalid.Message)
+	}
+	return true
+}

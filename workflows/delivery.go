@@ -1,0 +1,47 @@
+package workflows
+
+import (
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"joorsync/activities"
+	"joorsync/internal/catalog"
+)
+
+// ApplyDelivery applies one webhook to the mirror and says what changed. It
+// fails only if the body cannot be applied; an outage just delays it.
+func ApplyDelivery(ctx workflow.Context, delivery activities.Delivery) (catalog.Result, error) {
+	var (
+		deliveries *activities.Deliveries
+		result     catalog.Result
+	)
+
+	// A local activity costs no further round trip to Temporal.
+	quick := workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
+		StartToCloseTimeout: 5 * time.Second,
+		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 1},
+	})
+	if err := workflow.ExecuteLocalActivity(quick, deliveries.ApplyToMirror, delivery).Get(ctx, &result); err != nil {
+		// Only an ordinary one shows its attempts and last error in the UI.
+		patient := withEndlessRetries(ctx, workflow.ActivityOptions{
+			Summary:             "The first try failed; retrying until the mirror takes it",
+			StartToCloseTimeout: 30 * time.Second,
+		})
+		if err := workflow.ExecuteActivity(patient, deliveries.ApplyToMirror, delivery).Get(ctx, &result); err != nil {
+			return result, err
+		}
+	}
+
+	if result.Outcome == catalog.OutcomeFailed {
+		return result, temporal.NewNonRetryableApplicationError(result.Reason, "CannotApply", nil, result)
+	}
+	return result, nil
+}
+
+// withEndlessRetries is for activities that wait out an outage of our own.
+func withEndlessRetries(ctx workflow.Context, options workflow.ActivityOptions) workflow.Context {
+	options.RetryPolicy = &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 30 * time.Second}
+	return workflow.WithActivityOptions(ctx, options)
+}

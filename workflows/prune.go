@@ -1,0 +1,26 @@
+package workflows
+
+import (
+	"time"
+
+	"go.temporal.io/sdk/workflow"
+
+	"joorsync/activities"
+)
+
+// Prune removes what has outlived its retention, and says how much of each
+// kind. It is bounded, since its schedule skips while a run is open.
+func Prune(ctx workflow.Context) (activities.Pruned, error) {
+	ctx = withEndlessRetries(ctx, workflow.ActivityOptions{
+		Summary:                "Remove old bodies, inbox rows and ledger rows",
+		StartToCloseTimeout:    20 * time.Minute,
+		ScheduleToCloseTimeout: 45 * time.Minute,
+		HeartbeatTimeout:       30 * time.Second,
+	})
+	var (
+		pruning *activities.Pruning
+		pruned  activities.Pruned
+	)
+	err := workflow.ExecuteActivity(ctx, pruning.PruneOldRows).Get(ctx, &pruned)
+	return pruned, err
+}

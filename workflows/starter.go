@@ -1,0 +1,113 @@
+package workflows
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+
+	"joorsync/activities"
+	"joorsync/internal/catalog"
+)
+
+// MaxInlineBody is the largest body that travels in a workflow's input. Even
+// with every byte escaped it stays under Temporal's limit of 2 MiB.
+const MaxInlineBody = 256 << 10
+
+// Starter starts the workflows of deliveries. It is safe for concurrent use.
+type Starter struct {
+	client     client.Client
+	attributes *attributes
+}
+
+// NewStarter returns a Starter for the client's namespace.
+func NewStarter(c client.Client, namespace string, log *slog.Logger) *Starter {
+	return &Starter{client: c, attributes: &attributes{client: c, namespace: namespace, log: log}}
+}
+
+// Ping checks that a workflow could be started. The first success also
+// registers the search attributes, where Temporal allows that.
+func (s *Starter) Ping(ctx context.Context) error {
+	if _, err := s.client.CheckHealth(ctx, nil); err != nil {
+		return err
+	}
+	return s.attributes.register(ctx)
+}
+
+// StartDelivery starts ApplyDelivery with the body in its input. If the
+// delivery already has a workflow, open or closed, started is false.
+func (s *Starter) StartDelivery(ctx context.Context, d catalog.Delivery) (started bool, err error) {
+	return s.once(ctx, activities.Inline(d), labelOf(d.Body))
+}
+
+// StartStored is StartDelivery for a delivery whose body PostgreSQL holds.
+func (s *Starter) StartStored(ctx context.Context, d activities.Delivery, label activities.Label) error {
+	_, err := s.once(ctx, d, label)
+	return err
+}
+
+// Rerun starts a delivery's workflow again, or joins it if it is still open.
+func (s *Starter) Rerun(ctx context.Context, d catalog.Delivery) (client.WorkflowRun, error) {
+	in := activities.Inline(d)
+	if len(d.Body) > MaxInlineBody {
+		in.Body, in.Bytes = "", nil
+	}
+	return s.start(ctx, in, labelOf(d.Body), client.StartWorkflowOptions{
+		WorkflowIDReusePolicy:    enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE,
+		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
+	})
+}
+
+// StartDrain starts DrainInbox, or finds the run that is open.
+func (s *Starter) StartDrain(ctx context.Context) (client.WorkflowRun, error) {
+	return s.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID:                       SystemID("drain"),
+		TaskQueue:                TaskQueue,
+		StaticSummary:            "Work off the inbox",
+		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
+	}, DrainInbox)
+}
+
+func (s *Starter) once(ctx context.Context, d activities.Delivery, label activities.Label) (started bool, err error) {
+	_, err = s.start(ctx, d, label, client.StartWorkflowOptions{
+		WorkflowIDReusePolicy:                    enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
+		WorkflowExecutionErrorWhenAlreadyStarted: true,
+		EnableEagerStart:                         true, // takes effect if a worker shares the client
+	})
+	if _, repeat := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); repeat {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (s *Starter) start(ctx context.Context, d activities.Delivery, label activities.Label, options client.StartWorkflowOptions) (client.WorkflowRun, error) {
+	if err := s.attributes.register(ctx); err != nil {
+		return nil, err
+	}
+	options.ID = DeliveryWorkflowID(d.Account, d.ID)
+	options.TaskQueue = TaskQueue
+	options.StaticSummary = Markdown(label.Headline)
+
+	if s.attributes.usable() {
+		values := []temporal.SearchAttributeUpdate{AccountAttribute.ValueSet(d.Account)}
+		if label.ProductID != "" {
+			values = append(values, ProductAttribute.ValueSet(label.ProductID))
+		}
+		searchable := options
+		searchable.TypedSearchAttributes = temporal.NewSearchAttributes(values...)
+		if run, err := s.client.ExecuteWorkflow(ctx, searchable, ApplyDelivery, d); !s.attributes.refused(err) {
+			return run, err
+		}
+	}
+	return s.client.ExecuteWorkflow(ctx, options, ApplyDelivery, d)
+}
+
+// labelOf reads what it can. A fault in the body is the workflow's to report.
+func labelOf(body []byte) activities.Label {
+	event, _ := catalog.Parse(body)
+	return activities.Label{ProductID: event.ProductID, Headline: event.Headline()}
+}
