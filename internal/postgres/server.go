@@ -165,7 +165,6 @@ func (s *Server) awaitReady(ctx context.Context) error {
 const (
 	operatorIntervention = "57P"
 	cannotConnectNow     = "57P03"
-	duplicateDatabase    = "42P04"
 )
 
 // askName logs in to whatever server is at port, and returns its cluster_name.
@@ -197,8 +196,12 @@ func (s *Server) CreateDatabases(ctx context.Context, names ...string) error {
 	}
 	defer conn.Close(ctx)
 	for _, name := range names {
-		_, err := conn.Exec(ctx, "CREATE DATABASE "+pgx.Identifier{name}.Sanitize())
-		if refusal, ok := errors.AsType[*pgconn.PgError](err); err != nil && (!ok || refusal.Code != duplicateDatabase) {
+		var exists bool
+		err := conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)", name).Scan(&exists)
+		if err == nil && !exists {
+			_, err = conn.Exec(ctx, "CREATE DATABASE "+pgx.Identifier{name}.Sanitize())
+		}
+		if err != nil {
 			return fmt.Errorf("create database %s: %w", name, err)
 		}
 	}

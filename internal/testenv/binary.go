@@ -20,12 +20,13 @@ var builds sync.Map
 // Binary returns the path of the program in cmd/name, built from today's source.
 func Binary(t testing.TB, name string) string {
 	t.Helper()
-	path, err := binary(name)
+	path, err := Build(name)
 	require.NoError(t, err)
 	return path
 }
 
-func binary(name string) (string, error) {
+// Build is Binary for callers that are not tests.
+func Build(name string) (string, error) {
 	once, _ := builds.LoadOrStore(name, sync.OnceValues(func() (string, error) { return build(name) }))
 	return once.(func() (string, error))()
 }

@@ -3,7 +3,6 @@ package testenv
 import (
 	"context"
 	"net/url"
-	"os"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -14,8 +13,8 @@ import (
 // the test ends.
 func Database(t testing.TB) string {
 	t.Helper()
-	server := os.Getenv("JOORSYNC_TEST_DATABASE_URL")
-	require.NotEmpty(t, server, "set JOORSYNC_TEST_DATABASE_URL")
+	server, err := sharedPostgres()
+	require.NoError(t, err)
 	name := freshName()
 	require.NoError(t, execute(server, "CREATE DATABASE "+name))
 	t.Cleanup(func() { require.NoError(t, execute(server, "DROP DATABASE "+name+" WITH (FORCE)")) })

@@ -12,15 +12,26 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 )
 
-// Namespace is a Temporal namespace and the address of its server.
-type Namespace struct{ Address, Name string }
+// Namespace is a Temporal namespace and where its server is.
+type Namespace struct {
+	Address, Name string
+	UIURL         string // "" if JOORSYNC_TEST_TEMPORAL_ADDRESS names the server
+}
 
 // Temporal returns a fresh namespace, with no search attributes of joorsync's.
 func Temporal(t testing.TB) Namespace {
 	t.Helper()
-	address := os.Getenv("JOORSYNC_TEST_TEMPORAL_ADDRESS")
-	require.NotEmpty(t, address, "set JOORSYNC_TEST_TEMPORAL_ADDRESS")
-	n := Namespace{Address: address, Name: freshName()}
+	return newNamespace(t, false)
+}
+
+func newNamespace(t testing.TB, needUI bool) Namespace {
+	t.Helper()
+	n := Namespace{Address: os.Getenv("JOORSYNC_TEST_TEMPORAL_ADDRESS"), Name: freshName()}
+	if n.Address == "" || needUI {
+		own, err := sharedBackends()
+		require.NoError(t, err)
+		n.Address, n.UIURL = own.TemporalAddress, own.TemporalUIURL
+	}
 	c := n.Client(t)
 	_, err := c.WorkflowService().RegisterNamespace(t.Context(), &workflowservice.RegisterNamespaceRequest{
 		Namespace:                        n.Name,

@@ -9,6 +9,7 @@ package testenv
 
 import (
 	"crypto/rand"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -22,6 +23,8 @@ const Patience = 2 * time.Minute
 // Main runs the tests and then stops the servers that they shared. Call it
 // from TestMain.
 func Main(m *testing.M) {
+	sharedDir, errSharedDir = os.MkdirTemp("", "joorsync-test")
+	defer stopShared()
 	m.Run()
 }
 

@@ -1,0 +1,27 @@
+// Command joorsync-standalone runs joorsync with its own PostgreSQL, Temporal
+// server and Temporal UI.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"joorsync/internal/standalone"
+)
+
+const description = `Run joorsync with its own PostgreSQL, Temporal server and Temporal UI.
+
+It takes the same JOOR_ and JOORSYNC_ variables as "joorsync serve". To see it work without any, pass --demo.`
+
+func main() {
+	var options standalone.Options
+	command := kong.Parse(&options, kong.Name("joorsync-standalone"), kong.Description(description))
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
+	command.FatalIfErrorf(standalone.Run(ctx, options, os.Stdout))
+}

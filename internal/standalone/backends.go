@@ -1,0 +1,98 @@
+package standalone
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+
+	"joorsync/internal/ports"
+	"joorsync/internal/postgres"
+)
+
+// The databases in the private PostgreSQL.
+const (
+	mirrorDatabase     = "joorsync"
+	inboxDatabase      = "joorsync_inbox"
+	temporalDatabase   = "temporal"
+	visibilityDatabase = "temporal_visibility"
+)
+
+// backends is everything that joorsync runs on.
+type backends struct {
+	postgres *postgres.Server
+	temporal *temporalServer
+	ui       *webUI
+}
+
+// addresses is what --backends-only prints.
+type addresses struct {
+	DatabaseURL       string `json:"database_url"`
+	InboxDatabaseURL  string `json:"inbox_database_url"`
+	TemporalAddress   string `json:"temporal_address"`
+	TemporalNamespace string `json:"temporal_namespace"`
+	TemporalUIURL     string `json:"temporal_ui_url"`
+}
+
+// startPostgres comes before anything else, since it locks the data directory.
+func startPostgres(ctx context.Context, o Options, log *slog.Logger) (*backends, error) {
+	server, err := postgres.Start(ctx, postgres.Options{
+		Dir:        filepath.Join(o.dir(), "postgres"),
+		Port:       o.PostgresPort,
+		Disposable: o.Disposable,
+		Repository: o.PostgresRepository,
+		Log:        log,
+	})
+	if errors.Is(err, postgres.ErrInUse) {
+		return nil, fmt.Errorf("the data directory %s is in use by another joorsync-standalone: stop that one, or choose another with --data-dir", o.dir())
+	} else if err != nil {
+		return nil, err
+	}
+	return &backends{postgres: server}, nil
+}
+
+// startTemporal starts the server and its UI. Call stop even if it fails.
+func (b *backends) startTemporal(ctx context.Context, o Options, log *slog.Logger) error {
+	temporalPort, err := ports.Claim(loopback, o.TemporalPort, "--temporal-port")
+	if err != nil {
+		return err
+	}
+	if err := b.postgres.CreateDatabases(ctx, mirrorDatabase, inboxDatabase, temporalDatabase, visibilityDatabase); err != nil {
+		return err
+	}
+	if b.temporal, err = startTemporalServer(ctx, b.postgres, temporalPort, o.Disposable, log); err != nil {
+		return err
+	}
+	if err := b.temporal.createNamespace(ctx); err != nil {
+		return err
+	}
+	uiPort, err := ports.Claim(loopback, o.UIPort, "--ui-port")
+	if err != nil {
+		return err
+	}
+	b.ui, err = startWebUI(ctx, b.temporal.address, uiPort)
+	return err
+}
+
+func (b *backends) addresses() addresses {
+	return addresses{
+		DatabaseURL:       b.postgres.URL(mirrorDatabase),
+		InboxDatabaseURL:  b.postgres.URL(inboxDatabase),
+		TemporalAddress:   b.temporal.address,
+		TemporalNamespace: namespace,
+		TemporalUIURL:     b.ui.url,
+	}
+}
+
+// stop ends whatever was started, each before what it depends on.
+func (b *backends) stop() error {
+	if b.ui != nil {
+		b.ui.server.Stop()
+	}
+	var err error
+	if b.temporal != nil {
+		err = b.temporal.stop()
+	}
+	return errors.Join(err, b.postgres.Stop())
+}

@@ -1,0 +1,106 @@
+package standalone
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/server/common/membership/static"
+	"go.temporal.io/server/common/primitives"
+	"go.temporal.io/server/temporal"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"joorsync/internal/ports"
+	"joorsync/internal/postgres"
+)
+
+const (
+	namespace = client.DefaultNamespace
+
+	// retention is as long as joorsync keeps a delivery's body.
+	retention = 30 * 24 * time.Hour
+)
+
+// temporalServer is Temporal's four services, in this process.
+type temporalServer struct {
+	address string
+	server  temporal.Server
+	log     *temporalLog
+}
+
+func startTemporalServer(ctx context.Context, db *postgres.Server, port int, disposable bool, log *slog.Logger) (*temporalServer, error) {
+	cfg, err := temporalConfig(db, port)
+	if err != nil {
+		return nil, err
+	}
+	t := &temporalServer{address: ports.Loopback(port), log: &temporalLog{log: log}}
+	if err := errors.Join(upgradeSchemas(cfg.Persistence, t.log), ctx.Err()); err != nil {
+		return nil, err
+	}
+	// Static hosts spare the services from gossip, and a restart from waiting for dead peers.
+	hosts := map[primitives.ServiceName]static.Hosts{}
+	for name, service := range cfg.Services {
+		hosts[primitives.ServiceName(name)] = static.SingleLocalHost(ports.Loopback(service.RPC.GRPCPort))
+	}
+	t.server, err = temporal.NewServer(
+		temporal.WithConfig(cfg),
+		temporal.ForServices(temporal.DefaultServices),
+		temporal.WithStaticHosts(hosts),
+		temporal.WithDynamicConfigClient(temporalTuning(disposable)),
+		temporal.WithLogger(t.log),
+	)
+	if err == nil {
+		err = t.server.Start()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("start Temporal: %w", err)
+	}
+	return t, nil
+}
+
+// createNamespace returns once the namespace is usable. One that exists keeps
+// its settings, since an operator may have changed them.
+func (t *temporalServer) createNamespace(ctx context.Context) error {
+	c, err := t.client()
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	err = await(ctx, func() error {
+		_, err := c.WorkflowService().RegisterNamespace(ctx, &workflowservice.RegisterNamespaceRequest{
+			Namespace:                        namespace,
+			WorkflowExecutionRetentionPeriod: durationpb.New(retention),
+		})
+		if _, exists := errors.AsType[*serviceerror.NamespaceAlreadyExists](err); err != nil && !exists {
+			return err
+		}
+		_, err = c.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{})
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("create Temporal's namespace: %w", err)
+	}
+	return nil
+}
+
+func (t *temporalServer) client() (client.Client, error) {
+	return client.NewLazyClient(client.Options{HostPort: t.address, Namespace: namespace, Logger: t.log.log})
+}
+
+func (t *temporalServer) stop() error {
+	t.log.stopping.Store(true)
+	return t.server.Stop()
+}
+
+// await calls ready until it succeeds, for as long as a start may take.
+func await(ctx context.Context, ready func() error) error {
+	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, ready() },
+		backoff.WithBackOff(backoff.NewConstantBackOff(50*time.Millisecond)), backoff.WithMaxElapsedTime(2*time.Minute))
+	return err
+}
