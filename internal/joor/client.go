@@ -125,6 +125,7 @@ func (c *Client) open(ctx context.Context, what call) (*http.Response, error) {
 		}
 		attempt := req.Clone(ctx)
 		attempt.Header.Set("Authorization", "Bearer "+token)
+		attempt.Header.Set("Content-Type", "application/json") // JOOR asks for it on every call
 		reply, err := send(attempt)
 		switch {
 		case err != nil:
