@@ -70,8 +70,9 @@ func sameSettings(a, b config.Account) bool {
 	return !slices.ContainsFunc(config.Catalog, func(entry config.Entry) bool { return a.Get(entry.Key) != b.Get(entry.Key) })
 }
 
-// resumeReserve is the part of the budget that only a resume may spend.
-const resumeReserve = 2 * joor.WriteCredits
+// resumeReserve is the part of the budget that only a resume may spend: enough
+// for two tries, each with a last look at the subscription.
+const resumeReserve = 2 * (joor.ReadCredits + joor.WriteCredits)
 
 // accountLedger is a joor.Ledger in PostgreSQL.
 type accountLedger struct {

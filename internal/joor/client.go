@@ -53,6 +53,7 @@ func (c *Client) Login(ctx context.Context) error {
 // call is one request to the API.
 type call struct {
 	purpose Purpose
+	post    bool
 	needs   config.Feature
 	base    config.Key // the setting that holds the URL
 	path    string
@@ -61,7 +62,7 @@ type call struct {
 }
 
 func (c call) method() (method string, credits int) {
-	if c.purpose == ForResume {
+	if c.post {
 		return http.MethodPost, WriteCredits
 	}
 	return http.MethodGet, ReadCredits

@@ -25,10 +25,8 @@ func (c *Client) Subscription(ctx context.Context) (Subscription, error) {
 		return err
 	}
 	statsApart := c.account.Get(config.StatsURL) != ""
-	err := c.fetch(ctx, monitorCall(config.SubscriptionURL, ""), func(body []byte) error {
-		status, state, err := c.fields.Status(body)
-		s.Status, s.State = c.secrets().scrubber()(status), state
-		if err != nil || statsApart {
+	err := c.fetch(ctx, monitorCall(config.SubscriptionURL, ""), func(body []byte) (err error) {
+		if s, err = c.readStatus(body); err != nil || statsApart {
 			return err
 		}
 		return readStats(body)
@@ -37,6 +35,22 @@ func (c *Client) Subscription(ctx context.Context) (Subscription, error) {
 		err = c.fetch(ctx, monitorCall(config.StatsURL, ""), readStats)
 	}
 	return s, err
+}
+
+// SubscriptionBeforeResume reads Status and State alone, on the credits that
+// are kept for a resume.
+func (c *Client) SubscriptionBeforeResume(ctx context.Context) (s Subscription, err error) {
+	what := call{purpose: ForResume, needs: config.Monitoring, base: config.SubscriptionURL}
+	err = c.fetch(ctx, what, func(body []byte) (err error) {
+		s, err = c.readStatus(body)
+		return err
+	})
+	return s, err
+}
+
+func (c *Client) readStatus(body []byte) (Subscription, error) {
+	status, state, err := c.fields.Status(body)
+	return Subscription{Status: c.secrets().scrubber()(status), State: state}, err
 }
 
 // maxAttempts bounds how many failed attempts are held in memory.
@@ -66,7 +80,7 @@ func (c *Client) FailedAttempts(ctx context.Context) ([]Attempt, error) {
 // Resume asks JOOR to replay what piled up during a suspension. An error of
 // the kind Unexpected means that JOOR took the request, but its advice is unknown.
 func (c *Client) Resume(ctx context.Context) (resyncAdvised bool, err error) {
-	what := call{purpose: ForResume, needs: config.Monitoring, base: config.SubscriptionURL, path: resumePath}
+	what := call{purpose: ForResume, post: true, needs: config.Monitoring, base: config.SubscriptionURL, path: resumePath}
 	err = c.fetch(ctx, what, func(body []byte) (err error) {
 		resyncAdvised, err = c.fields.ResyncAdvised(body)
 		return err

@@ -1,0 +1,151 @@
+package activities
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"joorsync/internal/config"
+	"joorsync/internal/joor"
+	"joorsync/internal/store"
+)
+
+// Subscriptions watches each account's webhook subscription, and resumes it.
+type Subscriptions struct {
+	JOOR      *JOOR
+	Store     *store.Store
+	Log       *slog.Logger
+	PublicURL string        // JOORSYNC_PUBLIC_URL
+	Interval  time.Duration // JOORSYNC_MONITOR_INTERVAL, which scales the back-off
+}
+
+// Check is what one look at a subscription found.
+type Check struct {
+	Off        string    `json:"off,omitempty"`    // why there was nothing to look at
+	Status     string    `json:"status,omitempty"` // JOOR's word
+	Suspended  bool      `json:"suspended"`
+	Expired24h *int      `json:"expired_24h"`         // null if unknown
+	Problem    string    `json:"problem,omitempty"`   // why the count is unknown
+	Relapses   int       `json:"relapses,omitempty"`  // suspensions in a row that came soon after a resume
+	WaitUntil  time.Time `json:"wait_until,omitzero"` // after a relapse: no resume before this
+}
+
+// CheckSubscription reads and stores the subscription's state. A second run
+// stores the same again.
+func (a *Subscriptions) CheckSubscription(ctx context.Context, name string) (Check, error) {
+	account, err := a.JOOR.Account(name)
+	if err != nil {
+		return Check{}, Classify(err)
+	}
+	if off := account.Require(config.Monitoring); off != nil {
+		return Check{Off: off.Error()}, nil
+	}
+	check, err := a.check(ctx, name)
+	return check, Classify(err)
+}
+
+func (a *Subscriptions) check(ctx context.Context, account string) (Check, error) {
+	client, err := a.JOOR.Client(account)
+	if err != nil {
+		return Check{}, err
+	}
+	seen, err := client.Subscription(ctx)
+	check := Check{Status: seen.Status, Suspended: seen.State == joor.Suspended}
+	switch {
+	case err == nil:
+		check.Expired24h = &seen.Expired24h
+	case seen.State == "":
+		return check, err
+	default:
+		check.Problem = err.Error()
+	}
+
+	before, err := a.Store.WatchSubscription(ctx, account)
+	if err != nil {
+		return check, err
+	}
+	known, err := a.Store.RecordSubscriptionCheck(ctx, account,
+		store.SubscriptionCheck{Status: seen.Status, State: string(seen.State), Expired24h: check.Expired24h})
+	if err != nil {
+		return check, err
+	}
+	check.Relapses = known.Relapses
+	if seen.State != joor.Active && (known.State != before.State || known.Relapses > before.Relapses) {
+		a.Log.Error("the subscription is not active, so no webhooks come",
+			"account", account, "status", seen.Status, "relapses", known.Relapses)
+	}
+	if until := a.nextResume(known); check.Suspended && time.Now().Before(until) {
+		check.WaitUntil = until
+		return check, a.Store.RecordResumeBlocked(ctx, account,
+			fmt.Sprintf("suspended again after a resume: backing off until %s", until.UTC().Format(time.RFC3339)))
+	}
+	return check, nil
+}
+
+const longestBackoff = 6 * time.Hour
+
+// nextResume doubles the wait with each relapse. A resume into a fault that
+// the probe cannot see, such as a wrong secret, turns JOOR's safe backlog into
+// lost deliveries.
+func (a *Subscriptions) nextResume(known store.Subscription) time.Time {
+	if known.Relapses == 0 || known.ResumedAt == nil {
+		return time.Time{}
+	}
+	wait := 5 * a.Interval
+	for n := 1; n < known.Relapses && wait < longestBackoff; n++ {
+		wait *= 2
+	}
+	return known.ResumedAt.Add(min(wait, longestBackoff))
+}
+
+// Attempts sums up JOOR's list of failed attempts.
+type Attempts struct {
+	Failed       int         `json:"failed"`
+	ByHTTPStatus map[int]int `json:"by_http_status,omitempty"` // 0: no answer
+	Expired      int         `json:"expired"`                  // deliveries
+	NewlyExpired int         `json:"newly_expired"`
+}
+
+// attemptsKept bounds the record of one delivery, which normally has four.
+const attemptsKept = 20
+
+// RecordFailedAttempts copies JOOR's record of failed attempts, and asks for a
+// resync if a delivery is newly expired. A second run finds none that is new.
+func (a *Subscriptions) RecordFailedAttempts(ctx context.Context, account string) (Attempts, error) {
+	client, err := a.JOOR.Client(account)
+	if err != nil {
+		return Attempts{}, Classify(err)
+	}
+	failed, err := client.FailedAttempts(ctx)
+	if err != nil {
+		return Attempts{}, Classify(err)
+	}
+	deliveries, sum := byDelivery(failed)
+	if sum.NewlyExpired, err = a.Store.RecordFailedDeliveries(ctx, account, deliveries); sum.NewlyExpired > 0 {
+		a.Log.Error("JOOR has given up on deliveries; only a reconciliation repairs them", "account", account, "expired", sum.NewlyExpired)
+	}
+	return sum, Classify(err)
+}
+
+func byDelivery(attempts []joor.Attempt) ([]store.FailedDelivery, Attempts) {
+	var deliveries []store.FailedDelivery
+	sum := Attempts{Failed: len(attempts), ByHTTPStatus: map[int]int{}}
+	index := map[string]int{}
+	for _, attempt := range attempts {
+		if _, seen := index[attempt.DeliveryID]; !seen {
+			index[attempt.DeliveryID] = len(deliveries)
+			deliveries = append(deliveries, store.FailedDelivery{DeliveryID: attempt.DeliveryID})
+		}
+		d := &deliveries[index[attempt.DeliveryID]]
+		if len(d.Attempts) < attemptsKept {
+			d.Attempts = append(d.Attempts, store.FailedAttempt{Status: attempt.Status, HTTPStatus: attempt.HTTPStatus, At: attempt.At})
+		}
+		if attempt.Expired && !d.Expired {
+			d.Expired = true
+			sum.Expired++
+		}
+		sum.ByHTTPStatus[attempt.HTTPStatus]++
+	}
+	return deliveries, sum
+}
