@@ -19,6 +19,7 @@ type Pruned struct {
 	LedgerRows int `json:"ledger_rows"`
 	Changes    int `json:"changes"`
 	InboxRows  int `json:"inbox_rows"`
+	JOORErrors int `json:"joor_errors"` // joor.sync_errors, and JOOR's records of failed attempts
 }
 
 // PruneOldRows prunes in short transactions, for a quarter of an hour at most.
@@ -34,6 +35,8 @@ func (a *Pruning) PruneOldRows(ctx context.Context) (Pruned, error) {
 		{a.Store.PruneBodies, &pruned.Bodies},
 		{a.Store.PruneLedger, &pruned.LedgerRows},
 		{a.Store.PruneChanges, &pruned.Changes},
+		{a.Store.PruneSyncErrors, &pruned.JOORErrors},
+		{a.Store.PruneFailedDeliveries, &pruned.JOORErrors},
 		{a.Inbox.Prune, &pruned.InboxRows},
 	}
 	now := time.Now()

@@ -25,34 +25,30 @@ type attributes struct {
 	log       *slog.Logger
 
 	flight    singleflight.Group
-	tried     atomic.Bool
+	settled   atomic.Bool
 	warned    atomic.Bool
 	refusedAt atomic.Int64 // Unix time
 }
 
-// register adds the attributes, once. It fails only if Temporal or the
-// namespace cannot be reached, not if the request is turned down.
-func (a *attributes) register(ctx context.Context) error {
-	if a.tried.Load() {
-		return nil
+// register adds the attributes, unless Temporal has already given a firm answer.
+func (a *attributes) register(ctx context.Context) {
+	if a.settled.Load() {
+		return
 	}
 	_, err, _ := a.flight.Do("", func() (any, error) {
-		_, err := a.client.OperatorService().AddSearchAttributes(ctx, &operatorservice.AddSearchAttributesRequest{
+		return a.client.OperatorService().AddSearchAttributes(ctx, &operatorservice.AddSearchAttributesRequest{
 			Namespace: a.namespace,
 			SearchAttributes: map[string]enums.IndexedValueType{
 				AccountAttribute.GetName(): AccountAttribute.GetValueType(),
 				ProductAttribute.GetName(): ProductAttribute.GetValueType(),
 			},
 		})
-		switch serviceerror.ToStatus(err).Code() {
-		case codes.OK, codes.AlreadyExists, codes.PermissionDenied, codes.Unimplemented, codes.InvalidArgument, codes.FailedPrecondition:
-			a.tried.Store(true)
-			return nil, nil
-		default:
-			return nil, err
-		}
 	})
-	return err
+	switch serviceerror.ToStatus(err).Code() {
+	case codes.OK, codes.AlreadyExists, codes.PermissionDenied, codes.Unimplemented, codes.InvalidArgument:
+		a.settled.Store(true)
+	default: // the next start tries again
+	}
 }
 
 // usable is false for a while after a refusal, to spare each start a failed try.

@@ -7,6 +7,7 @@ import (
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
@@ -29,13 +30,15 @@ func NewStarter(c client.Client, namespace string, log *slog.Logger) *Starter {
 	return &Starter{client: c, attributes: &attributes{client: c, namespace: namespace, log: log}}
 }
 
-// Ping checks that a workflow could be started. The first success also
-// registers the search attributes, where Temporal allows that.
+// Ping checks that Temporal answers and has the namespace. The first success
+// also registers the search attributes, where Temporal allows that.
 func (s *Starter) Ping(ctx context.Context) error {
-	if _, err := s.client.CheckHealth(ctx, nil); err != nil {
+	request := &workflowservice.DescribeNamespaceRequest{Namespace: s.attributes.namespace}
+	if _, err := s.client.WorkflowService().DescribeNamespace(ctx, request); err != nil {
 		return err
 	}
-	return s.attributes.register(ctx)
+	s.attributes.register(ctx)
+	return nil
 }
 
 // StartDelivery starts ApplyDelivery with the body in its input. If the
@@ -85,9 +88,7 @@ func (s *Starter) once(ctx context.Context, d activities.Delivery, label activit
 }
 
 func (s *Starter) start(ctx context.Context, d activities.Delivery, label activities.Label, options client.StartWorkflowOptions) (client.WorkflowRun, error) {
-	if err := s.attributes.register(ctx); err != nil {
-		return nil, err
-	}
+	s.attributes.register(ctx)
 	options.ID = DeliveryWorkflowID(d.Account, d.ID)
 	options.TaskQueue = TaskQueue
 	options.StaticSummary = Markdown(label.Headline)

@@ -1,0 +1,113 @@
+// Package app wires joorsync's parts into a running process.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+	"golang.org/x/sync/errgroup"
+
+	"joorsync/ingress"
+	"joorsync/internal/config"
+	"joorsync/internal/store"
+	"joorsync/worker"
+	"joorsync/workflows"
+)
+
+// Options says what a process does.
+type Options struct {
+	Ingress  bool
+	Worker   bool
+	Temporal client.Options
+	Log      *slog.Logger
+}
+
+// process holds what the roles share.
+type process struct {
+	Options
+	settings config.Settings
+	metrics  *prometheus.Registry
+	mirror   *store.Store
+	inbox    *store.Inbox
+	temporal client.Client
+	starter  *workflows.Starter
+	accounts config.Accounts
+}
+
+// Serve runs until ctx ends, and then stops gracefully. It listens first and
+// reaches for its back ends afterwards, so it starts while they are down.
+func Serve(ctx context.Context, settings config.Settings, options Options) (err error) {
+	p := &process{Options: options, settings: settings, metrics: prometheus.NewRegistry()}
+	p.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+
+	if p.mirror, err = store.Open(settings.DatabaseURL, 16); err != nil {
+		return err
+	}
+	defer p.mirror.Close()
+	if p.inbox, err = store.OpenInbox(settings.InboxDatabaseURL, 8); err != nil {
+		return err
+	}
+	defer p.inbox.Close()
+	p.Temporal.Logger = log.NewStructuredLogger(p.Log)
+	if p.temporal, err = client.NewLazyClient(p.Temporal); err != nil {
+		return fmt.Errorf("the Temporal settings: %w", err)
+	}
+	defer p.temporal.Close()
+	p.starter = workflows.NewStarter(p.temporal, cmp.Or(p.Temporal.Namespace, client.DefaultNamespace), p.Log)
+	p.accounts = config.Fixed{config.Resolve(config.DefaultAccount, settings.Env, nil)}
+
+	return p.run(ctx)
+}
+
+func (p *process) run(ctx context.Context) error {
+	group, running := errgroup.WithContext(ctx)
+	if p.Ingress {
+		group.Go(func() error { return p.serveIngress(running) })
+	}
+	group.Go(func() error { return p.serveAdmin(running) })
+	group.Go(func() error {
+		if err := p.awaitBackEnds(running); err != nil || !p.Worker {
+			return err
+		}
+		return worker.Run(running, worker.Deps{
+			Client: p.temporal, Starter: p.starter, Store: p.mirror, Inbox: p.inbox,
+			Accounts: p.accounts, Settings: p.settings, Log: p.Log, Metrics: p.metrics,
+		})
+	})
+	group.Go(func() error { return p.await(running, "the inbox", p.inbox.Migrate) })
+
+	err := group.Wait()
+	if ctx.Err() != nil && (err == nil || errors.Is(err, context.Canceled)) {
+		p.Log.Info("stopped")
+		return nil
+	}
+	return err
+}
+
+func (p *process) serveIngress(ctx context.Context) error {
+	listener, err := p.listen(ctx, "public", "JOORSYNC_LISTEN", p.settings.Listen)
+	if err != nil {
+		return err
+	}
+	return ingress.Serve(ctx, listener, ingress.Options{
+		Accounts: p.accounts, Starter: p.starter, Inbox: p.inbox, Log: p.Log, Metrics: p.metrics,
+		CaptureDir: p.settings.CaptureDir, Tolerance: p.settings.TimestampTolerance,
+	})
+}
+
+func (p *process) listen(ctx context.Context, port, setting, address string) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("open the %s port: %w; set %s to a free address", port, err, setting)
+	}
+	p.Log.Info("listening", "port", port, "address", listener.Addr().String())
+	return listener, nil
+}

@@ -1,0 +1,52 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"golang.org/x/sync/errgroup"
+
+	"joorsync/internal/store"
+)
+
+// awaitBackEnds waits for what a worker cannot do without: a migrated mirror
+// and Temporal. The inbox may come later.
+func (p *process) awaitBackEnds(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return p.await(ctx, "the mirror", p.mirror.Migrate) })
+	group.Go(func() error {
+		return p.await(ctx, "Temporal", func(ctx context.Context) error {
+			ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+			defer cancel()
+			return p.starter.Ping(ctx)
+		})
+	})
+	return group.Wait()
+}
+
+// await retries until a back end is ready. Only a schema from a later build
+// makes it give up, since waiting will not mend that.
+func (p *process) await(ctx context.Context, what string, ready func(context.Context) error) error {
+	var warned time.Time
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := ready(ctx)
+		if errors.Is(err, store.ErrNewerSchema) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	},
+		backoff.WithBackOff(&backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, Multiplier: 2, MaxInterval: 2 * time.Second}),
+		backoff.WithMaxElapsedTime(0),
+		backoff.WithNotify(func(err error, _ time.Duration) {
+			if time.Since(warned) > time.Minute {
+				warned = time.Now()
+				p.Log.Warn("waiting for "+what, "cause", err)
+			}
+		}))
+	if err == nil {
+		p.Log.Info("connected to " + what)
+	}
+	return err
+}

@@ -1,0 +1,77 @@
+// Package cli is the joorsync command, with one file for each subcommand.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
+
+	"joorsync/internal/config"
+)
+
+type commands struct {
+	Serve   serveCmd   `cmd:"" group:"Run" help:"Run the ingress and the worker in one process."`
+	Ingress ingressCmd `cmd:"" group:"Run" help:"Run only the ingress, which verifies and stores webhooks."`
+	Worker  workerCmd  `cmd:"" group:"Run" help:"Run only the worker, which applies deliveries and heals the mirror."`
+	Migrate migrateCmd `cmd:"" group:"Run" help:"Create or update the tables. The three commands above do this too."`
+
+	Doctor    doctorCmd    `cmd:"" group:"Connect" help:"Check every setting and back end, and say how to mend each fault."`
+	Signature signatureCmd `cmd:"" group:"Connect" help:"Work out how webhooks are signed."`
+	Account   accountCmd   `cmd:"" group:"Connect" help:"Manage JOOR accounts."`
+	Secret    secretCmd    `cmd:"" group:"Connect" help:"Manage an account's stored settings and secrets."`
+
+	Status   statusCmd   `cmd:"" group:"Inspect" help:"Show the health of each account's mirror."`
+	Explain  explainCmd  `cmd:"" group:"Inspect" help:"Show where each part of a product came from."`
+	Delivery deliveryCmd `cmd:"" group:"Inspect" help:"Show what became of one delivery."`
+
+	Reconcile     reconcileCmd     `cmd:"" group:"Repair" help:"Compare the mirror with JOOR's export, and repair it."`
+	Discrepancies discrepanciesCmd `cmd:"" group:"Repair" help:"Decide on the differences that a reconciliation left to a person."`
+	Replay        replayCmd        `cmd:"" group:"Repair" help:"Run deliveries again."`
+
+	Completion completionCmd `cmd:"" help:"Print the shell code that turns on tab completion."`
+	Version    versionCmd    `cmd:"" help:"Print the version."`
+}
+
+// Main runs a command line and returns its exit code: 1 if the command failed,
+// and 2 if it was misspelt.
+func Main(args []string) int {
+	parser := kong.Must(&commands{},
+		kong.Name("joorsync"),
+		kong.Description("Mirrors a JOOR product catalog in PostgreSQL. Settings come from the environment: see joorsync serve --help."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+	)
+	kongplete.Complete(parser)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "joorsync: %s\nSee joorsync --help.\n", printable(err.Error()))
+		return 2
+	}
+	if err := run(command); err != nil {
+		fmt.Fprintln(os.Stderr, "joorsync:", printableLines(err.Error()))
+		return 1
+	}
+	return 0
+}
+
+func run(command *kong.Context) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	settings, err := config.Load()
+	if err != nil {
+		return err
+	}
+	e := &env{settings: settings, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	defer e.close()
+	command.BindTo(ctx, (*context.Context)(nil))
+	return command.Run(e)
+}

@@ -1,0 +1,23 @@
+package cli
+
+import (
+	"runtime"
+	"runtime/debug"
+)
+
+// version is stamped into release builds by the linker.
+var version string
+
+type versionCmd struct{}
+
+func (versionCmd) Run(e *env) error {
+	e.printf("joorsync %s (%s, %s/%s)\n", buildVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return nil
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
