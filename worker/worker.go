@@ -12,6 +12,7 @@ import (
 	"go.temporal.io/sdk/worker"
 	"golang.org/x/sync/errgroup"
 
+	"joorsync/activities"
 	"joorsync/internal/config"
 	"joorsync/internal/store"
 	"joorsync/workflows"
@@ -23,6 +24,7 @@ type Deps struct {
 	Starter  *workflows.Starter
 	Store    *store.Store
 	Inbox    *store.Inbox
+	JOOR     *activities.JOOR
 	Accounts config.Accounts
 	Settings config.Settings
 	Log      *slog.Logger
@@ -41,6 +43,7 @@ func Run(ctx context.Context, d Deps) error {
 		WorkerStopTimeout:                       10 * time.Second,
 	})
 	d.registerDeliveries(w)
+	d.registerReconcile(w)
 
 	group, ctx := errgroup.WithContext(ctx)
 	stop := make(chan any)

@@ -15,6 +15,7 @@ import (
 	"go.temporal.io/sdk/log"
 	"golang.org/x/sync/errgroup"
 
+	"joorsync/activities"
 	"joorsync/ingress"
 	"joorsync/internal/config"
 	"joorsync/internal/store"
@@ -79,6 +80,7 @@ func (p *process) run(ctx context.Context) error {
 		}
 		return worker.Run(running, worker.Deps{
 			Client: p.temporal, Starter: p.starter, Store: p.mirror, Inbox: p.inbox,
+			JOOR:     activities.NewJOOR(p.accounts, p.mirror, p.settings.CreditBudget),
 			Accounts: p.accounts, Settings: p.settings, Log: p.Log, Metrics: p.metrics,
 		})
 	})
