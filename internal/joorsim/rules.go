@@ -1,8 +1,10 @@
 package joorsim
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 )
@@ -60,3 +62,55 @@ func BySampleRule(start Snapshot, attempts []Attempt) Snapshot {
 	}
 	return held
 }
+
+// Arrival is a delivery and the stamp that the receiver gave it.
+type Arrival struct {
+	Delivery
+	At time.Time
+}
+
+// ByMirrorRule returns what joorsync should hold after the arrivals, starting
+// from nothing and with no re-walk. It restates the apply rule as one pass in
+// order of arrival, where joorsync takes deliveries in any order.
+func ByMirrorRule(arrivals []Arrival) Snapshot {
+	type product struct {
+		Fingerprint
+		versions  [len(Parts)]int64
+		shown     [len(Parts)]bool
+		live      bool
+		deletedAt int64
+	}
+	products := map[string]*product{}
+	for _, a := range slices.SortedFunc(slices.Values(arrivals), func(a, b Arrival) int { return a.At.Compare(b.At) }) {
+		p := cmp.Or(products[a.ProductID], &product{})
+		products[a.ProductID] = p
+		if a.Event == Deleted {
+			p.live, p.deletedAt, p.shown = false, a.At.UnixMicro(), [len(Parts)]bool{}
+			continue
+		}
+		change := a.Change()
+		p.live = p.live || a.Event == Created || change.Version > p.deletedAt
+		p.Version = max(p.Version, change.Version)
+		for i, named := range change.Named {
+			p.shown[i] = p.shown[i] || named
+			if named && change.Version >= p.versions[i] {
+				p.Parts[i], p.versions[i] = change.Parts[i], change.Version
+			}
+		}
+	}
+
+	snapshot := Snapshot{}
+	for id, p := range products {
+		for i, shown := range p.shown {
+			if !shown {
+				p.Parts[i] = emptyParts[i]
+			}
+		}
+		if p.live {
+			snapshot[id] = p.Fingerprint
+		}
+	}
+	return snapshot
+}
+
+var emptyParts = [len(Parts)]uint64{hash([]byte("{}")), emptyList, emptyList, emptyList, emptyList}
