@@ -9,8 +9,6 @@ import (
 const (
 	// maxStarts caps the Temporal starts in flight. More would only queue at the server.
 	maxStarts = 16
-	// maxInlineBody is the largest body that travels in a workflow's history.
-	maxInlineBody = 256 << 10
 	// maxHeaderBytes is small because parsed headers take many times their size.
 	maxHeaderBytes = 8 << 10
 

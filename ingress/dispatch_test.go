@@ -1,0 +1,173 @@
+package ingress
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"joorsync/internal/catalog"
+)
+
+// desk is a dispatcher with the real limits on a simulated clock, so the times
+// in these tests are exact on any machine.
+type desk struct {
+	*dispatcher
+	temporal, inbox backend
+}
+
+const inboxTakes = 5 * time.Millisecond
+
+func atDesk(t *testing.T, test func(t *testing.T, s *desk)) {
+	t.Helper()
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		s := new(desk)
+		s.temporal.set(taking(30 * time.Millisecond))
+		s.inbox.set(taking(inboxTakes))
+		s.dispatcher = newDispatcher(Options{Starter: &s.temporal, Inbox: &s.inbox, Log: slog.New(slog.DiscardHandler)}, defaultLimits)
+		test(t, s)
+		time.Sleep(time.Hour)
+		require.Zero(t, s.traffic.starts)
+		require.Zero(t, s.traffic.deliveries)
+	})
+}
+
+// outcome has no path if the delivery was refused.
+type outcome struct {
+	via  path
+	took time.Duration
+}
+
+func (s *desk) deliver() outcome {
+	began := time.Now()
+	via, _ := s.store(catalog.Delivery{ID: "d-1", ReceivedAt: began}, began.Add(defaultLimits.answerTime))
+	return outcome{via, time.Since(began)}
+}
+
+// load has each sender deliver without a pause, and counts the outcomes.
+func (s *desk) load(senders int, lasting time.Duration) map[outcome]int {
+	var mu sync.Mutex
+	var wg sync.WaitGroup
+	outcomes := map[outcome]int{}
+	end := time.Now().Add(lasting)
+	for range senders {
+		wg.Go(func() {
+			for time.Now().Before(end) {
+				o := s.deliver()
+				mu.Lock()
+				outcomes[o]++
+				mu.Unlock()
+			}
+		})
+	}
+	wg.Wait()
+	return outcomes
+}
+
+var (
+	straightToTemporal = outcome{viaTemporal, 30 * time.Millisecond}
+	straightToInbox    = outcome{viaInbox, inboxTakes}
+	hedgedToInbox      = outcome{viaInbox, defaultLimits.startPatience + inboxTakes}
+)
+
+func TestASteadyStreamStaysOnTemporal(t *testing.T) {
+	atDesk(t, func(t *testing.T, s *desk) {
+		require.Equal(t, map[outcome]int{straightToTemporal: 800}, s.load(8, 3*time.Second))
+		require.Zero(t, s.inbox.called())
+	})
+}
+
+func TestASlowStartIsHedgedAndNotCancelled(t *testing.T) {
+	atDesk(t, func(t *testing.T, s *desk) {
+		s.temporal.set(taking(time.Second))
+		require.Equal(t, hedgedToInbox, s.deliver())
+		s.temporal.set(taking(30 * time.Millisecond))
+		require.Equal(t, straightToTemporal, s.deliver(), "one slow start moves no other delivery")
+		time.Sleep(time.Second)
+		require.Equal(t, s.inbox.deliveries()[0], s.temporal.deliveries()[1], "both paths get one arrival stamp")
+	})
+}
+
+func TestASlowStartStillAnswersIfItIsFirst(t *testing.T) {
+	atDesk(t, func(t *testing.T, s *desk) {
+		s.temporal.set(taking(time.Second))
+		for _, inbox := range []func(context.Context) error{frozen, failing} {
+			s.inbox.set(inbox)
+			require.Equal(t, outcome{viaTemporal, time.Second}, s.deliver())
+		}
+	})
+}
+
+func TestABurstGoesThroughTheInboxAndThenTemporalReturns(t *testing.T) {
+	atDesk(t, func(t *testing.T, s *desk) {
+		outcomes := s.load(64, time.Second)
+		require.Len(t, outcomes, 2)
+		require.Equal(t, maxStarts, outcomes[straightToTemporal])
+		require.Greater(t, outcomes[straightToInbox], 10_000)
+		time.Sleep(defaultLimits.burstHold)
+		require.Equal(t, straightToTemporal, s.deliver())
+	})
+}
+
+func TestAFrozenTemporalDelaysOnlyTheFirstFewAndIsFoundAgain(t *testing.T) {
+	atDesk(t, func(t *testing.T, s *desk) {
+		s.temporal.set(frozen)
+		outcomes := s.load(2, 20*time.Second)
+		require.Len(t, outcomes, 2)
+		require.Equal(t, maxStarts, outcomes[hedgedToInbox])
+		require.Greater(t, outcomes[straightToInbox], 7000)
+		require.Less(t, s.temporal.called(), maxStarts+40, "it is probed twice a second at most")
+
+		s.temporal.set(taking(30 * time.Millisecond))
+		s.load(2, 5*time.Second)
+		require.Equal(t, map[outcome]int{straightToTemporal: 200}, s.load(2, 3*time.Second))
+	})
+}
+
+func TestAFailedStartGoesToTheInboxAtOnce(t *testing.T) {
+	atDesk(t, func(t *testing.T, s *desk) {
+		for _, temporal := range []func(context.Context) error{failing, func(context.Context) error { panic("a fault") }} {
+			s.temporal.set(temporal)
+			require.Equal(t, map[outcome]int{straightToInbox: 200}, s.load(1, time.Second))
+		}
+		require.LessOrEqual(t, s.temporal.called(), 4)
+	})
+}
+
+func TestABurstWithoutAnInboxGoesToTemporalAnyway(t *testing.T) {
+	for name, inbox := range map[string]func(context.Context) error{"failing": failing, "frozen": frozen} {
+		t.Run(name, func(t *testing.T) {
+			atDesk(t, func(t *testing.T, s *desk) {
+				s.inbox.set(inbox)
+				outcomes := s.load(64, 5*time.Second)
+				for o := range outcomes {
+					require.Equal(t, viaTemporal, o.via)
+					require.LessOrEqual(t, o.took, defaultLimits.inboxPatience+straightToTemporal.took)
+				}
+				require.Greater(t, outcomes[straightToTemporal], 2000)
+			})
+		})
+	}
+}
+
+func TestWithBothGoneTheRefusalComesWithinFourSeconds(t *testing.T) {
+	atDesk(t, func(t *testing.T, s *desk) {
+		deaf := taking(time.Minute) // ignores its deadline
+		for _, behaviour := range []func(context.Context) error{frozen, deaf, failing} {
+			s.temporal.set(behaviour)
+			s.inbox.set(behaviour)
+			for range 3 {
+				o := s.deliver()
+				require.Empty(t, o.via)
+				require.Less(t, o.took, 4*time.Second)
+			}
+		}
+		s.temporal.set(taking(30 * time.Millisecond))
+		require.Equal(t, straightToTemporal, s.deliver(), "the first delivery after the outage is taken")
+	})
+}
