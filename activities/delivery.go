@@ -11,7 +11,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-	"go.temporal.io/sdk/temporal"
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
@@ -38,6 +37,14 @@ func Inline(d catalog.Delivery) Delivery {
 		in.Bytes = append([]byte{}, d.Body...) // not nil, even for an empty body
 	}
 	return in
+}
+
+// Check refuses an input that someone typed into the UI wrongly.
+func (in Delivery) Check() error {
+	if in.ID == "" || in.ID != catalog.CleanID(in.ID) || in.ReceivedAt.IsZero() {
+		return errors.New("the input needs account, delivery_id and received_at; copy them from the first run")
+	}
+	return config.CheckAccountName(in.Account)
 }
 
 // Unpack undoes Inline. It reports false if the body is stored elsewhere.
@@ -77,9 +84,8 @@ func NewDeliveries(mirror *store.Store, inbox *store.Inbox, log *slog.Logger, me
 // ApplyToMirror applies one delivery. A body that cannot be applied is a
 // result, not an error. Run twice, it reports what the first run recorded.
 func (a *Deliveries) ApplyToMirror(ctx context.Context, in Delivery) (catalog.Result, error) {
-	if config.CheckAccountName(in.Account) != nil || in.ID == "" || in.ID != catalog.CleanID(in.ID) || in.ReceivedAt.IsZero() {
-		return catalog.Result{}, temporal.NewNonRetryableApplicationError(
-			"the input needs a valid account, delivery_id and received_at; copy them from the first run", "BadInput", nil)
+	if err := in.Check(); err != nil {
+		return catalog.Result{}, Final(err)
 	}
 	d, inline := in.Unpack()
 	if !inline {
@@ -88,7 +94,7 @@ func (a *Deliveries) ApplyToMirror(ctx context.Context, in Delivery) (catalog.Re
 			return record.Result, nil
 		}
 		if d, err = FindBody(ctx, a.store, a.inbox, d.Account, d.ID); errors.Is(err, store.ErrNotFound) {
-			return catalog.Result{}, temporal.NewNonRetryableApplicationError(err.Error(), "BodyGone", nil)
+			return catalog.Result{}, Final(err)
 		} else if err != nil {
 			return catalog.Result{}, err
 		}

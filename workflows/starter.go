@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
@@ -33,12 +34,18 @@ func NewStarter(c client.Client, namespace string, log *slog.Logger) *Starter {
 // Ping checks that Temporal answers and has the namespace. The first success
 // also registers the search attributes, where Temporal allows that.
 func (s *Starter) Ping(ctx context.Context) error {
-	request := &workflowservice.DescribeNamespaceRequest{Namespace: s.attributes.namespace}
-	if _, err := s.client.WorkflowService().DescribeNamespace(ctx, request); err != nil {
-		return err
+	_, err := s.Retention(ctx)
+	if err == nil {
+		s.attributes.register(ctx)
 	}
-	s.attributes.register(ctx)
-	return nil
+	return err
+}
+
+// Retention tells how long the namespace keeps a closed workflow.
+func (s *Starter) Retention(ctx context.Context) (time.Duration, error) {
+	request := &workflowservice.DescribeNamespaceRequest{Namespace: s.attributes.namespace}
+	namespace, err := s.client.WorkflowService().DescribeNamespace(ctx, request)
+	return namespace.GetConfig().GetWorkflowExecutionRetentionTtl().AsDuration(), err
 }
 
 // StartDelivery starts ApplyDelivery with the body in its input. If the

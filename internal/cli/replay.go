@@ -1,3 +1,127 @@
 package cli
 
-type replayCmd struct{}
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"joorsync/internal/catalog"
+	"joorsync/internal/replay"
+	"joorsync/workflows"
+)
+
+type replayCmd struct {
+	DeliveryID string    `arg:"" optional:"" help:"The delivery to run again."`
+	Account    string    `default:"default" help:"The account of that delivery."`
+	Failed     bool      `help:"Run every failed, terminated or cancelled delivery again, in all accounts."`
+	Since      time.Time `placeholder:"TIME" help:"Refill a restored mirror with every delivery handled since this time, such as 2026-03-01T02:00:00Z."`
+	JSON       bool      `help:"Print JSON."`
+}
+
+func (replayCmd) Help() string {
+	return "A delivery keeps its first arrival stamp and is never applied twice, so a replay cannot roll anything back. " +
+		"The command exits with 1 if any delivery could not be applied."
+}
+
+func (c replayCmd) Validate() error {
+	given := 0
+	for _, is := range []bool{c.DeliveryID != "", c.Failed, !c.Since.IsZero()} {
+		if is {
+			given++
+		}
+	}
+	if given != 1 {
+		return errors.New("give one of a delivery ID, --failed and --since")
+	}
+	return nil
+}
+
+func (c replayCmd) Run(ctx context.Context, e *env) (err error) {
+	var r replay.Replayer
+	if r.Mirror, err = e.mirror(ctx); err != nil {
+		return err
+	}
+	if r.Inbox, err = e.inbox(ctx); err != nil {
+		return err
+	}
+	temporal, namespace, err := e.temporal(ctx)
+	if err != nil {
+		return err
+	}
+	r.Client, r.Starter = temporal, workflows.NewStarter(temporal, namespace, slog.New(slog.DiscardHandler))
+	if !c.Since.IsZero() {
+		return c.refill(ctx, e, &r)
+	}
+
+	waiting := time.AfterFunc(10*time.Second, func() { e.notef("Still waiting. A replay needs a running worker.\n") })
+	defer waiting.Stop()
+	replayed := []replay.Replayed{}
+	report := func(one replay.Replayed) {
+		replayed = append(replayed, one)
+		waiting.Reset(10 * time.Second)
+	}
+	if c.Failed {
+		err = r.Failed(ctx, report)
+	} else {
+		var one replay.Replayed
+		one, err = r.One(ctx, c.Account, catalog.CleanID(c.DeliveryID))
+		report(one)
+	}
+	switch {
+	case err != nil:
+	case c.JSON:
+		err = e.printJSON(replayed)
+	case len(replayed) == 0:
+		e.printf("No delivery has failed.\n")
+	default:
+		printReplayed(e, replayed)
+	}
+	if err != nil {
+		return err
+	}
+	return failuresIn(replayed)
+}
+
+func (c replayCmd) refill(ctx context.Context, e *env, r *replay.Replayer) error {
+	report, err := r.Since(ctx, c.Since)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return errors.Join(e.printJSON(report), failuresIn(report.Lost))
+	}
+	e.printf("Restored %d deliveries; the mirror already had %d.\n", report.Restored, report.Present)
+	if len(report.Lost) > 0 {
+		e.printf("Not recovered:\n")
+		printReplayed(e, report.Lost)
+	}
+	for _, gap := range report.Gaps {
+		e.printf("Some may be missing: %s.\n", gap)
+	}
+	e.printf("Repairs from exports are not replayed: run joorsync reconcile next.\n")
+	return failuresIn(report.Lost)
+}
+
+func printReplayed(e *env, replayed []replay.Replayed) {
+	rows := [][]string{{"ACCOUNT", "DELIVERY", "OUTCOME", "DETAIL"}}
+	for _, r := range replayed {
+		rows = append(rows, []string{r.Account, r.DeliveryID, string(r.Outcome), strings.TrimSpace(strings.Join(r.Applied, ", ") + " " + r.Reason)})
+	}
+	e.printTable(rows)
+}
+
+func failuresIn(replayed []replay.Replayed) error {
+	failures := 0
+	for _, r := range replayed {
+		if r.Outcome == catalog.OutcomeFailed {
+			failures++
+		}
+	}
+	if failures > 0 {
+		return fmt.Errorf("%d could not be applied", failures)
+	}
+	return nil
+}

@@ -32,7 +32,7 @@ func serve(ctx context.Context, e *env, options app.Options) (err error) {
 		return err
 	}
 	options.Log = app.NewLog(e.settings.LogLevel)
-	options.Log.Info("starting", "version", buildVersion(), "ingress", options.Ingress, "worker", options.Worker,
+	options.Log.Info("starting", "version", Version(), "ingress", options.Ingress, "worker", options.Worker,
 		"temporal", options.Temporal.HostPort, "namespace", options.Temporal.Namespace)
 	return app.Serve(ctx, e.settings, options)
 }

@@ -11,11 +11,12 @@ var version string
 type versionCmd struct{}
 
 func (versionCmd) Run(e *env) error {
-	e.printf("joorsync %s (%s, %s/%s)\n", buildVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	e.printf("joorsync %s (%s, %s/%s)\n", Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	return nil
 }
 
-func buildVersion() string {
+// Version is the version of this build.
+func Version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		return info.Main.Version
 	}

@@ -15,7 +15,7 @@ import (
 // pool of its own and touches no table of the mirror, so no catalog lock can block it.
 type Inbox struct {
 	database
-	queue chan put
+	queue chan put // unbuffered, so that a caller who gives up takes its body along
 	stop  context.CancelFunc
 }
 
@@ -39,7 +39,7 @@ func OpenInbox(url string, conns int32) (*Inbox, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	in := &Inbox{database: db, queue: make(chan put, groupRows), stop: stop}
+	in := &Inbox{database: db, queue: make(chan put), stop: stop}
 	go in.commitGroups(ctx)
 	return in, nil
 }
@@ -83,13 +83,9 @@ func (in *Inbox) commitGroups(ctx context.Context) {
 		var group []put
 		select {
 		case first := <-in.queue:
-			group = append(group, first)
+			group = in.gather(first)
 		case <-ctx.Done():
 			return
-		}
-		for size := len(group[0].Body); len(in.queue) > 0 && len(group) < groupRows && size < groupBytes; {
-			next := <-in.queue
-			group, size = append(group, next), size+len(next.Body)
 		}
 		bounded, cancel := context.WithTimeout(ctx, groupTimeout)
 		err := in.insert(bounded, group)
@@ -98,6 +94,19 @@ func (in *Inbox) commitGroups(ctx context.Context) {
 			p.done <- err
 		}
 	}
+}
+
+func (in *Inbox) gather(first put) []put {
+	group := []put{first}
+	for size := len(first.Body); len(group) < groupRows && size < groupBytes; {
+		select {
+		case next := <-in.queue:
+			group, size = append(group, next), size+len(next.Body)
+		default:
+			return group
+		}
+	}
+	return group
 }
 
 func (in *Inbox) insert(ctx context.Context, group []put) error {

@@ -1,0 +1,54 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"iter"
+
+	"go.temporal.io/api/common/v1"
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/converter"
+
+	"joorsync/activities"
+)
+
+// runs lists the runs of ApplyDelivery that meet a condition.
+func (r *Replayer) runs(ctx context.Context, condition string) iter.Seq2[*common.WorkflowExecution, error] {
+	return func(yield func(*common.WorkflowExecution, error) bool) {
+		request := &workflowservice.ListWorkflowExecutionsRequest{Query: `WorkflowType = 'ApplyDelivery' AND (` + condition + `)`}
+		for {
+			page, err := r.Client.ListWorkflow(ctx, request)
+			if err != nil {
+				yield(nil, fmt.Errorf("list workflows: %w", err))
+				return
+			}
+			for _, run := range page.GetExecutions() {
+				if !yield(run.GetExecution(), nil) {
+					return
+				}
+			}
+			if request.NextPageToken = page.GetNextPageToken(); len(request.NextPageToken) == 0 {
+				return
+			}
+		}
+	}
+}
+
+// input reads the delivery that a run was started with. An empty runID means
+// the last run. An input that is no delivery at all reads as the zero one.
+func (r *Replayer) input(ctx context.Context, workflowID, runID string) (activities.Delivery, error) {
+	var in activities.Delivery
+	events := r.Client.GetWorkflowHistory(ctx, workflowID, runID, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+	if !events.HasNext() {
+		return in, nil
+	}
+	first, err := events.Next()
+	if err != nil {
+		return in, fmt.Errorf("read the history of workflow %q: %w", workflowID, err)
+	}
+	if converter.GetDefaultDataConverter().FromPayloads(first.GetWorkflowExecutionStartedEventAttributes().GetInput(), &in) != nil {
+		in = activities.Delivery{}
+	}
+	return in, nil
+}
