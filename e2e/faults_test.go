@@ -17,13 +17,19 @@ import (
 var (
 	faultSeed       = flag.Uint64("faults.seed", 1, "seed of TestFaultRun")
 	faultDeliveries = flag.Int("faults.deliveries", 600, "deliveries in TestFaultRun")
-	faultCount      = flag.Int("faults.count", 12, "faults in TestFaultRun; 12 is one of each kind")
+	faultCount      = flag.Int("faults.count", 13, "faults in TestFaultRun; 13 is one of each kind")
 )
 
 // fault is one kind of trouble. Two with the same target never overlap.
 type fault struct {
 	name, target string
 	begin        func() (mend func())
+}
+
+const everyTarget = "all"
+
+func (f fault) clashes(other fault) bool {
+	return f.target == other.target || f.target == everyTarget || other.target == everyTarget
 }
 
 // faultRun is two ingresses, two workers and one process that is both, on a
@@ -103,6 +109,17 @@ func (r *faultRun) faults() []fault {
 		{"delay the mirror", "mirror", disturb(delay, r.MirrorProxy)},
 		{"cut the inbox", "inbox", disturb(cut, r.InboxProxy)},
 		{"freeze the inbox", "inbox", disturb(freeze, r.InboxProxy)},
+		// This one loses whatever an ingress has acknowledged from memory alone.
+		{"cut both stores, then kill an ingress", everyTarget, func() func() {
+			r.TemporalProxy.Cut()
+			r.InboxProxy.Cut()
+			return func() {
+				restart := kill(r.ingresses...)()
+				r.TemporalProxy.Restore()
+				r.InboxProxy.Restore()
+				restart()
+			}
+		}},
 	}
 }
 
@@ -131,7 +148,7 @@ func (r *faultRun) sendUnderFaults() {
 		}
 		f := deck[0]
 		deck = deck[1:]
-		if f.target == lingering.target {
+		if f.clashes(lingering) {
 			mendEarlier()
 			mendEarlier = func() {}
 		}
