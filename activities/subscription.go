@@ -50,6 +50,10 @@ func (a *Subscriptions) check(ctx context.Context, account string) (Check, error
 	if err != nil {
 		return Check{}, err
 	}
+	before, err := a.Store.WatchSubscription(ctx, account)
+	if err != nil {
+		return Check{}, err
+	}
 	seen, err := client.Subscription(ctx)
 	check := Check{Status: seen.Status, Suspended: seen.State == joor.Suspended}
 	switch {
@@ -61,11 +65,7 @@ func (a *Subscriptions) check(ctx context.Context, account string) (Check, error
 		check.Problem = err.Error()
 	}
 
-	before, err := a.Store.WatchSubscription(ctx, account)
-	if err != nil {
-		return check, err
-	}
-	known, err := a.Store.RecordSubscriptionCheck(ctx, account,
+	known, err := a.Store.RecordSubscriptionCheck(ctx, before,
 		store.SubscriptionCheck{Status: seen.Status, State: string(seen.State), Expired24h: check.Expired24h})
 	if err != nil {
 		return check, err

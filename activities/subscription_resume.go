@@ -64,10 +64,10 @@ func (a *Subscriptions) probe(ctx context.Context, account string) error {
 		return notReady(err)
 	}
 	defer reply.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(reply.Body, 300)) // a broken body is not "ok" either
-	// A proxy's maintenance page can be a 200 too, so the words count.
-	if said := strings.TrimSpace(string(body)); reply.StatusCode != http.StatusOK || said != "ok" {
-		return notReady(fmt.Errorf("answered %d %q", reply.StatusCode, said))
+	body, _ := io.ReadAll(io.LimitReader(reply.Body, 300)) // it is only quoted
+	// A proxy's maintenance page can be a 200 too. The ingress never answers in HTML.
+	if reply.StatusCode != http.StatusOK || strings.Contains(reply.Header.Get("Content-Type"), "html") {
+		return notReady(fmt.Errorf("answered %d %q", reply.StatusCode, strings.TrimSpace(string(body))))
 	}
 	return nil
 }
@@ -106,6 +106,10 @@ func (a *Subscriptions) resume(ctx context.Context, req ResumeRequest) (Resumpti
 	if err != nil {
 		return Resumption{}, err
 	}
+	before, err := a.Store.WatchSubscription(ctx, req.Account)
+	if err != nil {
+		return Resumption{}, err
+	}
 	seen, err := client.SubscriptionBeforeResume(ctx)
 	switch {
 	case err != nil:
@@ -116,7 +120,7 @@ func (a *Subscriptions) resume(ctx context.Context, req ResumeRequest) (Resumpti
 		return Resumption{Note: fmt.Sprintf("the status is %q, and only a suspended subscription is resumed", seen.Status)}, nil
 	}
 	// A run started by hand may be the first to see the suspension.
-	if _, err := a.Store.RecordSubscriptionCheck(ctx, req.Account, store.SubscriptionCheck{Status: seen.Status, State: string(seen.State)}); err != nil {
+	if _, err := a.Store.RecordSubscriptionCheck(ctx, before, store.SubscriptionCheck{Status: seen.Status, State: string(seen.State)}); err != nil {
 		return Resumption{}, err
 	}
 	if held, err := isPaused(ctx, req.Hold); err != nil {

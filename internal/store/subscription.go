@@ -59,24 +59,36 @@ type SubscriptionCheck struct {
 	Expired24h    *int // nil if it could not be read
 }
 
-// RecordSubscriptionCheck stores a check. A count of expired deliveries that
-// has risen asks for a resync, whether or not JOOR lists their IDs.
-func (s *Store) RecordSubscriptionCheck(ctx context.Context, account string, check SubscriptionCheck) (Subscription, error) {
-	if _, err := s.WatchSubscription(ctx, account); err != nil {
-		return Subscription{}, err
-	}
-	// Still being suspended after a resume counts as being suspended anew.
-	return s.oneSubscription(ctx, `
+// RecordSubscriptionCheck stores a check that began when WatchSubscription
+// returned before. One that a resume has overtaken is dropped: its "suspended"
+// would pass for a relapse.
+//
+// Two findings ask for a resync: a count of expired deliveries that has risen,
+// whether or not JOOR lists their IDs, and a subscription that someone else
+// made active again, since we did not hear JOOR's advice.
+func (s *Store) RecordSubscriptionCheck(ctx context.Context, before Subscription, check SubscriptionCheck) (Subscription, error) {
+	after, err := s.oneSubscription(ctx, `
 		UPDATE joor.subscriptions SET
 			status = $2, state = $3,
-			state_since = CASE WHEN state <> $3 OR ($3 = 'suspended' AND state_since < resumed_at) THEN now() ELSE state_since END,
+			state_since = CASE
+				WHEN state <> $3 THEN now()
+				WHEN state = 'suspended' AND state_since < resumed_at THEN now() -- suspended anew
+				ELSE state_since END,
 			expired_24h = coalesce($4, expired_24h),
 			checked_at = CASE WHEN $4::int IS NULL THEN checked_at ELSE now() END,
-			resync_wanted_at = CASE WHEN $4 > coalesce(expired_24h, 0) THEN now() ELSE resync_wanted_at END,
+			resync_wanted_at = CASE
+				WHEN $4 > coalesce(expired_24h, 0) THEN now()
+				WHEN $3 = 'active' AND state IN ('suspended', 'other') AND state_since > coalesce(resumed_at, '-infinity') THEN now()
+				ELSE resync_wanted_at END,
 			resumes = CASE WHEN state = 'active' AND state_since < now() - $5::interval THEN 0 ELSE resumes END,
 			blocked_by = CASE WHEN $3 = 'suspended' THEN blocked_by ELSE '' END
-		WHERE account = $1
-		RETURNING `+subscriptionColumns, account, check.Status, check.State, check.Expired24h, calmPeriod)
+		WHERE account = $1 AND resumed_at IS NOT DISTINCT FROM $6
+		RETURNING `+subscriptionColumns,
+		before.Account, check.Status, check.State, check.Expired24h, calmPeriod, before.ResumedAt)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return s.Subscription(ctx, before.Account)
+	}
+	return after, err
 }
 
 // RecordResume notes that JOOR took a resume, and whether it calls for a
