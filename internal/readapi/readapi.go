@@ -1,0 +1,96 @@
+// Package readapi serves the mirror and its feed of changes over HTTP, as
+// openapi.yaml describes.
+package readapi
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"joorsync/internal/config"
+	"joorsync/internal/store"
+)
+
+// The limits, which openapi.yaml states too.
+const (
+	defaultLimit = 100
+	maxLimit     = 1000
+	maxPageBytes = 4 << 20
+	maxWait      = 60 * time.Second
+	queryTimeout = 10 * time.Second
+	writeTimeout = 60 * time.Second
+)
+
+//go:embed openapi.yaml
+var openAPI []byte
+
+// Options is what the API needs.
+type Options struct {
+	// Mirror should have a pool of its own, so that no number of readers can
+	// keep a delivery waiting for a connection.
+	Mirror   *store.Store
+	Accounts config.Accounts
+	Address  net.Addr // where the server listens
+	Token    string   // if set, every request must bear it
+	Log      *slog.Logger
+}
+
+type api struct {
+	Options
+	heads singleflight.Group
+}
+
+// New returns the API. Without a token it serves only on loopback.
+func New(options Options) http.Handler {
+	a := &api{Options: options}
+	mux := http.NewServeMux()
+	mux.Handle("/products/{id}", a.endpoint(a.product, "account"))
+	mux.Handle("/products", a.endpoint(a.products, "account", "after", "limit"))
+	mux.Handle("/changes", a.endpoint(a.changes, "account", "after", "limit", "wait"))
+	mux.HandleFunc("/openapi.yaml", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/yaml")
+		_, _ = w.Write(openAPI)
+	})
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		a.fail(w, r, &problem{http.StatusNotFound, "no_such_path", "the paths are /products, /products/{id}, /changes, /openapi.yaml and /metrics"})
+	})
+	return a.guard(mux)
+}
+
+// request is a call whose parameters are known ones, and whose account exists.
+type request struct {
+	account   string
+	productID string
+	query     url.Values
+}
+
+// endpoint refuses any parameter but those named, since a misspelt one would
+// quietly read the wrong account or the wrong page.
+func (a *api) endpoint(answer func(context.Context, request) (any, error), parameters ...string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		query, err := parseQuery(r.URL.RawQuery, parameters)
+		if err != nil {
+			a.fail(w, r, err)
+			return
+		}
+		account := cmp.Or(query.Get("account"), config.DefaultAccount)
+		if _, known := a.Accounts.Lookup(account); !known { // not 404, which tells a consumer to drop a product
+			a.fail(w, r, &problem{http.StatusBadRequest, "unknown_account", fmt.Sprintf("no account %.40q: see joorsync account list", account)})
+			return
+		}
+		body, err := answer(r.Context(), request{account, r.PathValue("id"), query})
+		if err != nil {
+			a.fail(w, r, err)
+			return
+		}
+		reply(w, http.StatusOK, body)
+	})
+}
