@@ -1,3 +1,131 @@
 package cli
 
-type accountCmd struct{}
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+
+	"joorsync/internal/config"
+)
+
+type accountCmd struct {
+	Add    accountAddCmd    `cmd:"" help:"Add an account, with a webhook route and schedules of its own."`
+	List   accountListCmd   `cmd:"" help:"List the accounts, and which features each has on."`
+	Remove accountRemoveCmd `cmd:"" help:"Remove an account and its stored values. Its mirrored data stays."`
+}
+
+type accountAddCmd struct {
+	Name string `arg:"" help:"Up to 40 lower-case letters, digits, - and _."`
+}
+
+func (c accountAddCmd) Run(ctx context.Context, e *env) error {
+	vault, mirror, err := e.vault(ctx)
+	if err != nil {
+		return err
+	}
+	added, err := vault.Add(ctx, c.Name)
+	if err != nil {
+		return err
+	}
+	if !added {
+		e.printf("Account %s exists already.\n", c.Name)
+		return nil
+	}
+	e.printf("Added account %s. Its webhook is %s\n", c.Name, e.webhookURL(c.Name))
+	e.printf("Next: joorsync secret set --account %s %s\n", c.Name, config.WebhookSecret)
+	products, err := mirror.CountAccountProducts(ctx, c.Name)
+	if products > 0 {
+		e.notef("It takes over what an earlier account of this name left in the mirror (products: %d).\n", products)
+	}
+	return err
+}
+
+// webhookURL is a path alone if the public URL is not set.
+func (e *env) webhookURL(account string) string {
+	route := strings.TrimSuffix(e.settings.PublicURL, "/") + "/webhooks/joor"
+	if account == config.DefaultAccount {
+		return route
+	}
+	return route + "/" + account
+}
+
+type accountListCmd struct {
+	JSON bool `help:"Print JSON."`
+}
+
+// accountSummary has a featureState for each feature.
+type accountSummary struct {
+	Name       string `json:"name"`
+	Webhook    string `json:"webhook"`
+	Products   int    `json:"products"`
+	Webhooks   string `json:"webhooks"`
+	Monitoring string `json:"monitoring"`
+	Export     string `json:"export"`
+}
+
+func (c accountListCmd) Run(ctx context.Context, e *env) error {
+	mirror, err := e.mirror(ctx)
+	if err != nil {
+		return err
+	}
+	all, err := e.accounts(ctx, mirror)
+	if err != nil {
+		return err
+	}
+	var summaries []accountSummary
+	for _, a := range all.All() {
+		products, err := mirror.CountAccountProducts(ctx, a.Name)
+		if err != nil {
+			return err
+		}
+		summaries = append(summaries, accountSummary{
+			Name: a.Name, Webhook: e.webhookURL(a.Name), Products: products,
+			Webhooks: featureState(a, config.Webhooks), Monitoring: featureState(a, config.Monitoring), Export: featureState(a, config.Export),
+		})
+	}
+	if c.JSON {
+		return e.printJSON(summaries)
+	}
+	rows := [][]string{{"ACCOUNT", "PRODUCTS", "WEBHOOKS", "MONITORING", "EXPORT", "WEBHOOK"}}
+	for _, s := range summaries {
+		rows = append(rows, []string{s.Name, strconv.Itoa(s.Products), s.Webhooks, s.Monitoring, s.Export, s.Webhook})
+	}
+	e.printTable(rows)
+	return nil
+}
+
+func featureState(a config.Account, f config.Feature) string {
+	err := a.Require(f)
+	if _, ok := errors.AsType[*config.UnreadableError](err); ok {
+		return string(config.Unreadable)
+	} else if err != nil {
+		return "off"
+	}
+	return "on"
+}
+
+type accountRemoveCmd struct {
+	Name string `arg:"" help:"The account."`
+}
+
+func (accountRemoveCmd) Help() string {
+	return "Its route then answers 503, so end the subscription at JOOR first. " +
+		"Its products, deliveries and changes stay in the mirror, and an account added under the same name takes them over."
+}
+
+func (c accountRemoveCmd) Run(ctx context.Context, e *env) error {
+	vault, mirror, err := e.vault(ctx)
+	if err != nil {
+		return err
+	}
+	if err := vault.Remove(ctx, c.Name); err != nil {
+		return err
+	}
+	e.printf("Removed account %s and its stored values. Its route and schedules stop.\n", c.Name)
+	products, err := mirror.CountAccountProducts(ctx, c.Name)
+	if products > 0 {
+		e.printf("Its data stays in the mirror (products: %d), and is no longer kept up to date.\n", products)
+	}
+	return err
+}

@@ -1,0 +1,87 @@
+// Package accounts keeps each account's settings encrypted in the mirror's
+// database, and holds the current ones in memory. Which value applies is for
+// config.Resolve to say.
+package accounts
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"encoding/base64"
+	"errors"
+	"fmt"
+
+	"joorsync/internal/config"
+	"joorsync/internal/store"
+)
+
+const (
+	masterKeySize = 32
+	makeKey       = "make one with: openssl rand -base64 32"
+)
+
+var errNoMasterKey = errors.New("JOORSYNC_MASTER_KEY is not set, and stored values are encrypted with it; if there is none yet, " + makeKey)
+
+// keyring holds the master keys. Either is nil if it is not set.
+type keyring struct{ current, previous cipher.AEAD }
+
+func newKeyring(settings config.Settings) (k keyring, err error) {
+	if k.current, err = parseMasterKey("JOORSYNC_MASTER_KEY", settings.MasterKey); err != nil {
+		return k, err
+	}
+	k.previous, err = parseMasterKey("JOORSYNC_MASTER_KEY_PREVIOUS", settings.MasterKeyPrevious)
+	return k, err
+}
+
+func parseMasterKey(setting, encoded string) (cipher.AEAD, error) {
+	if encoded == "" {
+		return nil, nil //nolint:nilnil // a master key is optional
+	}
+	key, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil || len(key) != masterKeySize {
+		return nil, fmt.Errorf("%s must be %d bytes in base64; %s", setting, masterKeySize, makeKey)
+	}
+	block, err := aes.NewCipher(key)
+	if err != nil {
+		return nil, err
+	}
+	return cipher.NewGCMWithRandomNonce(block)
+}
+
+// seal encrypts under the current key, which must be set.
+func (k keyring) seal(account, key, value string) []byte {
+	return k.current.Seal(nil, nil, []byte(value), binding(account, key))
+}
+
+// Seal says which master key opens a stored value.
+type Seal string
+
+// The master keys.
+const (
+	CurrentKey  Seal = "current"
+	PreviousKey Seal = "previous"
+	UnknownKey  Seal = "unknown" // or the stored bytes were altered
+)
+
+func (k keyring) open(secret store.Secret) (string, Seal) {
+	if value, ok := openWith(k.current, secret); ok {
+		return value, CurrentKey
+	}
+	if value, ok := openWith(k.previous, secret); ok {
+		return value, PreviousKey
+	}
+	return "", UnknownKey
+}
+
+func openWith(master cipher.AEAD, secret store.Secret) (string, bool) {
+	if master == nil {
+		return "", false
+	}
+	value, err := master.Open(nil, nil, secret.Sealed, binding(secret.Account, secret.Key))
+	return string(value), err == nil
+}
+
+// binding is authenticated along with a value, so that a row copied to another
+// account or key does not open. Changing it makes every stored value unreadable.
+func binding(account, key string) []byte {
+	return []byte("joorsync secret v1\x00" + account + "\x00" + key)
+}

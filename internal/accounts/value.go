@@ -1,0 +1,61 @@
+package accounts
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"joorsync/internal/config"
+	"joorsync/internal/joor"
+)
+
+// MaxValue is the most bytes that a stored value may have.
+const MaxValue = 16 << 10
+
+// ParseKey finds a key of the catalog. Its error does not quote the text,
+// which may be a value in the wrong place.
+func ParseKey(text string) (config.Key, error) {
+	var keys []string
+	for _, entry := range config.Catalog {
+		if strings.EqualFold(text, string(entry.Key)) {
+			return entry.Key, nil
+		}
+		keys = append(keys, string(entry.Key))
+	}
+	return "", errors.New("that is not a key that can be stored; give one of these, and its value on standard input:\n  " + strings.Join(keys, "\n  "))
+}
+
+// ReadValue reads a value as a pipe or an editor leaves it: a byte order mark
+// picks the encoding, and space around it is dropped, as in the environment.
+func ReadValue(r io.Reader) (string, error) {
+	decoded := transform.NewReader(r, textunicode.BOMOverride(textunicode.UTF8.NewDecoder()))
+	text, err := io.ReadAll(io.LimitReader(decoded, MaxValue+1))
+	if err != nil {
+		return "", fmt.Errorf("read the value: %w", err)
+	}
+	if len(text) > MaxValue {
+		return "", fmt.Errorf("the value is longer than the limit of %d KiB: give the value alone", MaxValue>>10)
+	}
+	return strings.TrimSpace(string(text)), nil
+}
+
+// CheckValue refuses a value that cannot be what was meant.
+func CheckValue(key config.Key, value string) error {
+	switch {
+	case value == "":
+		return fmt.Errorf("%s: the value is empty: give it on standard input, or use joorsync secret unset", key)
+	case strings.ContainsRune(value, utf8.RuneError) || strings.ContainsRune(value, 0):
+		return fmt.Errorf("%s: the value is not UTF-8 text, or UTF-16 with a byte order mark: save it as UTF-8", key)
+	case strings.ContainsFunc(value, unicode.IsControl):
+		return fmt.Errorf("%s: the value has several lines or a control character: give the value alone, on one line", key)
+	case strings.HasPrefix(value, string(key)+"="):
+		return fmt.Errorf("%s: the value starts with %[1]s=: give only what follows", key)
+	}
+	return joor.CheckValue(key, value)
+}

@@ -1,0 +1,206 @@
+package accounts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"joorsync/internal/config"
+	"joorsync/internal/store"
+)
+
+// Vault reads and writes the stored accounts.
+type Vault struct {
+	store *store.Store
+	keys  keyring
+	env   config.Values
+}
+
+// NewVault fails only on a malformed master key. Without any, it still serves
+// the environment's values.
+func NewVault(st *store.Store, settings config.Settings) (*Vault, error) {
+	keys, err := newKeyring(settings)
+	if err != nil {
+		return nil, err
+	}
+	return &Vault{store: st, keys: keys, env: settings.Env}, nil
+}
+
+// Snapshot is the accounts as of one moment.
+type Snapshot struct {
+	config.Fixed // by name
+
+	Stored []Stored // by account and key
+	values map[version]string
+}
+
+// Stored describes a stored value, without giving it away.
+type Stored struct {
+	Account string
+	Key     config.Key
+	SetAt   time.Time
+	Seal    Seal
+}
+
+func (s Stored) String() string { return s.Account + "/" + string(s.Key) }
+
+// version identifies a value, however it is encrypted.
+type version struct {
+	account, key string
+	setAt        int64
+}
+
+// Account is Lookup with an error for a person.
+func (s *Snapshot) Account(name string) (config.Account, error) {
+	account, found := s.Lookup(name)
+	if !found {
+		return account, noSuchAccount(name)
+	}
+	return account, nil
+}
+
+// SealedWith names the stored values that have the given seal, as account/key.
+func (s *Snapshot) SealedWith(seal Seal) []string {
+	var names []string
+	for _, stored := range s.Stored {
+		if stored.Seal == seal {
+			names = append(names, stored.String())
+		}
+	}
+	return names
+}
+
+// String keeps secrets out of whatever prints a snapshot.
+func (s *Snapshot) String() string { return fmt.Sprint(s.Fixed) }
+
+func noSuchAccount(name string) error {
+	return fmt.Errorf("there is no account %q: see joorsync account list", name)
+}
+
+// Load reads every account. A value that cannot be decrypted is no error here:
+// it stops the features of its own account that read it.
+func (v *Vault) Load(ctx context.Context) (*Snapshot, error) { return v.loadAfter(ctx, &Snapshot{}) }
+
+// loadAfter takes from the last snapshot any value that has since been
+// re-encrypted, but not changed, under a key that this process lacks.
+func (v *Vault) loadAfter(ctx context.Context, last *Snapshot) (*Snapshot, error) {
+	rows, err := v.store.Accounts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	next := &Snapshot{values: map[version]string{}}
+	for _, row := range rows {
+		values := config.Values{}
+		var unreadable []config.Key
+		for _, secret := range row.Secrets {
+			key, id := config.Key(secret.Key), version{row.Name, secret.Key, secret.SetAt.UnixMicro()}
+			value, seal := v.keys.open(secret)
+			if seal == UnknownKey {
+				value = last.values[id]
+			}
+			if value == "" {
+				unreadable = append(unreadable, key)
+			}
+			values[key], next.values[id] = value, value
+			next.Stored = append(next.Stored, Stored{row.Name, key, secret.SetAt.UTC(), seal})
+		}
+		next.Fixed = append(next.Fixed, config.ResolveUnreadable(row.Name, v.env, values, unreadable))
+	}
+	return next, nil
+}
+
+// Add creates an account. It reports false if the account exists.
+func (v *Vault) Add(ctx context.Context, name string) (added bool, err error) {
+	if err := config.CheckAccountName(name); err != nil {
+		return false, err
+	}
+	return v.store.AddAccount(ctx, name)
+}
+
+// Remove deletes an account and its stored values, but nothing that was mirrored.
+func (v *Vault) Remove(ctx context.Context, name string) error {
+	if name == config.DefaultAccount {
+		return errors.New("the default account cannot be removed: unset its keys to turn it off")
+	}
+	if err := config.CheckAccountName(name); err != nil {
+		return err
+	}
+	err := v.store.RemoveAccount(ctx, name)
+	if errors.Is(err, store.ErrNotFound) {
+		return noSuchAccount(name)
+	}
+	return err
+}
+
+// ErrForeignKey says that the master key opens none of the stored values. What
+// it encrypted would most likely be unreadable to the running processes.
+var ErrForeignKey = errors.New("JOORSYNC_MASTER_KEY opens none of the values that are already stored")
+
+// CheckWritable tells, before a value is asked for, whether Set would be sound.
+func (v *Vault) CheckWritable(ctx context.Context, account string) error {
+	now, err := v.Load(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err := now.Account(account); err != nil {
+		return err
+	}
+	if v.keys.current == nil {
+		return errNoMasterKey
+	}
+	if len(now.Stored) > 0 && !slices.ContainsFunc(now.Stored, func(s Stored) bool { return s.Seal != UnknownKey }) {
+		return ErrForeignKey
+	}
+	return nil
+}
+
+// Set stores a value under the current master key.
+func (v *Vault) Set(ctx context.Context, account string, key config.Key, value string) error {
+	if v.keys.current == nil {
+		return errNoMasterKey
+	}
+	if err := CheckValue(key, value); err != nil {
+		return err
+	}
+	err := v.store.SetSecret(ctx, account, string(key), v.keys.seal(account, string(key), value))
+	if errors.Is(err, store.ErrNotFound) {
+		return noSuchAccount(account)
+	}
+	return err
+}
+
+// Unset deletes a stored value. It reports false if there was none.
+func (v *Vault) Unset(ctx context.Context, account string, key config.Key) (deleted bool, err error) {
+	return v.store.UnsetSecret(ctx, account, string(key))
+}
+
+// Reencrypt moves every value from the previous master key to the current one,
+// and counts them. It can be interrupted and run again, and never undoes a Set
+// that runs beside it.
+func (v *Vault) Reencrypt(ctx context.Context) (moved int, err error) {
+	if v.keys.current == nil {
+		return 0, errNoMasterKey
+	}
+	rows, err := v.store.Accounts(ctx)
+	if err != nil {
+		return 0, err
+	}
+	for _, row := range rows {
+		for _, secret := range row.Secrets {
+			value, seal := v.keys.open(secret)
+			if seal != PreviousKey {
+				continue
+			}
+			swapped, err := v.store.ResealSecret(ctx, secret, v.keys.seal(secret.Account, secret.Key, value))
+			if err != nil {
+				return moved, fmt.Errorf("re-encrypt %s/%s: %w", secret.Account, secret.Key, err)
+			}
+			if swapped {
+				moved++
+			}
+		}
+	}
+	return moved, nil
+}
