@@ -49,6 +49,7 @@ func TestIngressStaysUnder256MiBWhileTheLargestBodiesPourIn(t *testing.T) {
 		return answer
 	}
 
+	tick := time.Tick(50 * time.Millisecond)
 	for _, forged := range []bool{true, false} {
 		done := make(chan string)
 		for range *memoryConnections {
@@ -60,7 +61,7 @@ func TestIngressStaysUnder256MiBWhileTheLargestBodiesPourIn(t *testing.T) {
 			case answer := <-done:
 				answers[answer]++
 				pending--
-			case <-time.After(50 * time.Millisecond):
+			case <-tick:
 				small++
 				req, err := joorsim.Request(t.Context(), p.WebhookURL, fmt.Sprint("small-", forged, small), []byte("{}"))
 				require.NoError(t, err)

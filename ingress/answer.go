@@ -5,7 +5,9 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"strconv"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/time/rate"
 )
@@ -52,12 +54,13 @@ func (r *refusal) because(detail error) *refusal {
 // refusals answers, counts and logs refusals. Each reason has its own share of
 // the log, so that a flood of one kind hides no other.
 type refusals struct {
+	linger  time.Duration
 	metrics *metrics
 	logs    map[reason]*throttledLog
 }
 
-func newRefusals(log *slog.Logger, m *metrics) *refusals {
-	rs := &refusals{metrics: m, logs: map[reason]*throttledLog{}}
+func newRefusals(log *slog.Logger, m *metrics, linger time.Duration) *refusals {
+	rs := &refusals{linger: linger, metrics: m, logs: map[reason]*throttledLog{}}
 	for _, why := range reasons {
 		rs.logs[why] = newThrottledLog(log.With("reason", string(why)))
 	}
@@ -69,6 +72,13 @@ func (rs *refusals) answer(w http.ResponseWriter, r *http.Request, refused *refu
 	// Otherwise net/http waits for the rest of the body before it answers.
 	w.Header().Set("Connection", "close")
 	answerUnavailable(w, refused.cause)
+
+	// To close on unread bytes resets the connection, and the sender or its proxy
+	// may then never see the answer. So discard them for a moment.
+	conn := http.NewResponseController(w)
+	if conn.Flush() == nil && conn.SetReadDeadline(time.Now().Add(rs.linger)) == nil {
+		_, _ = io.Copy(io.Discard, r.Body)
+	}
 }
 
 func (rs *refusals) record(refused *refusal, attrs ...any) {
@@ -81,7 +91,10 @@ func (rs *refusals) record(refused *refusal, attrs ...any) {
 }
 
 func answerUnavailable(w http.ResponseWriter, cause string) {
-	http.Error(w, cause, http.StatusServiceUnavailable)
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.Header().Set("Content-Length", strconv.Itoa(len(cause)+1)) // so that a flushed answer is complete
+	w.WriteHeader(http.StatusServiceUnavailable)
+	_, _ = fmt.Fprintln(w, cause)
 }
 
 func answerOK(w http.ResponseWriter) { _, _ = io.WriteString(w, "ok\n") }

@@ -125,7 +125,9 @@ func newRig(t *testing.T, adjust ...func(*Options, *limits)) *rig {
 		Log: slog.New(slog.NewTextHandler(g, nil)), Tolerance: 5 * time.Minute,
 	}
 	lim := defaultLimits
-	for _, d := range []*time.Duration{&lim.headerTime, &lim.bodyTime, &lim.stallTime, &lim.answerTime, &lim.loadWait, &lim.startPatience, &lim.inboxPatience} {
+	for _, d := range []*time.Duration{
+		&lim.headerTime, &lim.bodyTime, &lim.stallTime, &lim.answerTime, &lim.loadWait, &lim.lingerTime, &lim.startPatience, &lim.inboxPatience,
+	} {
 		*d = 2 * patience
 	}
 	for _, f := range adjust {

@@ -26,6 +26,7 @@ type limits struct {
 	stallTime  time.Duration // between two pieces of a body
 	answerTime time.Duration // from a body's last byte to the answer
 	loadWait   time.Duration // of answerTime, for room to load a spooled body
+	lingerTime time.Duration // to finish sending a body that has been refused
 
 	startPatience time.Duration // before a slow start is hedged into the inbox
 	inboxPatience time.Duration // before a slow Put is hedged into Temporal
@@ -44,6 +45,7 @@ var defaultLimits = limits{
 	stallTime:  3500 * time.Millisecond,
 	answerTime: 3500 * time.Millisecond, // we promise 4 s, and JOOR waits 5 s
 	loadWait:   1500 * time.Millisecond,
+	lingerTime: 2 * time.Second,
 
 	startPatience: 150 * time.Millisecond,
 	inboxPatience: time.Second,

@@ -150,3 +150,11 @@ func TestIdleStrangersMakeWayForOthers(t *testing.T) {
 	require.Equal(t, "200 ok", g.send(signed("d-2", "{}")))
 	require.Equal(t, "200 ok", known.write(signed("d-3", "{}").String()).answer())
 }
+
+func TestASenderThatReadsOnlyAfterWritingGetsItsRefusal(t *testing.T) {
+	t.Parallel()
+	c := newRig(t).dial()
+	_, err := io.WriteString(c, "POST /webhooks/joor HTTP/1.1\r\nHost: test\r\nConnection: close\r\nContent-Length: 16000000\r\n\r\n"+strings.Repeat("x", 16_000_000))
+	require.NoError(t, err)
+	require.Contains(t, c.answer(), "503 the request has no Sig header")
+}

@@ -118,7 +118,7 @@ func newHandler(opts Options, lim limits) (*handler, error) {
 		dispatch:  newDispatcher(opts, lim),
 		readiness: &readiness{starter: opts.Starter, inbox: opts.Inbox},
 		capture:   capture,
-		refusals:  newRefusals(opts.Log, m),
+		refusals:  newRefusals(opts.Log, m, lim.lingerTime),
 		metrics:   m,
 		madeIDs:   newThrottledLog(opts.Log),
 	}, nil
