@@ -10,6 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"joorsync/internal/cli"
 	"joorsync/internal/standalone"
 )
 
@@ -18,10 +19,14 @@ const description = `Run joorsync with its own PostgreSQL, Temporal server and T
 It takes the same JOOR_ and JOORSYNC_ variables as "joorsync serve". To see it work without any, pass --demo.`
 
 func main() {
-	var options standalone.Options
-	command := kong.Parse(&options, kong.Name("joorsync-standalone"), kong.Description(description))
+	var flags struct {
+		standalone.Options
+		Version kong.VersionFlag `help:"Print the version."`
+	}
+	command := kong.Parse(&flags, kong.Name("joorsync-standalone"), kong.Description(description),
+		kong.Vars{"version": "joorsync-standalone " + cli.Version()})
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
-	command.FatalIfErrorf(standalone.Run(ctx, options, os.Stdout))
+	command.FatalIfErrorf(standalone.Run(ctx, flags.Options, os.Stdout))
 }

@@ -69,7 +69,7 @@ func (s *Server) create(ctx context.Context, bin programs, disposable bool) erro
 
 	// The C locale sorts alike everywhere, so indexes outlast a change of system.
 	cmd := bin.command(ctx, "initdb", "--pgdata", given.path+"/data", "--pwfile", given.path+"/password",
-		"--username", User, "--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", "C")
+		"--username", User, "--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", "C", "--data-checksums")
 	if disposable {
 		cmd.Args = append(cmd.Args, "--no-sync")
 	}

@@ -39,7 +39,7 @@ type addresses struct {
 func startPostgres(ctx context.Context, o Options, log *slog.Logger) (*backends, error) {
 	server, err := postgres.Start(ctx, postgres.Options{
 		Dir:        filepath.Join(o.dir(), "postgres"),
-		Port:       o.PostgresPort,
+		Port:       int(o.PostgresPort),
 		Disposable: o.Disposable,
 		Repository: o.PostgresRepository,
 		Log:        log,
@@ -54,7 +54,7 @@ func startPostgres(ctx context.Context, o Options, log *slog.Logger) (*backends,
 
 // startTemporal starts the server and its UI. Call stop even if it fails.
 func (b *backends) startTemporal(ctx context.Context, o Options, log *slog.Logger) error {
-	temporalPort, err := ports.Claim(loopback, o.TemporalPort, "--temporal-port")
+	temporalPort, err := ports.Claim(loopback, int(o.TemporalPort), "--temporal-port")
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (b *backends) startTemporal(ctx context.Context, o Options, log *slog.Logge
 	if err := b.temporal.createNamespace(ctx); err != nil {
 		return err
 	}
-	uiPort, err := ports.Claim(loopback, o.UIPort, "--ui-port")
+	uiPort, err := ports.Claim(loopback, int(o.UIPort), "--ui-port")
 	if err != nil {
 		return err
 	}
@@ -82,6 +82,17 @@ func (b *backends) addresses() addresses {
 		TemporalAddress:   b.temporal.address,
 		TemporalNamespace: namespace,
 		TemporalUIURL:     b.ui.url,
+	}
+}
+
+// watch returns an error if PostgreSQL ends before ctx. Nothing can be stored
+// then, so the process should end too, for its supervisor to start it again.
+func (b *backends) watch(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-b.postgres.Done():
+		return b.postgres.Err()
 	}
 }
 
