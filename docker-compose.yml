@@ -92,6 +92,7 @@ services:
       NUM_HISTORY_SHARDS: "4" # fixed at the first start
       BIND_ON_IP: 0.0.0.0
       DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/tuning.yaml
+      TEMPORAL_ALLOW_NO_AUTH: "true" # hence loopback
       LOG_LEVEL: warn
     ports:
       - 127.0.0.1:7233:7233
