@@ -1,0 +1,96 @@
+// Package catalogtest helps property tests of the apply rule: it draws
+// deliveries that collide often, and applies them in memory.
+package catalogtest
+
+import (
+	"flag"
+	"fmt"
+	"strings"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"joorsync/internal/catalog"
+)
+
+// Seed makes rapid draw the same cases in every run, unless a flag says otherwise.
+func Seed() {
+	if flag.Parse(); flag.Lookup("rapid.seed").Value.String() == "0" {
+		_ = flag.Set("rapid.seed", "1") // the flag exists, and takes any number
+	}
+}
+
+// At is the instant so many seconds into a fixed day. Versions and arrivals share this clock.
+func At(second int) time.Time { return time.Date(2026, 3, 1, 0, 0, second, 0, time.UTC) }
+
+// Deliveries draws a set of deliveries for two products, with few enough
+// versions, stamps and contents that ties, deletes and returns are common.
+func Deliveries(t *rapid.T) []catalog.Delivery {
+	deliveries := make([]catalog.Delivery, rapid.IntRange(1, 10).Draw(t, "deliveries"))
+	for i := range deliveries {
+		event := rapid.SampledFrom([]string{"created", "updated", "updated", "deleted"}).Draw(t, "event")
+		deliveries[i] = catalog.Delivery{
+			Account:    catalog.DefaultAccount,
+			ID:         fmt.Sprint("d", i),
+			ReceivedAt: At(rapid.IntRange(1, 6).Draw(t, "arrival")),
+			Body:       Body(t, event, rapid.IntRange(1, 2).Draw(t, "product"), At(rapid.IntRange(1, 6).Draw(t, "version"))),
+		}
+	}
+	return deliveries
+}
+
+// Body draws the sections and content of one event.
+func Body(t *rapid.T, event string, product int, version time.Time) []byte {
+	if event == "deleted" {
+		return fmt.Appendf(nil, `{"event":"product.deleted","data":{"product_id":%d}}`, product)
+	}
+	sections := rapid.SliceOfNDistinct(
+		rapid.SampledFrom([]string{`"core"`, `"images"`, `"skus"`, `"collection_membership"`, `"videos"`}), 0, 4, rapid.ID,
+	).Draw(t, "changes")
+	fields := ""
+	for _, key := range []string{"tags", "images", "colors", "prices", "collections"} {
+		if n := rapid.IntRange(0, 2).Draw(t, key); n > 0 {
+			fields += fmt.Sprintf(`,%q:[%d]`, key, n)
+		}
+	}
+	return fmt.Appendf(nil, `{"event":"product.%s","changes":[%s],"data":{"product":{"id":%d,"version_at":%q%s}}}`,
+		event, strings.Join(sections, ","), product, version.Format(time.RFC3339), fields)
+}
+
+// Row is a live product as a reader sees it. Its JSON has no spaces.
+type Row struct {
+	Version time.Time
+	Parts   [catalog.NumParts]string
+}
+
+// Fold applies deliveries one by one, and returns the live products by ID.
+func Fold(t rapid.TB, deliveries []catalog.Delivery) map[string]Row {
+	type held struct {
+		catalog.Product
+		content [catalog.NumParts]string
+	}
+	products := map[string]held{}
+	for _, d := range deliveries {
+		event, err := catalog.Parse(d.Body)
+		if err != nil {
+			t.Fatalf("parse %s: %v", d.Body, err)
+		}
+		p := products[event.ProductID]
+		_, replaced := p.Apply(catalog.Change{Event: event, ArrivedAt: d.ReceivedAt, Source: d.ID})
+		for part := range replaced.All() {
+			p.content[part] = string(event.Content[part].JSON)
+		}
+		products[event.ProductID] = p
+	}
+
+	rows := map[string]Row{}
+	for id, p := range products {
+		for part := range (catalog.AllParts &^ p.Shown()).All() {
+			p.content[part] = part.Empty()
+		}
+		if p.Live() {
+			rows[id] = Row{p.Version, p.content}
+		}
+	}
+	return rows
+}
