@@ -1,0 +1,113 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"joorsync/internal/catalog"
+)
+
+// Provenance is a product's state, with its content as readers see it.
+type Provenance struct {
+	catalog.Product
+	Content [catalog.NumParts][]byte // nil unless the product is live
+}
+
+// Provenance returns a live or deleted product, or ErrNotFound for one that was never seen.
+func (s *Store) Provenance(ctx context.Context, account, productID string) (Provenance, error) {
+	var (
+		p       Provenance
+		state   []byte
+		doubtAt pgtype.Timestamptz
+	)
+	err := s.pool.QueryRow(ctx, `
+		SELECT s.state, s.doubt_at, p.core, p.images, p.colors, p.prices, p.collections
+		FROM joor.product_state AS s LEFT JOIN joor.products AS p USING (account, product_id)
+		WHERE account = $1 AND product_id = $2`, account, productID,
+	).Scan(&state, &doubtAt, &p.Content[catalog.Core], &p.Content[catalog.Images], &p.Content[catalog.Colors],
+		&p.Content[catalog.Prices], &p.Content[catalog.Collections])
+	if errors.Is(err, pgx.ErrNoRows) {
+		return p, ErrNotFound
+	} else if err == nil {
+		err = json.Unmarshal(state, &p.Product)
+	}
+	if err != nil {
+		return p, fmt.Errorf("read the state of product %q: %w", productID, err)
+	}
+	p.DoubtAt = doubtAt.Time.UTC()
+	return p, nil
+}
+
+// LedgerEntry is a row of joor.deliveries.
+type LedgerEntry struct {
+	DeliveryID string    `json:"delivery_id"`
+	ReceivedAt time.Time `json:"received_at"`
+	AppliedAt  time.Time `json:"applied_at"`
+	BodyBytes  *int      `json:"body_bytes"` // nil once the body is pruned
+	catalog.Result
+}
+
+const selectLedgerEntries = `SELECT delivery_id, received_at, applied_at, octet_length(body), result FROM joor.ledger `
+
+func scanLedgerEntry(row pgx.CollectableRow) (e LedgerEntry, err error) {
+	err = row.Scan(&e.DeliveryID, &e.ReceivedAt, &e.AppliedAt, &e.BodyBytes, &e.Result)
+	e.ReceivedAt, e.AppliedAt = e.ReceivedAt.UTC(), e.AppliedAt.UTC()
+	return e, err
+}
+
+// LedgerEntry returns a delivery's entry, or nil if it has none.
+func (s *Store) LedgerEntry(ctx context.Context, account, deliveryID string) (*LedgerEntry, error) {
+	rows, _ := s.pool.Query(ctx, selectLedgerEntries+`WHERE account = $1 AND delivery_id = $2`, account, deliveryID)
+	entry, err := pgx.CollectOneRow(rows, scanLedgerEntry)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("read the ledger: %w", err)
+	}
+	return &entry, nil
+}
+
+// ProductDeliveries lists a product's latest deliveries, newest first. Given a
+// part, it leaves out those whose result names only other parts.
+func (s *Store) ProductDeliveries(ctx context.Context, account, productID, part string, limit int) ([]LedgerEntry, error) {
+	rows, _ := s.pool.Query(ctx, selectLedgerEntries+`
+		WHERE account = $1 AND product_id = $2 AND ($3 = ''
+			OR NOT result::jsonb ?| '{applied,discarded}'
+			OR result::jsonb -> 'applied' ? $3
+			OR result::jsonb -> 'discarded' @> jsonb_build_array(jsonb_build_object('part', $3)))
+		ORDER BY received_at DESC LIMIT $4`, account, productID, part, limit)
+	entries, err := pgx.CollectRows(rows, scanLedgerEntry)
+	if err != nil {
+		return nil, fmt.Errorf("read the deliveries of product %q: %w", productID, err)
+	}
+	return entries, nil
+}
+
+// InboxEntry is where a delivery stands in the inbox.
+type InboxEntry struct {
+	ReceivedAt      time.Time  `json:"received_at"`
+	AppliedAt       *time.Time `json:"applied_at"`
+	WorkflowStarted bool       `json:"workflow_started"`
+	BodyBytes       int        `json:"body_bytes"`
+}
+
+// Entry returns a delivery's entry, or nil if it has none.
+func (in *Inbox) Entry(ctx context.Context, account, deliveryID string) (*InboxEntry, error) {
+	var e InboxEntry
+	err := in.pool.QueryRow(ctx, `
+		SELECT received_at AT TIME ZONE 'UTC', applied_at AT TIME ZONE 'UTC', started, size
+		FROM joor.inbox WHERE account = $1 AND delivery_id = $2`,
+		account, deliveryID).Scan(&e.ReceivedAt, &e.AppliedAt, &e.WorkflowStarted, &e.BodyBytes)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("read the inbox: %w", err)
+	}
+	return &e, nil
+}
