@@ -1,0 +1,148 @@
+package metrics
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"go.temporal.io/sdk/client"
+	"golang.org/x/sync/singleflight"
+
+	"joorsync/internal/config"
+	"joorsync/internal/joor"
+	"joorsync/internal/status"
+	"joorsync/internal/store"
+)
+
+func describe(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc("joorsync_"+name, help, labels, nil)
+}
+
+var (
+	backendUp = describe("backend_up", "Whether this scrape could read the back end. At 0 its figures are left out.", "backend")
+
+	featureEnabled  = describe("feature_enabled", "Whether the account has the settings that a feature needs.", "account", "feature")
+	monitorInterval = describe("monitor_interval_seconds", "JOORSYNC_MONITOR_INTERVAL.")
+	creditsBudget   = describe("credits_budget", "JOORSYNC_CREDIT_BUDGET.")
+
+	inboxDeliveries  = describe("inbox_deliveries", "Deliveries in the inbox that wait to be applied, or only for their workflow.", "stage")
+	inboxAge         = describe("inbox_age_seconds", "Time since the first in line arrived; 0 if none waits.", "stage")
+	workflowsOpen    = describe("workflows_open", "Deliveries whose workflows are open.")
+	workflowsOverdue = describe("workflows_overdue", "Deliveries whose workflows have been open for over 5 minutes.")
+
+	subscriptionState  = describe("subscription_state", "1 for the state that the last check found, and 0 for the others.", "account", "state")
+	relapses           = describe("subscription_relapses", "Suspensions in a row that came soon after a resume.", "account")
+	expired24h         = describe("expired_24h", "JOOR's count of the deliveries that it gave up on in the last 24 hours.", "account")
+	lastMonitor        = describe("last_monitor_timestamp_seconds", "When a check last read the subscription's state and expired count.", "account")
+	lastReconciliation = describe("last_reconciliation_timestamp_seconds", "When the last complete reconciliation of the whole catalog began.", "account")
+	resyncPending      = describe("resync_pending", "1 if JOOR has reported a loss since then.", "account")
+	openDiscrepancies  = describe("open_discrepancies", "Differences from JOOR that wait for a decision.", "account")
+	failedDeliveries   = describe("failed_deliveries", "Deliveries in the ledger whose bodies cannot be applied.", "account")
+	lastFailure        = describe("last_failure_timestamp_seconds", "When the latest of those deliveries failed.", "account")
+	creditsSpent       = describe("credits_spent", "API credits spent in the last 300 seconds, by all workers.", "account")
+)
+
+// Collector reads a status.Report at each scrape, which takes status.Timeout at
+// most. A figure that is not known has no series.
+type Collector struct {
+	sources  status.Sources
+	accounts config.Accounts
+	settings config.Settings
+	reads    singleflight.Group
+}
+
+// NewCollector returns a Collector. It reads nothing before the first scrape.
+func NewCollector(mirror *store.Store, inbox *store.Inbox, temporal client.Client, accounts config.Accounts, settings config.Settings) *Collector {
+	inMemory := func(context.Context) (config.Accounts, error) { return accounts, nil }
+	return &Collector{
+		sources:  status.Sources{Mirror: mirror, Inbox: inbox, Temporal: temporal, Accounts: inMemory},
+		accounts: accounts, settings: settings,
+	}
+}
+
+// Describe promises nothing, since which figures are known varies by scrape.
+func (*Collector) Describe(chan<- *prometheus.Desc) {}
+
+// Collect implements prometheus.Collector. Scrapes that overlap share one read,
+// so together they hold one connection of each pool.
+func (c *Collector) Collect(metrics chan<- prometheus.Metric) {
+	shared, _, _ := c.reads.Do("", func() (any, error) { return status.Read(context.Background(), c.sources), nil })
+	report := shared.(status.Report)
+
+	out := gauges(metrics)
+	out.settings(c.settings, c.accounts)
+	out.flag(backendUp, report.Errors.Mirror == "", "mirror")
+	out.flag(backendUp, report.Errors.Inbox == "", "inbox")
+	out.flag(backendUp, report.Errors.Temporal == "", "temporal")
+	if inbox := report.Inbox; inbox != nil {
+		out.queue(inbox.Unapplied, "unapplied")
+		out.queue(inbox.AwaitingWorkflow, "awaiting_workflow")
+	}
+	if workflows := report.Workflows; workflows != nil {
+		out.set(workflowsOpen, float64(workflows.Open))
+		out.set(workflowsOverdue, float64(workflows.Overdue))
+	}
+	for _, account := range report.Accounts {
+		out.account(account)
+	}
+}
+
+// gauges is the output of one scrape.
+type gauges chan<- prometheus.Metric
+
+func (out gauges) settings(settings config.Settings, accounts config.Accounts) {
+	out.set(monitorInterval, settings.MonitorInterval.Seconds())
+	out.set(creditsBudget, float64(settings.CreditBudget))
+	for _, account := range accounts.All() {
+		for feature, name := range status.FeatureNames {
+			// A secret that cannot be decrypted is a fault, and must not turn its alerts off.
+			_, off := errors.AsType[*config.OffError](account.Require(feature))
+			out.flag(featureEnabled, !off, account.Name, name)
+		}
+	}
+}
+
+func (out gauges) queue(q store.Queue, stage string) {
+	out.set(inboxDeliveries, float64(q.Deliveries), stage)
+	out.set(inboxAge, q.AgeSeconds, stage)
+}
+
+func (out gauges) account(a status.Account) {
+	out.set(failedDeliveries, float64(a.Failed.Deliveries), a.Name)
+	out.time(lastFailure, a.Failed.LastAt, a.Name)
+	out.set(creditsSpent, float64(a.CreditsSpent), a.Name)
+	if a.Subscription != nil && a.Subscription.State != "" {
+		out.subscription(*a.Subscription)
+	}
+}
+
+func (out gauges) subscription(s store.Subscription) {
+	for _, state := range []joor.State{joor.Active, joor.Suspended, joor.OtherState} {
+		out.flag(subscriptionState, s.State == string(state), s.Account, string(state))
+	}
+	out.set(relapses, float64(s.Relapses), s.Account)
+	out.time(lastMonitor, s.CheckedAt, s.Account)
+	if s.Expired24h != nil {
+		out.set(expired24h, float64(*s.Expired24h), s.Account)
+	}
+}
+
+func (out gauges) set(desc *prometheus.Desc, value float64, labels ...string) {
+	out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+}
+
+func (out gauges) flag(desc *prometheus.Desc, on bool, labels ...string) {
+	value := 0.0
+	if on {
+		value = 1
+	}
+	out.set(desc, value, labels...)
+}
+
+// time leaves out what has never happened.
+func (out gauges) time(desc *prometheus.Desc, at *time.Time, labels ...string) {
+	if at != nil {
+		out.set(desc, float64(at.UnixMilli())/1000, labels...)
+	}
+}

@@ -1,0 +1,72 @@
+package status
+
+import (
+	"context"
+
+	"joorsync/internal/config"
+	"joorsync/internal/store"
+)
+
+// Account is the health of one account's mirror.
+type Account struct {
+	Name         string              `json:"account"`
+	Subscription *store.Subscription `json:"subscription"` // nil before the monitor's first run
+	Failed       store.Failures      `json:"failed"`
+	CreditsSpent int                 `json:"credits_spent"`
+	FeaturesOff  []FeatureOff        `json:"features_off"`
+}
+
+// FeatureOff says why an account goes without a feature.
+type FeatureOff struct {
+	Feature string `json:"feature"`
+	Reason  string `json:"reason"`
+}
+
+// FeatureNames gives each of config.Features one word, for scripts and labels.
+var FeatureNames = map[config.Feature]string{
+	config.Webhooks:   "webhooks",
+	config.Monitoring: "monitoring",
+	config.Export:     "export",
+}
+
+func readAccounts(ctx context.Context, from Sources) ([]Account, error) {
+	all, err := from.Accounts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	accounts := []Account{}
+	for _, settings := range all.All() {
+		account, err := readAccount(ctx, from.Mirror, settings)
+		if err != nil {
+			return nil, err
+		}
+		accounts = append(accounts, account)
+	}
+	return accounts, nil
+}
+
+func readAccount(ctx context.Context, mirror *store.Store, settings config.Account) (Account, error) {
+	a := Account{Name: settings.Name, FeaturesOff: featuresOff(settings)}
+	subscription, err := mirror.Subscription(ctx, a.Name)
+	if err != nil {
+		return a, err
+	}
+	if !subscription.WatchedSince.IsZero() {
+		a.Subscription = &subscription
+	}
+	if a.Failed, err = mirror.Failures(ctx, a.Name); err != nil {
+		return a, err
+	}
+	a.CreditsSpent, err = mirror.CreditsSpent(ctx, a.Name)
+	return a, err
+}
+
+func featuresOff(settings config.Account) []FeatureOff {
+	off := []FeatureOff{}
+	for _, feature := range config.Features {
+		if err := settings.Require(feature); err != nil {
+			off = append(off, FeatureOff{Feature: FeatureNames[feature], Reason: err.Error()})
+		}
+	}
+	return off
+}
