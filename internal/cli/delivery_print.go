@@ -170,13 +170,18 @@ func instant(t time.Time) string {
 
 // commandLine is a command to paste into a shell, whatever JOOR put in the ID.
 func commandLine(account, command, id string) string {
+	line := accountCommand(account, command)
+	if strings.HasPrefix(id, "-") {
+		line += " --"
+	}
+	return line + " " + shellWord(id)
+}
+
+func accountCommand(account, command string) string {
 	if account != config.DefaultAccount {
 		command += " --account " + account
 	}
-	if strings.HasPrefix(id, "-") {
-		command += " --"
-	}
-	return "joorsync " + command + " " + shellWord(id)
+	return "joorsync " + command
 }
 
 func shellWord(text string) string {

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+)
+
+// print shows contents only for a single part: all five would bury the rest.
+func (r *productReport) print(e *env, withContent bool) {
+	e.printTable(r.summaryRows())
+	if len(r.Parts) > 0 {
+		e.printf("\n")
+		e.printTable(r.partRows())
+		if part := r.Parts[0]; withContent && part.Content != nil {
+			e.printf("\nThe mirror holds\n%s\n", entryLines(part.Content))
+		}
+	}
+
+	if len(r.Deliveries) == 0 {
+		e.printf("\nThe ledger has no delivery for it.\n")
+	} else {
+		e.printf("\nDeliveries, newest first\n")
+		rows := [][]string{{"RECEIVED", "DELIVERY", "EVENT", "OUTCOME", "DETAIL"}}
+		for _, d := range r.Deliveries {
+			rows = append(rows, labelled([]string{instant(d.ReceivedAt), d.DeliveryID, d.Event, string(d.Outcome)}, resultLines(d.Result))...)
+		}
+		e.printTable(rows)
+	}
+	if r.Truncated {
+		e.printf("\nThere is more history: raise --limit.\n")
+	}
+
+	e.printf("\n")
+	e.printTable(r.linkRows())
+}
+
+func (r *productReport) summaryRows() [][]string {
+	rows := [][]string{{"Product", r.ProductID + " (account " + r.Account + ")"}}
+	switch r.State {
+	case productLive:
+		rows = append(rows, []string{"State", "live, at version " + instant(r.VersionAt)})
+		if t := r.Tombstone; t != nil {
+			rows = append(rows, []string{"Tombstone", fmt.Sprintf("deleted %s by %s, and came back since", instant(t.ArrivedAt), t)})
+		}
+	case productDeleted:
+		rows = append(rows, []string{"State", fmt.Sprintf("deleted %s by %s", instant(r.Tombstone.ArrivedAt), r.Tombstone)})
+	case productAbsent:
+		rows = append(rows, []string{"State", "not in the mirror: nothing has been applied to it"})
+	}
+	if !r.InDoubtSince.IsZero() {
+		rows = append(rows, []string{"In doubt", "since " + instant(r.InDoubtSince) + ": webhooks alone cannot settle it, so it waits for a re-walk"})
+	}
+	for _, warning := range r.Warnings {
+		rows = append(rows, []string{"Warning", warning})
+	}
+	return rows
+}
+
+func (r *productReport) partRows() [][]string {
+	rows := [][]string{{"PART", "VERSION", "ARRIVED", "SET BY"}}
+	for _, p := range r.Parts {
+		if p.SetBy == nil {
+			rows = append(rows, []string{p.Part, "-", "-", "nothing yet"})
+			continue
+		}
+		setBy := p.SetBy.String()
+		if p.Hidden && r.State == productLive {
+			setBy += ", before the delete: reads as empty"
+		}
+		rows = append(rows, []string{p.Part, instant(p.VersionAt), instant(p.SetBy.ArrivedAt), setBy})
+	}
+	return rows
+}
+
+func (r *productReport) linkRows() [][]string {
+	origins := []*origin{r.Tombstone}
+	for _, p := range r.Parts {
+		origins = append(origins, p.SetBy)
+	}
+	rows := [][]string{{"Its workflows", r.HistoryURL}}
+	for _, o := range origins {
+		if o != nil && !slices.ContainsFunc(rows, func(row []string) bool { return row[1] == o.URL }) {
+			rows = append(rows, []string{o.String(), o.URL})
+		}
+	}
+	return append(rows, []string{"Compare with JOOR", r.compareCommand()})
+}
+
+func (o *origin) String() string { return o.Kind + " " + o.ID }
+
+// entryLines puts each entry of a list on a line of its own, and indents anything else.
+func entryLines(content json.RawMessage) string {
+	var (
+		entries []json.RawMessage
+		out     bytes.Buffer
+	)
+	if json.Unmarshal(content, &entries) != nil || len(entries) == 0 {
+		_ = json.Indent(&out, content, "  ", "  ") // PostgreSQL wrote it, so it is valid
+		return "  " + cmp.Or(out.String(), "nothing")
+	}
+	for _, entry := range entries {
+		fmt.Fprintf(&out, "\n  %s", entry)
+	}
+	return out.String()[1:]
+}
