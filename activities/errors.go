@@ -49,7 +49,8 @@ func Classify(err error) error {
 	}
 	_, off := errors.AsType[*config.OffError](err)
 	_, unusable := errors.AsType[*joor.SettingError](err)
-	if off || unusable {
+	_, unreadable := errors.AsType[*config.UnreadableError](err)
+	if off || unusable || unreadable {
 		return temporal.NewNonRetryableApplicationError(err.Error(), FailureSettings, nil)
 	}
 	if marked, ok := errors.AsType[*temporal.ApplicationError](err); ok && marked.NonRetryable() && error(marked) != err { //nolint:errorlint // is it wrapped?

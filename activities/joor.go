@@ -67,7 +67,9 @@ func (j *JOOR) Client(name string) (*joor.Client, error) {
 }
 
 func sameSettings(a, b config.Account) bool {
-	return !slices.ContainsFunc(config.Catalog, func(entry config.Entry) bool { return a.Get(entry.Key) != b.Get(entry.Key) })
+	return !slices.ContainsFunc(config.Catalog, func(entry config.Entry) bool {
+		return a.Get(entry.Key) != b.Get(entry.Key) || a.Source(entry.Key) != b.Source(entry.Key)
+	})
 }
 
 // resumeReserve is the part of the budget that only a resume may spend: enough

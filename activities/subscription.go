@@ -2,6 +2,7 @@ package activities
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -38,7 +39,7 @@ func (a *Subscriptions) CheckSubscription(ctx context.Context, name string) (Che
 	if err != nil {
 		return Check{}, Classify(err)
 	}
-	if off := account.Require(config.Monitoring); off != nil {
+	if off, ok := errors.AsType[*config.OffError](account.Require(config.Monitoring)); ok {
 		return Check{Off: off.Error()}, nil
 	}
 	check, err := a.check(ctx, name)

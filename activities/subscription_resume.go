@@ -24,7 +24,7 @@ var ErrNoPublicURL = errors.New("JOORSYNC_PUBLIC_URL is not set, so joorsync can
 // AwaitIngress fails, retryably, until the ingress can verify and store the
 // account's deliveries. It may run any number of times.
 func (a *Subscriptions) AwaitIngress(ctx context.Context, account string) error {
-	err := a.probe(ctx, account)
+	err := ProbeIngress(ctx, a.PublicURL, account)
 	if err == nil {
 		return nil
 	}
@@ -38,11 +38,13 @@ var probeClient = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-func (a *Subscriptions) probe(ctx context.Context, account string) error {
-	if a.PublicURL == "" {
+// ProbeIngress asks the ingress, by the way that JOOR takes, whether it could
+// verify and store an account's deliveries.
+func ProbeIngress(ctx context.Context, publicURL, account string) error {
+	if publicURL == "" {
 		return ErrNoPublicURL
 	}
-	base, err := url.Parse(a.PublicURL)
+	base, err := url.Parse(publicURL)
 	if err != nil || base.Host == "" {
 		return errors.New("JOORSYNC_PUBLIC_URL: must be a whole URL, such as https://hooks.example.com")
 	}
@@ -129,7 +131,7 @@ func (a *Subscriptions) resume(ctx context.Context, req ResumeRequest) (Resumpti
 		note := "on hold: schedule " + req.Hold + " is paused"
 		return Resumption{Note: note}, a.Store.RecordResumeBlocked(ctx, req.Account, note)
 	}
-	if err := a.probe(ctx, req.Account); err != nil {
+	if err := ProbeIngress(ctx, a.PublicURL, req.Account); err != nil {
 		return Resumption{}, err
 	}
 

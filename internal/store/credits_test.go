@@ -1,0 +1,74 @@
+package store_test
+
+import (
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"joorsync/internal/store"
+	"joorsync/internal/testenv"
+)
+
+func TestCredits(t *testing.T) {
+	t.Parallel()
+	url := testenv.Database(t)
+	workers := []*store.Store{testenv.MirrorAt(t, url), testenv.MirrorAt(t, url)}
+	s := workers[0]
+	spend := func(t *testing.T, account, purpose string, credits int, window time.Duration) time.Duration {
+		t.Helper()
+		wait, err := s.SpendCredits(t.Context(),
+			store.Charge{Account: account, Purpose: purpose, Credits: credits, Window: window, Limit: 10, PurposeLimit: 8})
+		require.NoError(t, err)
+		return wait
+	}
+
+	t.Run("workers that spend together keep one budget", func(t *testing.T) {
+		t.Parallel()
+		var granted atomic.Int32
+		var group errgroup.Group
+		for i := range 100 {
+			group.Go(func() error {
+				wait, err := workers[i%2].SpendCredits(t.Context(),
+					store.Charge{Account: "race", Purpose: "a", Credits: 1, Window: time.Hour, Limit: 25, PurposeLimit: 25})
+				if wait == 0 {
+					granted.Add(1)
+				}
+				return err
+			})
+		}
+		require.NoError(t, group.Wait())
+		require.EqualValues(t, 25, granted.Load())
+		spent, err := s.CreditsSpent(t.Context(), "race")
+		require.NoError(t, err)
+		require.Equal(t, 25, spent)
+	})
+
+	t.Run("the wait lasts until enough has lapsed", func(t *testing.T) {
+		t.Parallel()
+		require.Zero(t, spend(t, "wait", "a", 2, time.Hour))
+		require.Zero(t, spend(t, "wait", "b", 4, 2*time.Hour))
+		require.Zero(t, spend(t, "wait", "a", 4, 3*time.Hour))
+		require.InDelta(t, 1, spend(t, "wait", "c", 2, time.Hour).Hours(), 0.1)
+		require.InDelta(t, 2, spend(t, "wait", "c", 3, time.Hour).Hours(), 0.1)
+		require.InDelta(t, 3, spend(t, "wait", "a", 5, time.Hour).Hours(), 0.1, "its purpose's own limit")
+	})
+
+	t.Run("lapsed credits come back", func(t *testing.T) {
+		t.Parallel()
+		require.Zero(t, spend(t, "lapse", "a", 8, time.Microsecond))
+		require.Zero(t, spend(t, "lapse", "a", 8, time.Hour))
+		require.Positive(t, spend(t, "lapse", "a", 1, time.Hour))
+	})
+
+	t.Run("a hold stops one account, and a shorter one does not end it", func(t *testing.T) {
+		t.Parallel()
+		require.NoError(t, workers[1].HoldCredits(t.Context(), "held", time.Hour))
+		require.NoError(t, workers[1].HoldCredits(t.Context(), "held", 0))
+		require.NoError(t, workers[1].HoldCredits(t.Context(), "free", 0))
+		require.InDelta(t, 1, spend(t, "held", "a", 1, time.Hour).Hours(), 0.1)
+		require.Zero(t, spend(t, "free", "a", 1, time.Hour))
+	})
+}
