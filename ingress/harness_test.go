@@ -17,6 +17,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -101,6 +102,7 @@ type rig struct {
 	temporal, inbox backend
 	registry        *prometheus.Registry
 	stop            func() error
+	loading         atomic.Bool
 
 	mu       sync.Mutex
 	accounts map[string]config.Values
@@ -156,6 +158,8 @@ func (g *rig) Lookup(name string) (config.Account, bool) {
 	}
 	return config.Fixed(g.All()).Lookup(name)
 }
+
+func (g *rig) Loaded() bool { return !g.loading.Load() }
 
 func (g *rig) All() (all []config.Account) {
 	g.mu.Lock()

@@ -9,8 +9,9 @@ import (
 const (
 	// maxStarts caps the Temporal starts in flight. More would only queue at the server.
 	maxStarts = 16
-	// maxHeaderBytes is small because parsed headers take many times their size.
+	// Parsed headers take about 100 bytes a line, however short the line.
 	maxHeaderBytes = 8 << 10
+	maxHeaderLines = 100
 
 	writeTime = 5 * time.Second  // for the sender to take its answer
 	stopTime  = 10 * time.Second // for requests in flight at a stop

@@ -158,3 +158,18 @@ func TestASenderThatReadsOnlyAfterWritingGetsItsRefusal(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, c.answer(), "503 the request has no Sig header")
 }
+
+func TestAStrangerGetsOneRequestOfAHundredLines(t *testing.T) {
+	t.Parallel()
+	g := newRig(t)
+	withLines := func(n int) string {
+		return "GET /healthz HTTP/1.1\r\nHost: test\r\n" + strings.Repeat("a:\n", n-2) + "\r\n"
+	}
+	require.Equal(t, "503 the headers are over the limit of 8 KiB or 100 lines", g.sendText(withLines(maxHeaderLines+1)))
+	require.Equal(t, "200 ok", g.send(signed("d-1", strings.Repeat("a\n", 1000))), "a body's lines do not count")
+
+	c := g.dial()
+	require.Equal(t, "200 ok", c.write(withLines(maxHeaderLines)).answer())
+	_, err := c.Read(make([]byte, 1))
+	require.ErrorIs(t, err, io.EOF)
+}

@@ -149,9 +149,11 @@ func (h *handler) routes() http.Handler {
 	r.Use(h.recoverPanic, middleware.CleanPath)
 	r.Post("/webhooks/joor", h.webhook)
 	r.Post("/webhooks/joor/{account}", h.webhook)
+	// Only a signed request keeps its connection open.
+	health := r.With(middleware.SetHeader("Connection", "close"))
 	for _, method := range []string{http.MethodGet, http.MethodHead} {
-		r.MethodFunc(method, "/healthz", h.healthz)
-		r.MethodFunc(method, "/readyz", h.readyz)
+		health.MethodFunc(method, "/healthz", h.healthz)
+		health.MethodFunc(method, "/readyz", h.readyz)
 	}
 	r.NotFound(h.noRoute)
 	r.MethodNotAllowed(h.noRoute)

@@ -63,6 +63,14 @@ func TestOneAccountsSecretOpensNoOther(t *testing.T) {
 	require.Equal(t, "acme", g.temporal.deliveries()[0].Account)
 }
 
+func TestAnAccountIsNotCalledUnknownBeforeAccountsAreLoaded(t *testing.T) {
+	t.Parallel()
+	g := newRig(t)
+	g.loading.Store(true)
+	require.Contains(t, g.send(signed("d-1", "{}").to("/webhooks/joor/acme")), "503 the stored accounts are not loaded yet")
+	require.Equal(t, "200 ok", g.send(signed("d-1", "{}")))
+}
+
 func TestMissingSettingsAreListedAtStartAndInTheAnswer(t *testing.T) {
 	t.Parallel()
 	g := newRig(t)

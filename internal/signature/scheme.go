@@ -3,6 +3,7 @@
 package signature
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
@@ -29,18 +30,24 @@ type Settings struct {
 	TimestampHeader        string // SignatureHeader again means "t=…,v1=…"
 	SignedContent          string
 	DeliveryIDHeader       string
+
+	unreadable config.Key // tells a value that cannot be decrypted from one that is unset
 }
 
 // SettingsOf picks the signature settings out of an account's.
 func SettingsOf(a config.Account) Settings {
-	return Settings{
-		Secret:           a.Get(config.WebhookSecret),
-		PreviousSecret:   a.Get(config.WebhookSecretPrevious),
-		SignatureHeader:  a.Get(config.SignatureHeader),
-		TimestampHeader:  a.Get(config.TimestampHeader),
-		SignedContent:    a.Get(config.SignedContent),
-		DeliveryIDHeader: a.Get(config.DeliveryIDHeader),
+	var s Settings
+	get := func(key config.Key) string {
+		value := a.Get(key)
+		if value == "" && s.unreadable == "" && a.Source(key) == config.Unreadable {
+			s.unreadable = key
+		}
+		return value
 	}
+	s.Secret, s.PreviousSecret = get(config.WebhookSecret), get(config.WebhookSecretPrevious)
+	s.SignatureHeader, s.TimestampHeader = get(config.SignatureHeader), get(config.TimestampHeader)
+	s.SignedContent, s.DeliveryIDHeader = get(config.SignedContent), get(config.DeliveryIDHeader)
+	return s
 }
 
 // String keeps the secrets out of whatever prints the settings.
@@ -86,22 +93,28 @@ var (
 	headerName  = regexp.MustCompile("^[!#$%&'*+.^_`|~0-9A-Za-z-]*$")
 )
 
-func newScheme(s Settings) (*Scheme, error) {
-	for _, header := range []struct {
-		key  config.Key
-		name string
-	}{
-		{config.SignatureHeader, s.SignatureHeader},
-		{config.TimestampHeader, s.TimestampHeader},
-		{config.DeliveryIDHeader, s.DeliveryIDHeader},
-	} {
-		if !headerName.MatchString(header.name) {
-			return nil, fmt.Errorf("%s: give the header's name alone, with no colon, space or value", header.key)
+// CheckValue refuses a value that a signature setting cannot have. Other keys pass.
+func CheckValue(key config.Key, value string) (err error) {
+	switch key {
+	case config.SignedContent:
+		_, err = parseContent(value)
+	case config.SignatureHeader, config.TimestampHeader, config.DeliveryIDHeader:
+		if !headerName.MatchString(value) {
+			err = fmt.Errorf("%s: give the header's name alone, with no colon, space or value", key)
 		}
+	default:
 	}
+	return err
+}
+
+func newScheme(s Settings) (*Scheme, error) {
 	content, err := parseContent(s.SignedContent)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", config.SignedContent, err)
+	if err := cmp.Or(err,
+		CheckValue(config.SignatureHeader, s.SignatureHeader),
+		CheckValue(config.TimestampHeader, s.TimestampHeader),
+		CheckValue(config.DeliveryIDHeader, s.DeliveryIDHeader),
+	); err != nil {
+		return nil, err
 	}
 	scheme := &Scheme{
 		signatureHeader: http.CanonicalHeaderKey(s.SignatureHeader),
@@ -127,7 +140,7 @@ func (s *Scheme) addKey(name Secret, secret string) {
 // text, \n is a line feed, which an environment file cannot easily hold.
 func parseContent(template string) ([]string, error) {
 	if strings.Count(template, bodyField) != 1 {
-		return nil, fmt.Errorf("it must hold %s once, such as %s.%[1]s", bodyField, timestampField)
+		return nil, fmt.Errorf("%s: it must hold {body} once, such as {timestamp}.{body}", config.SignedContent)
 	}
 	template = strings.ReplaceAll(template, `\n`, "\n")
 	var parts []string
@@ -135,7 +148,7 @@ func parseContent(template string) ([]string, error) {
 	for _, span := range placeholder.FindAllStringIndex(template, -1) {
 		field := template[span[0]:span[1]]
 		if field != bodyField && field != timestampField && field != idField {
-			return nil, fmt.Errorf("unknown placeholder %q: use %s, %s and %s", field, bodyField, timestampField, idField)
+			return nil, fmt.Errorf("%s: unknown placeholder %q: use {body}, {timestamp} and {id}", config.SignedContent, field)
 		}
 		parts = append(parts, template[end:span[0]], field)
 		end = span[1]

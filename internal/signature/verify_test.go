@@ -169,6 +169,12 @@ func TestABadSettingIsNamed(t *testing.T) {
 	}
 }
 
+func TestAnUnreadableSettingDiffersFromAnUnsetOne(t *testing.T) {
+	t.Parallel()
+	unreadable := config.ResolveUnreadable("acme", nil, nil, []config.Key{config.DeliveryIDHeader})
+	require.NotEqual(t, SettingsOf(config.Resolve("acme", nil, nil)), SettingsOf(unreadable))
+}
+
 // Whatever a header holds, it verifies only if the true signature is in it, and
 // nothing that follows a true signature hides it.
 func FuzzSignatureHeader(f *testing.F) {
