@@ -157,9 +157,12 @@ func TestDelivery(t *testing.T) {
 	product := 0
 	for name, rule := range deliveryRules {
 		product++
-		t.Run(name, func(t *testing.T) { rule(t, route{stack, t, server.WebhookURL}, product, name) })
+		own := product
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			rule(t, route{stack, t, server.WebhookURL}, own, name)
+		})
 	}
-	server.Stop()
 }
 
 func TestADeliveryOutlivesAKillRightAfterItsAnswer(t *testing.T) {

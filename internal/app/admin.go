@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"joorsync/internal/readapi"
 )
 
 // serveAdmin runs the private port until ctx ends.
@@ -19,6 +21,9 @@ func (p *process) serveAdmin(ctx context.Context) error {
 	}
 	router := chi.NewRouter()
 	router.Handle("/metrics", promhttp.HandlerFor(p.metrics, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
+	router.Handle("/*", readapi.New(readapi.Options{
+		Mirror: p.reads, Accounts: p.accounts, Address: listener.Addr(), Token: p.settings.AdminToken, Log: p.Log,
+	}))
 
 	server := &http.Server{
 		Handler:           router,

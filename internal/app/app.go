@@ -17,6 +17,7 @@ import (
 
 	"joorsync/activities"
 	"joorsync/ingress"
+	"joorsync/internal/accounts"
 	"joorsync/internal/config"
 	"joorsync/internal/store"
 	"joorsync/worker"
@@ -37,10 +38,11 @@ type process struct {
 	settings config.Settings
 	metrics  *prometheus.Registry
 	mirror   *store.Store
+	reads    *store.Store // the mirror again, so that readers and writers cannot starve each other
 	inbox    *store.Inbox
 	temporal client.Client
 	starter  *workflows.Starter
-	accounts config.Accounts
+	accounts *accounts.Live
 }
 
 // Serve runs until ctx ends, and then stops gracefully. It listens first and
@@ -53,6 +55,10 @@ func Serve(ctx context.Context, settings config.Settings, options Options) (err 
 		return err
 	}
 	defer p.mirror.Close()
+	if p.reads, err = store.Open(settings.DatabaseURL, 4); err != nil {
+		return err
+	}
+	defer p.reads.Close()
 	if p.inbox, err = store.OpenInbox(settings.InboxDatabaseURL, 8); err != nil {
 		return err
 	}
@@ -63,7 +69,13 @@ func Serve(ctx context.Context, settings config.Settings, options Options) (err 
 	}
 	defer p.temporal.Close()
 	p.starter = workflows.NewStarter(p.temporal, cmp.Or(p.Temporal.Namespace, client.DefaultNamespace), p.Log)
-	p.accounts = config.Fixed{config.Resolve(config.DefaultAccount, settings.Env, nil)}
+	vault, err := accounts.NewVault(p.reads, settings)
+	if err != nil {
+		return err
+	}
+	p.accounts = accounts.NewLive(vault, p.Log)
+	// A brief try, which logs its failure, so that a restart refuses no stored account's delivery.
+	_ = p.accounts.Refresh(ctx)
 
 	return p.run(ctx)
 }
@@ -74,6 +86,7 @@ func (p *process) run(ctx context.Context) error {
 		group.Go(func() error { return p.serveIngress(running) })
 	}
 	group.Go(func() error { return p.serveAdmin(running) })
+	group.Go(func() error { return p.accounts.Run(running) })
 	group.Go(func() error {
 		if err := p.awaitBackEnds(running); err != nil || !p.Worker {
 			return err

@@ -11,11 +11,18 @@ import (
 	"joorsync/internal/store"
 )
 
-// awaitBackEnds waits for what a worker cannot do without: a migrated mirror
-// and Temporal. The inbox may come later.
+// awaitBackEnds waits for what a worker cannot do without: a migrated mirror,
+// the accounts stored there, and Temporal. The inbox may come later.
 func (p *process) awaitBackEnds(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return p.await(ctx, "the mirror", p.mirror.Migrate) })
+	group.Go(func() error {
+		return p.await(ctx, "the mirror", func(ctx context.Context) error {
+			if err := p.mirror.Migrate(ctx); err != nil {
+				return err
+			}
+			return p.accounts.Refresh(ctx)
+		})
+	})
 	group.Go(func() error {
 		return p.await(ctx, "Temporal", func(ctx context.Context) error {
 			ctx, cancel := context.WithTimeout(ctx, 5*time.Second)

@@ -34,8 +34,12 @@ func (e *OffError) Error() string {
 	return fmt.Sprintf("account %s has %s turned off: set %s", e.Account, e.Feature, strings.Join(keys, ", "))
 }
 
-// Require returns an *OffError unless the account has every key that f needs.
+// Require returns an *OffError unless the account has every key that f needs,
+// or an *UnreadableError if one of them cannot be decrypted.
 func (a Account) Require(f Feature) error {
+	if err := a.readable(f); err != nil {
+		return err
+	}
 	var missing []Key
 	for _, key := range a.needs(f) {
 		if a.Get(key) == "" {
