@@ -19,6 +19,7 @@ import (
 	"joorsync/ingress"
 	"joorsync/internal/accounts"
 	"joorsync/internal/config"
+	"joorsync/internal/metrics"
 	"joorsync/internal/store"
 	"joorsync/worker"
 	"joorsync/workflows"
@@ -64,6 +65,7 @@ func Serve(ctx context.Context, settings config.Settings, options Options) (err 
 	}
 	defer p.inbox.Close()
 	p.Temporal.Logger = log.NewStructuredLogger(p.Log)
+	p.Temporal.MetricsHandler = metrics.NewSDKHandler(p.metrics)
 	if p.temporal, err = client.NewLazyClient(p.Temporal); err != nil {
 		return fmt.Errorf("the Temporal settings: %w", err)
 	}
@@ -76,6 +78,7 @@ func Serve(ctx context.Context, settings config.Settings, options Options) (err 
 	p.accounts = accounts.NewLive(vault, p.Log)
 	// A brief try, which logs its failure, so that a restart refuses no stored account's delivery.
 	_ = p.accounts.Refresh(ctx)
+	p.metrics.MustRegister(metrics.NewCollector(p.reads, p.inbox, p.temporal, p.accounts, settings))
 
 	return p.run(ctx)
 }

@@ -37,7 +37,7 @@ type Replayed struct {
 // been applied, the run reports the recorded outcome and changes nothing.
 func (r *Replayer) One(ctx context.Context, account, id string) (Replayed, error) {
 	replayed := Replayed{Account: account, DeliveryID: id}
-	d, err := r.find(ctx, account, id)
+	d, err := r.Find(ctx, account, id)
 	if err != nil {
 		return replayed, err
 	}
@@ -53,8 +53,8 @@ func (r *Replayer) One(ctx context.Context, account, id string) (Replayed, error
 	return replayed, err
 }
 
-// find looks for a delivery's body in PostgreSQL and then in its workflow's history.
-func (r *Replayer) find(ctx context.Context, account, id string) (catalog.Delivery, error) {
+// Find looks for a delivery's body in PostgreSQL and then in its workflow's history.
+func (r *Replayer) Find(ctx context.Context, account, id string) (catalog.Delivery, error) {
 	d, err := activities.FindBody(ctx, r.Mirror, r.Inbox, account, id)
 	if !errors.Is(err, store.ErrNotFound) {
 		return d, err
