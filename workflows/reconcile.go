@@ -49,7 +49,7 @@ func Reconcile(ctx workflow.Context, in activities.ReconcileInput) (activities.R
 
 	failure := compare(ctx, in, &outcome)
 	if failure != nil {
-		outcome.Failure = messageOf(failure)
+		outcome.Failure = MessageOf(failure)
 	}
 
 	ending, _ := workflow.NewDisconnectedContext(ctx) // a cancelled run gives up its turn too
@@ -89,11 +89,11 @@ func compare(ctx workflow.Context, in activities.ReconcileInput, outcome *activi
 	if in.FileID == "" {
 		err := workflow.ExecuteActivity(longStep(ctx, "Ask again for the products that the export lacked"), exports.AskAgainForAbsent, outcome.RunID).Get(ctx, nil)
 		if err != nil {
-			outcome.Notes = append(outcome.Notes, "Could not ask again for absent products: "+messageOf(err))
+			outcome.Notes = append(outcome.Notes, "Could not ask again for absent products: "+MessageOf(err))
 		}
 		err = workflow.ExecuteActivity(longStep(ctx, "Ask the live API whether deleted products have returned"), exports.ConfirmReturns, outcome.RunID).Get(ctx, nil)
 		if err != nil {
-			outcome.Notes = append(outcome.Notes, "Could not ask whether deleted products have returned: "+messageOf(err))
+			outcome.Notes = append(outcome.Notes, "Could not ask whether deleted products have returned: "+MessageOf(err))
 		}
 	}
 	return workflow.ExecuteActivity(longStep(ctx, "Record what the export lacked"), exports.RecordGaps, outcome.RunID).Get(ctx, nil)
