@@ -26,7 +26,11 @@ func main() {
 	command := kong.Parse(&flags, kong.Name("joorsync-standalone"), kong.Description(description),
 		kong.Vars{"version": "joorsync-standalone " + cli.Version()})
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
 	command.FatalIfErrorf(standalone.Run(ctx, flags.Options, os.Stdout))
 }

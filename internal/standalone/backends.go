@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"path/filepath"
+	"syscall"
 
 	"joorsync/internal/ports"
 	"joorsync/internal/postgres"
@@ -46,6 +48,8 @@ func startPostgres(ctx context.Context, o Options, log *slog.Logger) (*backends,
 	})
 	if errors.Is(err, postgres.ErrInUse) {
 		return nil, fmt.Errorf("the data directory %s is in use by another joorsync-standalone: stop that one, or choose another with --data-dir", o.dir())
+	} else if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EROFS) {
+		return nil, fmt.Errorf("%w; choose a directory that this user can write with --data-dir", err)
 	} else if err != nil {
 		return nil, err
 	}

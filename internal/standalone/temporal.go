@@ -40,7 +40,7 @@ func startTemporalServer(ctx context.Context, db *postgres.Server, port int, dis
 		return nil, err
 	}
 	t := &temporalServer{address: ports.Loopback(port), log: &temporalLog{log: log}}
-	if err := errors.Join(upgradeSchemas(cfg.Persistence, t.log), ctx.Err()); err != nil {
+	if err := errors.Join(upgradeSchemas(ctx, db, cfg.Persistence, t.log), ctx.Err()); err != nil {
 		return nil, err
 	}
 	// Static hosts spare the services from gossip, and a restart from waiting for dead peers.

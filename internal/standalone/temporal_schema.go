@@ -1,34 +1,60 @@
 package standalone
 
 import (
+	"context"
+	"errors"
 	"fmt"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"go.temporal.io/server/common/config"
 	"go.temporal.io/server/common/log"
 	"go.temporal.io/server/tools/common/schema"
 	"go.temporal.io/server/tools/sql"
+
+	"joorsync/internal/postgres"
 )
 
-// upgradeSchemas does what temporal-sql-tool's setup-schema and update-schema
-// do. Both go on from where an interrupted run stopped.
-func upgradeSchemas(stores config.Persistence, logger log.Logger) error {
-	if err := upgradeSchema(stores.DataStores[temporalDatabase].SQL, "postgresql/v12/temporal", logger); err != nil {
+// upgradeSchemas does what temporal-sql-tool's setup-schema and update-schema do.
+//
+// Some of their steps fail if repeated. So until Temporal has run once, and the
+// tables can hold nothing, each start begins by dropping what a killed one left.
+func upgradeSchemas(ctx context.Context, db *postgres.Server, stores config.Persistence, logger log.Logger) error {
+	used, err := temporalHasRun(ctx, db)
+	if err != nil {
+		return fmt.Errorf("look at Temporal's tables: %w", err)
+	}
+	upgrade := func(database, name string) error {
+		conn, err := sql.NewConnection(stores.DataStores[database].SQL, logger)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		if err := schema.NewSetupSchemaTask(conn, &schema.SetupConfig{InitialVersion: "0.0", Overwrite: !used}, logger).Run(); err != nil {
+			return err
+		}
+		return schema.NewUpdateSchemaTask(conn, &schema.UpdateConfig{SchemaName: name}, logger).Run()
+	}
+	if err := upgrade(temporalDatabase, "postgresql/v12/temporal"); err != nil {
 		return fmt.Errorf("set up Temporal's tables: %w", err)
 	}
-	if err := upgradeSchema(stores.DataStores[visibilityDatabase].SQL, "postgresql/v12/visibility", logger); err != nil {
+	if err := upgrade(visibilityDatabase, "postgresql/v12/visibility"); err != nil {
 		return fmt.Errorf("set up Temporal's search tables, which need btree_gin from PostgreSQL's contrib package: %w", err)
 	}
 	return nil
 }
 
-func upgradeSchema(store *config.SQL, name string, logger log.Logger) error {
-	conn, err := sql.NewConnection(store, logger)
+// temporalHasRun looks for a namespace: the server creates its own as it starts.
+func temporalHasRun(ctx context.Context, db *postgres.Server) (found bool, err error) {
+	conn, err := pgx.Connect(ctx, db.URL(temporalDatabase))
 	if err != nil {
-		return err
+		return false, err
 	}
-	defer conn.Close()
-	if err := schema.NewSetupSchemaTask(conn, &schema.SetupConfig{InitialVersion: "0.0"}, logger).Run(); err != nil {
-		return err
+	defer conn.Close(ctx)
+	err = conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM namespaces)").Scan(&found)
+	const undefinedTable = "42P01"
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == undefinedTable {
+		return false, nil
 	}
-	return schema.NewUpdateSchemaTask(conn, &schema.UpdateConfig{SchemaName: name}, logger).Run()
+	return found, err
 }
