@@ -1,3 +1,70 @@
 package cli
 
-type doctorCmd struct{}
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"joorsync/internal/doctor"
+)
+
+type doctorCmd struct {
+	Account string        `placeholder:"NAME" help:"Check this account alone, besides the back ends."`
+	Timeout time.Duration `default:"10s" help:"The time limit of each check."`
+	JSON    bool          `help:"Print JSON."`
+}
+
+func (doctorCmd) Help() string {
+	return "Run it with the environment of the running processes. It changes nothing, and its calls to JOOR only read. " +
+		"It exits with 1 if a check fails; a feature that is off is no failure."
+}
+
+func (c doctorCmd) Validate() error {
+	if c.Timeout <= 0 {
+		return errors.New("--timeout must be more than zero, such as 30s")
+	}
+	return nil
+}
+
+func (c doctorCmd) Run(ctx context.Context, e *env) error {
+	report := doctor.Run(ctx, doctor.Options{
+		Settings: e.settings, Temporal: e.temporalOptions, Account: c.Account, Timeout: c.Timeout, Now: time.Now,
+	})
+	if ctx.Err() != nil {
+		return errors.New("interrupted")
+	}
+	if !c.JSON {
+		printFindings(e, report)
+	} else if err := e.printJSON(report); err != nil {
+		return err
+	}
+	if !report.OK {
+		return fmt.Errorf("%d of %d checks failed", report.Count(doctor.Fail), len(report.Checks))
+	}
+	return nil
+}
+
+func printFindings(e *env, report doctor.Report) {
+	const line = "  %-8s %-18s %s\n"
+	e.printf("Back ends\n")
+	account := ""
+	for _, f := range report.Checks {
+		if f.Account != account {
+			account = f.Account
+			e.printf("\nAccount %s\n", account)
+		}
+		status := string(f.Status)
+		if f.Status == doctor.Fail {
+			status = "FAIL"
+		}
+		e.printf(line, status, f.Check, strings.Join(strings.Fields(f.Detail), " "))
+		if f.Remedy != "" {
+			e.printf(line, "", "", "→ "+f.Remedy)
+		}
+	}
+	if report.OK {
+		e.printf("\nNo check failed.\n")
+	}
+}

@@ -1,0 +1,158 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"joorsync/internal/catalog"
+	"joorsync/internal/config"
+	"joorsync/internal/joor"
+)
+
+// api logs in and tries each reply that joorsync assumes, except that of a
+// resume. It spends at most six credits, outside the workers' budget.
+func (d doctor) api(ctx context.Context, a config.Account) []Finding {
+	var c *joor.Client
+	login := d.check(ctx, "login", func(ctx context.Context) (f Finding) {
+		if f, stopped := unavailable(a, config.API, config.Username, config.Password, config.SubscriptionURL, config.ExportURL); stopped {
+			return f
+		}
+		var err error
+		if c, err = joor.New(a, nil); err == nil {
+			err = c.Login(ctx)
+		}
+		if refusal, ok := errors.AsType[*joor.Error](err); ok && refusal.Kind == joor.Refused && refusal.Status/100 == 4 {
+			return failed(err, "Correct JOOR_CLIENT_ID, JOOR_CLIENT_SECRET, JOOR_USERNAME and JOOR_PASSWORD, and check that they are for this JOOR_ENV or JOOR_TOKEN_URL.")
+		} else if err != nil {
+			return callFailed(err, "JOOR_ENV or JOOR_TOKEN_URL")
+		}
+		return passed("JOOR accepts the client and the user")
+	})
+	if login.Status != OK {
+		return append([]Finding{login}, skipped("needs the login", "joor_clock", "subscription", "attempts", "export", "products")...)
+	}
+	findings := []Finding{login, d.check(ctx, "joor_clock", func(ctx context.Context) Finding { return d.compareClock(ctx, "JOOR", c.ServerTime) })}
+	findings = append(findings, d.monitoring(ctx, a, c)...)
+	return append(findings, d.reconciliation(ctx, a, c)...)
+}
+
+func (d doctor) monitoring(ctx context.Context, a config.Account, c *joor.Client) []Finding {
+	if f, stopped := unavailable(a, config.Monitoring, config.StatsURL); stopped {
+		return append([]Finding{f.as("subscription")}, skipped("needs JOOR_SUBSCRIPTION_URL", "attempts")...)
+	}
+	return []Finding{
+		d.check(ctx, "subscription", func(ctx context.Context) Finding { return subscription(ctx, c) }),
+		d.check(ctx, "attempts", func(ctx context.Context) Finding {
+			attempts, err := c.FailedAttempts(ctx)
+			if err != nil {
+				return callFailed(err, "JOOR_SUBSCRIPTION_URL")
+			}
+			return passed("the list of attempts can be read; failed ones in it: %d", len(attempts))
+		}),
+	}
+}
+
+func subscription(ctx context.Context, c *joor.Client) Finding {
+	s, err := c.Subscription(ctx)
+	switch {
+	case err != nil:
+		return callFailed(err, "JOOR_SUBSCRIPTION_URL and JOOR_STATS_URL")
+	case s.State == joor.Suspended:
+		return failed(errors.New("JOOR has suspended it, and sends nothing"),
+			"The worker resumes it once the public_url check passes. joorsync status says what holds it back.")
+	case s.State != joor.Active:
+		return warned(fmt.Sprintf("its status is %q, which joorsync takes for neither active nor suspended", s.Status),
+			"Look at the subscription at JOOR. If that word means one of the two, say so in JOOR_FIELDS.")
+	case s.Expired24h > 0:
+		return warned(fmt.Sprintf("active, but deliveries expired in the last 24 hours: %d", s.Expired24h),
+			"A reconciliation repairs what they carried: see joorsync status.")
+	}
+	return passed("active, and no delivery expired in the last 24 hours")
+}
+
+func (d doctor) reconciliation(ctx context.Context, a config.Account, c *joor.Client) []Finding {
+	var productID string
+	export, stopped := unavailable(a, config.Export)
+	if !stopped {
+		export = d.check(ctx, "export", func(ctx context.Context) (f Finding) {
+			f, productID = sampleExport(ctx, c)
+			return f
+		})
+	}
+	if productID == "" {
+		return append([]Finding{export.as("export")}, skipped("needs a product from the export", "products")...)
+	}
+	return []Finding{export, d.check(ctx, "products", func(ctx context.Context) Finding {
+		listed, err := c.Listed(ctx, []string{productID})
+		if err != nil {
+			return callFailed(err, "JOOR_ENV or JOOR_API_URL")
+		}
+		if !listed[productID] {
+			return warned("GET /products does not list the export's product "+productID,
+				"Unless it was deleted just now, check that JOOR_EXPORT_URL and JOOR_ACCOUNT_ID are for the same brand.")
+		}
+		return passed("GET /products lists the export's product %s", productID)
+	})}
+}
+
+// sampleRows is how much of the export is read.
+const sampleRows = 20
+
+var errSampled = errors.New("enough rows")
+
+// sampleExport parses the first rows, and returns the ID of one product.
+func sampleExport(ctx context.Context, c *joor.Client) (f Finding, productID string) {
+	var rows, bad int
+	var firstFault error
+	_, err := c.ExportPage(ctx, joor.ExportCursor{}, nil, func(row joor.Row) error {
+		product, fault := catalog.Event{}, row.Err
+		if fault == nil {
+			product, fault = catalog.ParseRow(row.JSON)
+		}
+		if fault == nil {
+			productID = product.ProductID
+		} else if bad++; bad == 1 {
+			firstFault = fmt.Errorf("row %d: %w", row.Position, fault)
+		}
+		if rows++; rows == sampleRows {
+			return errSampled
+		}
+		return nil
+	})
+	const shape = "Each row must be a product in the webhook's shape, with id and version_at: see docs/integrations/joor.md."
+	switch {
+	case err != nil && !errors.Is(err, errSampled):
+		return callFailed(err, "JOOR_EXPORT_URL"), ""
+	case rows == 0:
+		return warned("the export is empty", "Unless the catalog is empty too, check JOOR_EXPORT_URL and JOOR_ACCOUNT_ID."), ""
+	case bad == rows:
+		return failed(fmt.Errorf("none of the first rows is a product: %w", firstFault), shape), ""
+	case bad > 0:
+		return warned(fmt.Sprintf("%d of the first %d rows cannot be used: %s", bad, rows, firstFault), shape), productID
+	}
+	return passed("the first rows (%d) are products", rows), productID
+}
+
+// callFailed picks the remedy by how a call failed. The settings are those that
+// say where it went.
+func callFailed(err error, settings string) Finding {
+	failure, answered := errors.AsType[*joor.Error](err)
+	_, unusable := errors.AsType[*joor.SettingError](err)
+	switch {
+	case unusable:
+		return failed(err, "Correct that setting.")
+	case !answered || failure.Kind == joor.Unreachable || failure.Kind == joor.CutShort:
+		return failed(err, "Check "+settings+", and that this machine can reach JOOR. If JOOR is only slow, raise --timeout.")
+	case failure.Kind == joor.Throttled:
+		return warned(err.Error(), "The account's credits are spent: try again in five minutes.")
+	case failure.Kind == joor.Unexpected:
+		return failed(err, "Check "+settings+". If that is right, the reply is not what joorsync assumes: name its fields in JOOR_FIELDS (docs/integrations/joor.md).")
+	case failure.Status == http.StatusUnauthorized || failure.Status == http.StatusForbidden:
+		return failed(err, "Check JOOR_ACCOUNT_ID, and that JOOR_USERNAME has access to that account.")
+	case failure.Status >= http.StatusInternalServerError:
+		return failed(err, "The fault is at JOOR: try again later.")
+	}
+	return failed(err, "Check "+settings+", and JOOR_ACCOUNT_ID.")
+}

@@ -1,0 +1,92 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+	"google.golang.org/grpc/codes"
+
+	"joorsync/workflows"
+)
+
+// pollerLapse is longer than one long poll, which lasts about a minute.
+// Temporal itself lists a dead worker for five minutes.
+const pollerLapse = 90 * time.Second
+
+func (d doctor) temporal(ctx context.Context) []Finding {
+	options, err := d.Temporal()
+	var c client.Client
+	if err == nil {
+		c, err = client.NewLazyClient(options)
+	}
+	var reached Finding
+	if err != nil {
+		reached = failed(err, "Correct the TEMPORAL_ settings.").as("temporal")
+	} else {
+		defer c.Close()
+		reached = d.check(ctx, "temporal", func(ctx context.Context) Finding { return namespace(ctx, c, options) })
+	}
+	if reached.Status != OK {
+		return append([]Finding{reached}, skipped("needs Temporal", "worker", "search_attributes")...)
+	}
+	return []Finding{
+		reached,
+		d.check(ctx, "worker", func(ctx context.Context) Finding { return d.worker(ctx, c) }),
+		d.check(ctx, "search_attributes", func(ctx context.Context) Finding { return searchAttributes(ctx, c, options.Namespace) }),
+	}
+}
+
+func namespace(ctx context.Context, c client.Client, options client.Options) Finding {
+	_, err := c.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: options.Namespace})
+	switch serviceerror.ToStatus(err).Code() {
+	case codes.OK:
+		return passed("%s answers, and has the namespace %s", options.HostPort, options.Namespace)
+	case codes.NotFound:
+		return failed(err, "Correct TEMPORAL_NAMESPACE, or run: temporal operator namespace create --namespace "+options.Namespace)
+	case codes.Unauthenticated, codes.PermissionDenied:
+		return failed(err, "Correct TEMPORAL_API_KEY or the client certificate, and TEMPORAL_NAMESPACE.")
+	default:
+		return failed(err, "Start Temporal at "+options.HostPort+", or correct TEMPORAL_ADDRESS and the TEMPORAL_TLS settings.")
+	}
+}
+
+func (d doctor) worker(ctx context.Context, c client.Client) Finding {
+	const remedy = "Start joorsync serve or joorsync worker with the same TEMPORAL_ settings. If one runs, its log says what it waits for."
+	queue, err := c.DescribeTaskQueue(ctx, workflows.TaskQueue, enums.TASK_QUEUE_TYPE_ACTIVITY)
+	if err != nil {
+		return failed(err, remedy)
+	}
+	var polling []string
+	for _, poller := range queue.GetPollers() {
+		if d.Now().Sub(poller.GetLastAccessTime().AsTime()) < pollerLapse {
+			polling = append(polling, poller.GetIdentity())
+		}
+	}
+	if polling == nil {
+		return failed(fmt.Errorf("nothing has polled the task queue %s in the last %.0f s", workflows.TaskQueue, pollerLapse.Seconds()), remedy)
+	}
+	return passed("polled in the last %.0f s by %s", pollerLapse.Seconds(), strings.Join(polling, ", "))
+}
+
+// searchAttributes uses them in a query, as Temporal Cloud does not let an
+// application list them.
+func searchAttributes(ctx context.Context, c client.Client, namespace string) Finding {
+	account, product := workflows.AccountAttribute.GetName(), workflows.ProductAttribute.GetName()
+	_, err := c.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{
+		Query: fmt.Sprintf("%s = 'doctor' AND %s = 'doctor'", account, product),
+	})
+	if _, missing := errors.AsType[*serviceerror.InvalidArgument](err); missing {
+		return failed(err, fmt.Sprintf("joorsync serve adds them where it may. Otherwise add both as keywords: "+
+			"temporal operator search-attribute create --namespace %s --name %s --type Keyword --name %s --type Keyword", namespace, account, product))
+	} else if err != nil {
+		return failed(err, "Check Temporal's visibility store, and that these credentials may list workflows.")
+	}
+	return passed("%s and %s can be searched", account, product)
+}
