@@ -13,6 +13,7 @@ import (
 
 	"joorsync/internal/config"
 	"joorsync/internal/joor"
+	"joorsync/internal/signature"
 )
 
 // MaxValue is the most bytes that a stored value may have.
@@ -57,5 +58,5 @@ func CheckValue(key config.Key, value string) error {
 	case strings.HasPrefix(value, string(key)+"="):
 		return fmt.Errorf("%s: the value starts with %[1]s=: give only what follows", key)
 	}
-	return joor.CheckValue(key, value)
+	return errors.Join(joor.CheckValue(key, value), signature.CheckValue(key, value))
 }

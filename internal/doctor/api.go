@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 
-	"joorsync/internal/catalog"
 	"joorsync/internal/config"
 	"joorsync/internal/joor"
 )
@@ -31,7 +30,7 @@ func (d doctor) api(ctx context.Context, a config.Account) []Finding {
 		return passed("JOOR accepts the client and the user")
 	})
 	if login.Status != OK {
-		return append([]Finding{login}, skipped("needs the login", "joor_clock", "subscription", "attempts", "export", "products")...)
+		return append([]Finding{login}, skipped("needs the login", "joor_clock", "subscription", "attempts", "export", "rewalk", "products")...)
 	}
 	findings := []Finding{login, d.check(ctx, "joor_clock", func(ctx context.Context) Finding { return d.compareClock(ctx, "JOOR", c.ServerTime) })}
 	findings = append(findings, d.monitoring(ctx, a, c)...)
@@ -70,69 +69,6 @@ func subscription(ctx context.Context, c *joor.Client) Finding {
 			"A reconciliation repairs what they carried: see joorsync status.")
 	}
 	return passed("active, and no delivery expired in the last 24 hours")
-}
-
-func (d doctor) reconciliation(ctx context.Context, a config.Account, c *joor.Client) []Finding {
-	var productID string
-	export, stopped := unavailable(a, config.Export)
-	if !stopped {
-		export = d.check(ctx, "export", func(ctx context.Context) (f Finding) {
-			f, productID = sampleExport(ctx, c)
-			return f
-		})
-	}
-	if productID == "" {
-		return append([]Finding{export.as("export")}, skipped("needs a product from the export", "products")...)
-	}
-	return []Finding{export, d.check(ctx, "products", func(ctx context.Context) Finding {
-		listed, err := c.Listed(ctx, []string{productID})
-		if err != nil {
-			return callFailed(err, "JOOR_ENV or JOOR_API_URL")
-		}
-		if !listed[productID] {
-			return warned("GET /products does not list the export's product "+productID,
-				"Unless it was deleted just now, check that JOOR_EXPORT_URL and JOOR_ACCOUNT_ID are for the same brand.")
-		}
-		return passed("GET /products lists the export's product %s", productID)
-	})}
-}
-
-// sampleRows is how much of the export is read.
-const sampleRows = 20
-
-var errSampled = errors.New("enough rows")
-
-// sampleExport parses the first rows, and returns the ID of one product.
-func sampleExport(ctx context.Context, c *joor.Client) (f Finding, productID string) {
-	var rows, bad int
-	var firstFault error
-	_, err := c.ExportPage(ctx, joor.ExportCursor{}, nil, func(row joor.Row) error {
-		product, fault := catalog.Event{}, row.Err
-		if fault == nil {
-			product, fault = catalog.ParseRow(row.JSON)
-		}
-		if fault == nil {
-			productID = product.ProductID
-		} else if bad++; bad == 1 {
-			firstFault = fmt.Errorf("row %d: %w", row.Position, fault)
-		}
-		if rows++; rows == sampleRows {
-			return errSampled
-		}
-		return nil
-	})
-	const shape = "Each row must be a product in the webhook's shape, with id and version_at: see docs/integrations/joor.md."
-	switch {
-	case err != nil && !errors.Is(err, errSampled):
-		return callFailed(err, "JOOR_EXPORT_URL"), ""
-	case rows == 0:
-		return warned("the export is empty", "Unless the catalog is empty too, check JOOR_EXPORT_URL and JOOR_ACCOUNT_ID."), ""
-	case bad == rows:
-		return failed(fmt.Errorf("none of the first rows is a product: %w", firstFault), shape), ""
-	case bad > 0:
-		return warned(fmt.Sprintf("%d of the first %d rows cannot be used: %s", bad, rows, firstFault), shape), productID
-	}
-	return passed("the first rows (%d) are products", rows), productID
 }
 
 // callFailed picks the remedy by how a call failed. The settings are those that
