@@ -1,0 +1,76 @@
+package workflows
+
+import (
+	"cmp"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"joorsync/activities"
+	"joorsync/internal/catalog"
+)
+
+// RecoverInput names the account whose subscription to resume.
+type RecoverInput struct {
+	Account string `json:"account"`
+	// Scheduled marks a run that the monitor started, which obeys a pause of
+	// the monitor's schedule. A run started by hand does not.
+	Scheduled bool `json:"scheduled,omitempty"`
+}
+
+// RecoverResult says why the subscription was suspended and what was done.
+type RecoverResult struct {
+	Attempts      *activities.Attempts `json:"failed_attempts,omitempty"`
+	AttemptsError string               `json:"failed_attempts_error,omitempty"`
+	activities.Resumption
+	Repair *Repair `json:"repair,omitempty"`
+}
+
+// RecoverSubscription resumes a suspended subscription once the ingress can
+// take JOOR's replay, and starts a reconciliation if JOOR advises one. If the
+// ingress stays broken it fails, and the monitor starts another.
+func RecoverSubscription(ctx workflow.Context, in RecoverInput) (RecoverResult, error) {
+	var (
+		subscriptions *activities.Subscriptions
+		result        RecoverResult
+		account       = cmp.Or(in.Account, catalog.DefaultAccount)
+	)
+
+	// The record explains the suspension, but the resume does not depend on it.
+	err := workflow.ExecuteActivity(briefly(ctx, "Record JOOR's failed attempts and their codes"),
+		subscriptions.RecordFailedAttempts, account).Get(ctx, &result.Attempts)
+	if err != nil {
+		result.AttemptsError = MessageOf(err)
+	}
+
+	err = workflow.ExecuteActivity(patiently(ctx, "Wait until the ingress can verify and store", 30*time.Second),
+		subscriptions.AwaitIngress, account).Get(ctx, nil)
+	if err != nil {
+		return result, err
+	}
+
+	resume := activities.ResumeRequest{Account: account}
+	if in.Scheduled {
+		resume.Hold = MonitorID(account)
+	}
+	err = workflow.ExecuteActivity(patiently(ctx, "Resume the subscription", time.Minute),
+		subscriptions.ResumeSubscription, resume).Get(ctx, &result.Resumption)
+	if err != nil || !result.ResyncAdvised {
+		return result, err
+	}
+
+	// The advice is in the database now. If this fails, the monitor follows it.
+	result.Repair, err = repair(ctx, account)
+	return result, err
+}
+
+// patiently is for a step that waits out an outage, up to half an hour.
+func patiently(ctx workflow.Context, summary string, longestPause time.Duration) workflow.Context {
+	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		Summary:                summary,
+		StartToCloseTimeout:    time.Minute,
+		ScheduleToCloseTimeout: 30 * time.Minute,
+		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: longestPause},
+	})
+}
