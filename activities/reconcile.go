@@ -129,6 +129,7 @@ func (a *Exports) EndTurn(ctx context.Context, outcome Outcome) (ReconcileResult
 		return ReconcileResult{}, Classify(err)
 	}
 	at, err := checkpointOf(run)
+	slices.SortFunc(at.BadRows, func(a, b BadRow) int { return cmp.Or(a.Page-b.Page, a.Position-b.Position) })
 	result := ReconcileResult{
 		Account: run.Account, DryRun: run.DryRun, BeganAt: run.BeganAt.UTC(), Ending: cmp.Or(joor.Ending(run.Ending), endUnfinished),
 		Pages: run.Pages, Read: run.Read, Tally: run.Tally, Bad: at.Bad, BadRows: at.BadRows,

@@ -19,13 +19,15 @@ import (
 // maxReconcileTime bounds both the wait for a turn and the reading of an export.
 const maxReconcileTime = 12 * time.Hour
 
+// ReconcileFailed is the type of a failure whose details hold the result so far.
+const ReconcileFailed = "ReconcileFailed"
+
 // ReconcileID is the ID of the reconciliations that joorsync starts itself.
 // Runs take turns whatever their IDs; this one keeps them from queueing up.
 func ReconcileID(account string) string { return SystemID("reconcile", account) }
 
 // Reconcile compares the mirror with JOOR's export. It repairs what is safe to
-// repair and opens a discrepancy for the rest. If it fails after it got its
-// turn, the failure's details hold the result so far.
+// repair and opens a discrepancy for the rest.
 func Reconcile(ctx workflow.Context, in activities.ReconcileInput) (activities.ReconcileResult, error) {
 	var (
 		exports *activities.Exports
@@ -64,7 +66,7 @@ func Reconcile(ctx workflow.Context, in activities.ReconcileInput) (activities.R
 	}
 	workflow.SetCurrentDetails(ctx, Markdown(result.Headline()))
 	if failure != nil {
-		return result, temporal.NewNonRetryableApplicationError(outcome.Failure, "ReconcileFailed", failure, result)
+		return result, temporal.NewNonRetryableApplicationError(outcome.Failure, ReconcileFailed, failure, result)
 	}
 	return result, nil
 }
