@@ -155,9 +155,10 @@ func (r *faultRun) sendUnderFaults() {
 
 		count := (*faultDeliveries - r.sim.Stats().Sent) / (*faultCount - round)
 		length := max(time.Second, time.Duration(count)*8*time.Millisecond)
+		began := time.Now()
 		var sending sync.WaitGroup
 		sending.Go(func() {
-			for began, i := time.Now(), 0; i < count; i++ {
+			for i := range count {
 				time.Sleep(time.Until(began.Add(length * time.Duration(i) / time.Duration(count))))
 				r.sim.Send(next())
 			}
@@ -165,13 +166,14 @@ func (r *faultRun) sendUnderFaults() {
 		time.Sleep(time.Duration(r.rng.Int64N(int64(length / 2))))
 		r.t.Logf("%s fault %d: %s", time.Now().Format(time.TimeOnly), round+1, f.name)
 		mend := f.begin()
-		sending.Wait()
+		time.Sleep(max(length/2, time.Until(began.Add(length))))
 
 		mendEarlier()
-		if lingering, mendEarlier = f, mend; r.rng.IntN(3) > 0 {
+		if lingering, mendEarlier = f, mend; r.rng.IntN(3) > 0 || f.target == everyTarget {
 			mend()
 			mendEarlier = func() {}
 		}
+		sending.Wait()
 	}
 	mendEarlier()
 }
