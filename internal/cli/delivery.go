@@ -13,6 +13,7 @@ import (
 	"joorsync/activities"
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
+	"joorsync/internal/replay"
 	"joorsync/internal/store"
 	"joorsync/workflows"
 )
@@ -168,15 +169,22 @@ func (r *deliveryReport) state() deliveryState {
 }
 
 func (c deliveryCmd) printBody(ctx context.Context, e *env) error {
-	mirror, err := e.mirror(ctx)
-	if err != nil {
+	var (
+		places replay.Replayer
+		err    error
+	)
+	if places.Mirror, err = e.mirror(ctx); err != nil {
 		return err
 	}
-	inbox, err := e.inbox(ctx)
-	if err != nil {
+	if places.Inbox, err = e.inbox(ctx); err != nil {
 		return err
 	}
-	delivery, err := activities.FindBody(ctx, mirror, inbox, c.Account, c.DeliveryID)
+	delivery, err := activities.FindBody(ctx, places.Mirror, places.Inbox, c.Account, c.DeliveryID)
+	if errors.Is(err, store.ErrNotFound) { // only then is Temporal needed
+		if places.Client, _, err = e.temporal(ctx); err == nil {
+			delivery, err = places.Find(ctx, c.Account, c.DeliveryID)
+		}
+	}
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
 
 	"joorsync/internal/catalog"
@@ -28,17 +30,19 @@ func (explainCmd) Help() string {
 
 // productReport is all that the mirror knows of how a product came to be as it is.
 type productReport struct {
-	Account      string              `json:"account"`
-	ProductID    string              `json:"product_id"`
-	State        productState        `json:"state"`
-	VersionAt    time.Time           `json:"version_at,omitzero"`
-	InDoubtSince time.Time           `json:"in_doubt_since,omitzero"`
-	Tombstone    *origin             `json:"tombstone"`
-	Parts        []partReport        `json:"parts"`
-	Deliveries   []store.LedgerEntry `json:"deliveries"`
-	Truncated    bool                `json:"truncated"` // --limit left something out
-	Warnings     []string            `json:"warnings"`
-	HistoryURL   string              `json:"history_url"`
+	Account       string              `json:"account"`
+	ProductID     string              `json:"product_id"`
+	State         productState        `json:"state"`
+	VersionAt     time.Time           `json:"version_at,omitzero"`
+	InDoubtSince  time.Time           `json:"in_doubt_since,omitzero"`
+	Tombstone     *origin             `json:"tombstone"`
+	Parts         []partReport        `json:"parts"`
+	Deliveries    []store.LedgerEntry `json:"deliveries"`
+	Repairs       []store.Repair      `json:"repairs"`
+	Discrepancies []store.Discrepancy `json:"discrepancies"`
+	Truncated     bool                `json:"truncated"` // --limit left something out
+	Warnings      []string            `json:"warnings"`
+	HistoryURL    string              `json:"history_url"`
 }
 
 type productState string
@@ -65,6 +69,12 @@ type origin struct {
 	URL       string    `json:"url"`
 }
 
+// The kinds of origin.
+const (
+	fromADelivery = "delivery"
+	fromAnExport  = "export" // read by a reconciliation, or accepted by a person
+)
+
 func (c explainCmd) Validate() error {
 	if c.Limit < 1 || c.Limit > 10_000 {
 		return errors.New("--limit: must be from 1 to 10000")
@@ -85,16 +95,19 @@ func (c explainCmd) Run(ctx context.Context, e *env) error {
 		HistoryURL: e.workflowsURL() + "?query=" + url.QueryEscape(workflows.ProductQuery(c.Account, c.ProductID)),
 	}
 	if product, err := mirror.Provenance(ctx, c.Account, c.ProductID); err == nil {
-		r.describe(e, &product, c.Part)
+		r.describe(&product, c.Part)
 	} else if !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
 	if err := c.addHistory(ctx, mirror, r); err != nil {
 		return err
 	}
-	if r.State == productAbsent && len(r.Deliveries) == 0 {
+	if r.State == productAbsent && len(r.Deliveries)+len(r.Discrepancies) == 0 {
 		return fmt.Errorf("account %s has never seen product %q: check the ID and --account, or ask JOOR with: %s",
 			c.Account, c.ProductID, r.compareCommand())
+	}
+	if err := r.link(ctx, e, mirror); err != nil {
+		return err
 	}
 	subscription, err := mirror.Subscription(ctx, c.Account)
 	if err != nil {
@@ -113,18 +126,30 @@ func (c explainCmd) addHistory(ctx context.Context, mirror *store.Store, r *prod
 	if r.Deliveries, err = mirror.ProductDeliveries(ctx, c.Account, c.ProductID, c.Part, c.Limit+1); err != nil {
 		return err
 	}
-	r.Truncated = len(r.Deliveries) > c.Limit
-	r.Deliveries = r.Deliveries[:min(len(r.Deliveries), c.Limit)]
+	if r.Repairs, err = mirror.Repairs(ctx, c.Account, c.ProductID, c.Limit+1); err != nil {
+		return err
+	}
+	r.Truncated = max(len(r.Deliveries), len(r.Repairs)) > c.Limit
+	r.Deliveries, r.Repairs = r.Deliveries[:min(len(r.Deliveries), c.Limit)], r.Repairs[:min(len(r.Repairs), c.Limit)]
+
+	selection := store.Selection{Account: c.Account, ProductIDs: []string{c.ProductID}}
+	if r.Discrepancies, err = mirror.Discrepancies(ctx, selection, int(catalog.NumParts)+1); err != nil {
+		return err
+	}
+	other := func(part string) bool { return c.Part != "" && part != c.Part && part != catalog.Whole.Subject() }
+	r.Repairs = slices.DeleteFunc(r.Repairs, func(repair store.Repair) bool { return other(repair.Part) })
+	r.Discrepancies = slices.DeleteFunc(r.Discrepancies, func(d store.Discrepancy) bool { return other(d.Part) })
 	return nil
 }
 
-func (r *productReport) describe(e *env, p *store.Provenance, only string) {
+func (r *productReport) describe(p *store.Provenance, only string) {
 	r.State, r.VersionAt, r.InDoubtSince = productDeleted, p.Version, p.DoubtAt
 	if p.Live() {
 		r.State = productLive
 	}
 	if !p.DeletedAt.IsZero() {
-		r.Tombstone = r.origin(e, p.DeletedBy, p.DeletedAt, false)
+		accepted := strings.HasPrefix(p.DeletedBy, workflows.SystemID("")) // a person took JOOR's side
+		r.Tombstone = newOrigin(p.DeletedBy, p.DeletedAt, accepted)
 	}
 	for part := range catalog.AllParts.All() {
 		if only != "" && only != part.String() {
@@ -133,18 +158,46 @@ func (r *productReport) describe(e *env, p *store.Provenance, only string) {
 		held := p.Parts[part]
 		report := partReport{Part: part.String(), VersionAt: held.Version, Content: p.Content[part]}
 		if !held.ArrivedAt.IsZero() {
-			report.SetBy = r.origin(e, held.Source, held.ArrivedAt, held.FromExport)
+			report.SetBy = newOrigin(held.Source, held.ArrivedAt, held.FromExport)
 			report.Hidden = !p.Live() || !p.Shown().Has(part)
 		}
 		r.Parts = append(r.Parts, report)
 	}
 }
 
-func (r *productReport) origin(e *env, source string, at time.Time, fromExport bool) *origin {
+func newOrigin(source string, at time.Time, fromExport bool) *origin {
 	if fromExport {
-		return &origin{"export", source, at, e.workflowURL(source)}
+		return &origin{Kind: fromAnExport, ID: source, ArrivedAt: at}
 	}
-	return &origin{"delivery", source, at, e.workflowURL(workflows.DeliveryWorkflowID(r.Account, source))}
+	return &origin{Kind: fromADelivery, ID: source, ArrivedAt: at}
+}
+
+// origins lists what made the product as it is. One delivery may come several times.
+func (r *productReport) origins() []*origin {
+	origins := []*origin{r.Tombstone}
+	for _, part := range r.Parts {
+		origins = append(origins, part.SetBy)
+	}
+	return slices.DeleteFunc(origins, func(o *origin) bool { return o == nil })
+}
+
+// link gives each origin its page in the Temporal UI.
+func (r *productReport) link(ctx context.Context, e *env, mirror *store.Store) error {
+	for _, o := range r.origins() {
+		if o.Kind == fromADelivery {
+			o.URL = e.workflowURL(workflows.DeliveryWorkflowID(r.Account, o.ID))
+			continue
+		}
+		// Reconciliations can share an ID, whose page shows only the latest.
+		run, err := mirror.RunThatBegan(ctx, r.Account, o.ID, o.ArrivedAt)
+		if err != nil {
+			return err
+		}
+		if o.URL = e.workflowURL(o.ID); run != nil {
+			o.URL += "/" + run.ExecutionID + "/history"
+		}
+	}
+	return nil
 }
 
 // lagWarnings names the reasons why JOOR may have changes that no delivery here shows.

@@ -1,11 +1,10 @@
 package cli
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
+
+	"joorsync/internal/catalog"
 )
 
 // print shows contents only for a single part: all five would bury the rest.
@@ -15,8 +14,28 @@ func (r *productReport) print(e *env, withContent bool) {
 		e.printf("\n")
 		e.printTable(r.partRows())
 		if part := r.Parts[0]; withContent && part.Content != nil {
-			e.printf("\nThe mirror holds\n%s\n", entryLines(part.Content))
+			e.printf("\nThe mirror holds\n")
+			e.printTable(labelled([]string{""}, orNothing(entries(part.Content))))
 		}
+	}
+
+	if len(r.Discrepancies) > 0 {
+		e.printf("\nOpen discrepancies: accept or dismiss them with joorsync discrepancies\n")
+		rows := [][]string{{"OPENED", "PART", "KIND", "WHAT DIFFERS"}}
+		for _, d := range r.Discrepancies {
+			lines := contrast("ours", d.Ours, "JOOR", d.Theirs, withContent && d.Part != catalog.Whole.Subject())
+			rows = append(rows, labelled([]string{instant(d.OpenedAt), d.Part, string(d.Kind)}, lines)...)
+		}
+		e.printTable(rows)
+	}
+	if len(r.Repairs) > 0 {
+		e.printf("\nRepairs, newest first\n")
+		rows := [][]string{{"REPAIRED", "PART", "WHAT CHANGED"}}
+		for _, repair := range r.Repairs {
+			lines := contrast("was", repair.Ours, "now", repair.Theirs, withContent && repair.Part != catalog.Whole.Subject())
+			rows = append(rows, labelled([]string{instant(repair.RepairedAt), repair.Part}, append(lines, "by  "+repair.WorkflowID))...)
+		}
+		e.printTable(rows)
 	}
 
 	if len(r.Deliveries) == 0 {
@@ -76,13 +95,9 @@ func (r *productReport) partRows() [][]string {
 }
 
 func (r *productReport) linkRows() [][]string {
-	origins := []*origin{r.Tombstone}
-	for _, p := range r.Parts {
-		origins = append(origins, p.SetBy)
-	}
 	rows := [][]string{{"Its workflows", r.HistoryURL}}
-	for _, o := range origins {
-		if o != nil && !slices.ContainsFunc(rows, func(row []string) bool { return row[1] == o.URL }) {
+	for _, o := range r.origins() {
+		if !slices.ContainsFunc(rows, func(row []string) bool { return row[1] == o.URL }) {
 			rows = append(rows, []string{o.String(), o.URL})
 		}
 	}
@@ -90,19 +105,3 @@ func (r *productReport) linkRows() [][]string {
 }
 
 func (o *origin) String() string { return o.Kind + " " + o.ID }
-
-// entryLines puts each entry of a list on a line of its own, and indents anything else.
-func entryLines(content json.RawMessage) string {
-	var (
-		entries []json.RawMessage
-		out     bytes.Buffer
-	)
-	if json.Unmarshal(content, &entries) != nil || len(entries) == 0 {
-		_ = json.Indent(&out, content, "  ", "  ") // PostgreSQL wrote it, so it is valid
-		return "  " + cmp.Or(out.String(), "nothing")
-	}
-	for _, entry := range entries {
-		fmt.Fprintf(&out, "\n  %s", entry)
-	}
-	return out.String()[1:]
-}

@@ -44,6 +44,12 @@ func (s *Store) Provenance(ctx context.Context, account, productID string) (Prov
 	return p, nil
 }
 
+// RunThatBegan finds the reconciliation behind a part's source and arrival
+// stamp. It returns nil if there is none on record.
+func (s *Store) RunThatBegan(ctx context.Context, account, workflowID string, at time.Time) (*Run, error) {
+	return s.findRun(ctx, `account = $1 AND workflow_id = $2 AND began_at = $3`, account, workflowID, at)
+}
+
 // LedgerEntry is a row of joor.deliveries.
 type LedgerEntry struct {
 	DeliveryID string    `json:"delivery_id"`
