@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"joorsync/internal/joorsim"
+)
+
+// growth fills two mirrors by reconciliation, one ten times the other, gives
+// each ten ledger rows for every product, and times the same work on both.
+func growth(ctx context.Context, b *bench) error {
+	return withRig(ctx, func(small *rig) error {
+		return withRig(ctx, func(large *rig) error {
+			var mirrors [2]*filled
+			for i, m := range []*filled{{rig: small, products: b.scaled(20_000)}, {rig: large, products: b.scaled(200_000)}} {
+				m.sim = joorsim.New(joorsim.Options{Seed: b.seed, Products: m.products, PageSize: 5000})
+				defer m.sim.Close()
+				if err := m.fill(ctx, b, m.rig == large); err != nil {
+					return err
+				}
+				mirrors[i] = m
+			}
+			if err := b.compare(ctx, mirrors); err != nil {
+				return err
+			}
+			for _, m := range mirrors {
+				if err := m.matches(ctx, m.sim.Catalog); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+}
+
+// filled is a mirror with a past.
+type filled struct {
+	*rig
+	products int
+	sim      *joorsim.Sim
+	server   *process
+}
+
+// fill lets joorsync's first backfill run, reconciles once more, and adds the past.
+func (m *filled) fill(ctx context.Context, b *bench, report bool) (err error) {
+	began := time.Now()
+	if m.server, err = m.serve(ctx, "serve", m.sim.Env()); err != nil {
+		return err
+	}
+	err = until(ctx, func() (done bool, err error) {
+		err = m.db.QueryRow(ctx, `SELECT coalesce(max(seq), 0) >= $1 FROM joor.changes`, m.products).Scan(&done)
+		return done, err
+	})
+	if err != nil {
+		return err
+	}
+	backfill := time.Since(began)
+	again, err := m.run(ctx, "reconcile")
+	if err != nil {
+		return err
+	}
+	if report {
+		peak, err := m.server.peakMiB()
+		if err != nil {
+			return err
+		}
+		b.note("reconcile_per_s", float64(m.products)/backfill.Seconds())
+		b.note("reconcile_again_per_s", float64(m.products)/again.Seconds())
+		b.note("reconcile_rss_mib", peak)
+	}
+	return m.addPast(ctx)
+}
+
+// addPast writes old ledger rows directly, since to deliver them would take minutes.
+func (m *filled) addPast(ctx context.Context) error {
+	for _, statement := range []string{
+		fmt.Sprintf(`
+			INSERT INTO joor.ledger (account, delivery_id, product_id, event, outcome, received_at, result)
+			SELECT 'default', 'past-' || n, 100001 + n %% %[1]d, 'product.updated', 'applied', now() - interval '40 days' + n * interval '1 ms',
+			       '{"outcome":"applied","event":"product.updated","applied":["core"]}'
+			FROM generate_series(1, 10 * %[1]d) AS n`, m.products),
+		`VACUUM ANALYZE`,
+		`CHECKPOINT`,
+	} {
+		if _, err := m.db.Exec(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"joorsync/internal/joorsim"
+)
+
+// fresh sends 50 deliveries a second, whatever the answers take, and times each
+// from when it was due until another connection can see it in the mirror.
+func fresh(ctx context.Context, b *bench) error {
+	w := newWorkload(b.seed, b.scaled(1000))
+	return withRig(ctx, func(r *rig) error {
+		p, err := joorsync(ctx, r)
+		if err != nil {
+			return err
+		}
+		var (
+			senders errgroup.Group
+			lags    = make([]time.Duration, len(w.deliveries))
+			firsts  []int
+			seen    = map[string]bool{}
+			began   = time.Now()
+		)
+		for i, d := range w.deliveries {
+			due := began.Add(time.Duration(i) * time.Second / 50)
+			time.Sleep(time.Until(due))
+			if !seen[d.ID] {
+				seen[d.ID], firsts = true, append(firsts, i)
+			}
+			senders.Go(func() error {
+				err := r.deliverAndWatch(ctx, p, d)
+				lags[i] = time.Since(due)
+				return err
+			})
+		}
+		if err := senders.Wait(); err != nil {
+			return err
+		}
+		var counted []time.Duration // a repeat is in the mirror before it is sent
+		for _, i := range firsts {
+			counted = append(counted, lags[i])
+		}
+		b.note("fresh_p50_ms", quantile(counted, .5))
+		b.note("fresh_p99_ms", quantile(counted, .99))
+		return r.check(ctx, w)
+	})
+}
+
+func (r *rig) deliverAndWatch(ctx context.Context, p *process, d joorsim.Delivery) error {
+	if answer := joorsim.Post(ctx, p.webhookURL, d); !answer.Accepted() {
+		return errors.New(answer.Text)
+	}
+	for visible := false; !visible; {
+		time.Sleep(time.Millisecond)
+		const query = `SELECT EXISTS (SELECT FROM joor.deliveries WHERE account = 'default' AND delivery_id = $1)`
+		if err := r.db.QueryRow(ctx, query, d.ID).Scan(&visible); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// outage sends 500 deliveries a second, and freezes Temporal for the second half.
+func outage(ctx context.Context, b *bench) error {
+	const perSecond = 500
+	w := newWorkload(b.seed, b.scaled(20*perSecond))
+	return withRig(ctx, func(r *rig) error {
+		p, err := joorsync(ctx, r)
+		if err != nil {
+			return err
+		}
+		frozen := make(chan error, 1)
+		time.AfterFunc(time.Duration(len(w.deliveries))*time.Second/perSecond/2, func() { frozen <- syscall.Kill(r.Pid(), syscall.SIGSTOP) })
+		s, err := load{perSecond: perSecond}.send(ctx, p.webhookURL, w.deliveries)
+		if err := errors.Join(err, <-frozen, syscall.Kill(r.Pid(), syscall.SIGCONT)); err != nil {
+			return err
+		}
+		b.note("ack_p99_outage_ms", quantile(s.answers, .99))
+		b.note("ack_max_outage_ms", quantile(s.answers, 1))
+		return r.check(ctx, w)
+	})
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"joorsync/internal/catalog"
+	"joorsync/internal/config"
+	"joorsync/internal/signature"
+	"joorsync/internal/store"
+)
+
+// handle is what a peer does with a delivery.
+type handle func(context.Context, catalog.Delivery) error
+
+// A peer is given the way to apply a delivery, and returns its way to make one durable.
+var peers = map[string]func(ctx context.Context, settings config.Settings, apply handle) (handle, error){
+	"river":  riverPeer,
+	"plain":  plainPeer,
+	"direct": func(_ context.Context, _ config.Settings, apply handle) (handle, error) { return apply, nil },
+}
+
+// servePeer puts joorsync's verification in front of a peer, and its store.Apply behind.
+func servePeer(ctx context.Context, name string) error {
+	settings, err := config.Load()
+	if err != nil {
+		return err
+	}
+	scheme, err := signature.ForAccount(config.Resolve(config.DefaultAccount, settings.Env, nil))
+	if err != nil {
+		return err
+	}
+	mirror, err := store.Open(settings.DatabaseURL, 16)
+	if err != nil {
+		return err
+	}
+	accept, err := peers[name](ctx, settings, func(ctx context.Context, d catalog.Delivery) error {
+		receipts, err := mirror.Apply(ctx, []catalog.Delivery{d})
+		if err == nil && receipts[0].Busy {
+			return fmt.Errorf("product %s is locked", receipts[0].ProductID)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+
+	listener, err := net.Listen("tcp", settings.Listen)
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	fmt.Fprintln(os.Stderr, "ready")
+	return http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		d, err := verify(r, scheme, settings.TimestampTolerance)
+		if err == nil {
+			err = accept(r.Context(), d)
+		}
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		}
+	}))
+}
+
+func verify(r *http.Request, scheme *signature.Scheme, tolerance time.Duration) (catalog.Delivery, error) {
+	d := catalog.Delivery{Account: catalog.DefaultAccount, ReceivedAt: catalog.Arrival(time.Now()), Body: make([]byte, r.ContentLength)}
+	claim, err := scheme.Read(r.Header)
+	if err != nil {
+		return d, err
+	}
+	if _, err := io.ReadFull(r.Body, d.Body); err != nil {
+		return d, err
+	}
+	if _, err := claim.Verify(signature.Bytes(d.Body)); err != nil {
+		return d, err
+	}
+	d.ID = claim.ID
+	return d, claim.CheckClock(d.ReceivedAt, tolerance)
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/contrib/envconfig"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"joorsync/activities"
+	"joorsync/internal/catalog"
+	"joorsync/internal/config"
+)
+
+// plainPeer starts a workflow with one ordinary activity for each delivery. It
+// has none of joorsync's summary or search attributes to pay for.
+func plainPeer(ctx context.Context, _ config.Settings, apply handle) (handle, error) {
+	const queue = "plain"
+	options, err := envconfig.LoadDefaultClientOptions()
+	if err != nil {
+		return nil, err
+	}
+	options.Logger = quiet
+	c, err := client.DialContext(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	applyActivity := func(ctx context.Context, in activities.Delivery) error {
+		d, _ := in.Unpack()
+		return apply(ctx, d)
+	}
+
+	// Temporal's tuning guide advises pollers that scale themselves.
+	scaling := worker.NewPollerBehaviorAutoscaling(worker.PollerBehaviorAutoscalingOptions{})
+	w := worker.New(c, queue, worker.Options{WorkflowTaskPollerBehavior: scaling, ActivityTaskPollerBehavior: scaling})
+	w.RegisterActivity(applyActivity)
+	w.RegisterWorkflowWithOptions(func(ctx workflow.Context, in activities.Delivery) error {
+		return workflow.ExecuteActivity(workflow.WithStartToCloseTimeout(ctx, 30*time.Second), applyActivity, in).Get(ctx, nil)
+	}, workflow.RegisterOptions{Name: "ApplyDelivery"})
+
+	return func(ctx context.Context, d catalog.Delivery) error {
+		_, err := c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+			ID: d.ID, TaskQueue: queue, WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
+		}, "ApplyDelivery", activities.Inline(d))
+		return err
+	}, w.Start()
+}

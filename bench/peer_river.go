@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
+
+	"joorsync/internal/catalog"
+	"joorsync/internal/config"
+)
+
+// deliveryJob is unique by its delivery's ID. The body is text, so that its bytes are kept.
+type deliveryJob struct {
+	ID         string    `json:"id" river:"unique"`
+	ReceivedAt time.Time `json:"received_at"`
+	Body       string    `json:"body"`
+}
+
+func (deliveryJob) Kind() string { return "delivery" }
+
+// riverPeer queues a job for each delivery, in the database that is joorsync's inbox.
+func riverPeer(ctx context.Context, settings config.Settings, apply handle) (handle, error) {
+	pool, err := pgxpool.ParseConfig(settings.InboxDatabaseURL)
+	if err != nil {
+		return nil, err
+	}
+	pool.MaxConns = 32
+	pool.ConnConfig.RuntimeParams["default_toast_compression"] = "lz4" // as the inbox has it
+	db, err := pgxpool.NewWithConfig(ctx, pool)
+	if err != nil {
+		return nil, err
+	}
+	migrator, err := rivermigrate.New(riverpgxv5.New(db), nil)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return nil, err
+	}
+
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[deliveryJob]) error {
+		return apply(ctx, catalog.Delivery{
+			Account: catalog.DefaultAccount, ID: job.Args.ID, ReceivedAt: job.Args.ReceivedAt, Body: []byte(job.Args.Body),
+		})
+	}))
+	// River's docs name these two as what limits its throughput.
+	queue, err := river.NewClient(riverpgxv5.New(db), &river.Config{
+		FetchCooldown: 20 * time.Millisecond,
+		Queues:        map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 1000}},
+		Workers:       workers,
+	})
+	if err != nil {
+		return nil, err
+	}
+	unique := &river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true}}
+	return func(ctx context.Context, d catalog.Delivery) error {
+		_, err := queue.Insert(ctx, deliveryJob{d.ID, d.ReceivedAt, string(d.Body)}, unique)
+		return err
+	}, queue.Start(ctx)
+}

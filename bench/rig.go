@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+
+	"joorsync/internal/joorsim"
+	"joorsync/internal/testenv"
+)
+
+var quiet = slog.New(slog.DiscardHandler)
+
+// rig is a new, durable PostgreSQL and Temporal server, as joorsync-standalone runs them.
+type rig struct {
+	*testenv.Backends
+	dir       string
+	db, inbox *pgxpool.Pool
+	temporal  client.Client
+	processes []*process
+}
+
+// withRig gives each measurement back ends that no other has left work in.
+func withRig(ctx context.Context, measure func(*rig) error) (err error) {
+	r := &rig{}
+	if r.dir, err = os.MkdirTemp("", "joorsync-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(r.dir)
+	if r.Backends, err = testenv.StartBackends(r.dir); err != nil {
+		return err
+	}
+	defer func() {
+		for _, p := range r.processes {
+			_ = p.Stop(os.Kill) // what it was still doing is of no interest
+		}
+		err = errors.Join(err, r.Stop())
+	}()
+	if r.db, err = pgxpool.New(ctx, r.DatabaseURL); err != nil {
+		return err
+	}
+	defer r.db.Close()
+	if r.inbox, err = pgxpool.New(ctx, r.InboxDatabaseURL); err != nil {
+		return err
+	}
+	defer r.inbox.Close()
+	r.temporal, err = client.Dial(client.Options{HostPort: r.TemporalAddress, Namespace: r.TemporalNamespace, Logger: quiet})
+	if err != nil {
+		return err
+	}
+	defer r.temporal.Close()
+	if _, err := r.run(ctx, "migrate"); err != nil {
+		return err
+	}
+	return measure(r)
+}
+
+// awaitMirror waits until the ledger has a whole workload, and returns when that was.
+func (r *rig) awaitMirror(ctx context.Context, w workload) (time.Time, error) {
+	var n int
+	err := until(ctx, func() (bool, error) {
+		if n < w.distinct*9/10 && w.distinct > 10_000 {
+			time.Sleep(250 * time.Millisecond) // counting is not free
+		}
+		err := r.db.QueryRow(ctx, `SELECT count(*) FROM joor.deliveries`).Scan(&n)
+		return n == w.distinct, err
+	})
+	return time.Now(), err
+}
+
+// check waits for a workload, and fails unless the mirror then equals its catalog.
+func (r *rig) check(ctx context.Context, w workload) error {
+	if _, err := r.awaitMirror(ctx, w); err != nil {
+		return err
+	}
+	return r.matches(ctx, w.catalog)
+}
+
+func (r *rig) matches(ctx context.Context, truth *joorsim.Catalog) error {
+	wrong, err := truth.Differences(ctx, r.db, "default")
+	if len(wrong) > 0 {
+		return fmt.Errorf("the mirror has %d products wrong, such as %s", len(wrong), wrong[0])
+	}
+	return err
+}
+
+// completed counts the deliveries' workflows that have ended well.
+func (r *rig) completed(ctx context.Context) (int, error) {
+	count, err := r.temporal.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{
+		Query: `WorkflowType = 'ApplyDelivery' AND ExecutionStatus = 'Completed'`,
+	})
+	return int(count.GetCount()), err
+}
+
+// until polls for a condition, for a quarter of an hour at most.
+func until(ctx context.Context, met func() (bool, error)) error {
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
+	defer cancel()
+	for {
+		if done, err := met(); done || err != nil {
+			return err
+		}
+		select {
+		case <-time.After(50 * time.Millisecond):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
