@@ -99,7 +99,7 @@ func (c *Claim) Verify(body Body) (Secret, error) {
 }
 
 func (c *Claim) sum(key key, body Body) ([]byte, error) {
-	mac := key.macs.Get().(hash.Hash) //nolint:errcheck,forcetypeassert // the pool holds nothing else
+	mac, _ := key.macs.Get().(hash.Hash)
 	defer key.macs.Put(mac)
 	mac.Reset()
 	text := make([]byte, 0, 64)

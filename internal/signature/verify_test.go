@@ -24,15 +24,16 @@ func sign(secret, content string) []byte {
 	return mac.Sum(nil)
 }
 
-func check(t testing.TB, s Settings, h http.Header, body string) (Secret, error) {
+func check(t testing.TB, s Settings, h http.Header, body string) error {
 	t.Helper()
 	scheme, err := newScheme(s)
 	require.NoError(t, err)
 	claim, err := scheme.Read(h)
 	if err != nil {
-		return "", err
+		return err
 	}
-	return claim.Verify(Bytes(body))
+	_, err = claim.Verify(Bytes(body))
+	return err
 }
 
 func bodyOnly(secret string) Settings {
@@ -63,9 +64,9 @@ func TestAgreesWithRFC4231(t *testing.T) {
 			"9b09ffa71b942fcb27635fbcd5b0e944bfdc63644f0713938a7f51535c3a35e2",
 		},
 	} {
-		_, err := check(t, bodyOnly(c.key), http.Header{"Sig": {c.mac}}, c.data)
+		err := check(t, bodyOnly(c.key), http.Header{"Sig": {c.mac}}, c.data)
 		require.NoError(t, err)
-		_, err = check(t, bodyOnly(c.key), http.Header{"Sig": {c.mac}}, c.data+" ")
+		err = check(t, bodyOnly(c.key), http.Header{"Sig": {c.mac}}, c.data+" ")
 		require.ErrorIs(t, err, ErrMismatch)
 	}
 }
@@ -81,9 +82,9 @@ func TestAgreesWithOpenSSL(t *testing.T) {
 		out, err := cmd.Output()
 		require.NoError(t, err)
 		mac, _, _ := strings.Cut(string(out), " ")
-		_, err = check(t, timestamped("Time"), http.Header{"Sig": {mac}, "Time": {"1700000000"}}, body)
+		err = check(t, timestamped("Time"), http.Header{"Sig": {mac}, "Time": {"1700000000"}}, body)
 		require.NoError(t, err)
-		_, err = check(t, timestamped("Time"), http.Header{"Sig": {mac}, "Time": {"1700000001"}}, body)
+		err = check(t, timestamped("Time"), http.Header{"Sig": {mac}, "Time": {"1700000001"}}, body)
 		require.ErrorIs(t, err, ErrMismatch)
 	}
 }
@@ -102,7 +103,7 @@ func TestEverySpellingOfASignatureVerifies(t *testing.T) {
 			for _, values := range [][]string{
 				{text}, {"sha256=" + text}, {"v1=" + other + ", v1=" + text}, {"v1," + other + " v1," + text}, {"ts=1;h1=" + text}, {other, text},
 			} {
-				_, err := check(t, bodyOnly("key"), http.Header{"Sig": values}, body)
+				err := check(t, bodyOnly("key"), http.Header{"Sig": values}, body)
 				require.NoError(t, err, values)
 			}
 		}
@@ -111,14 +112,14 @@ func TestEverySpellingOfASignatureVerifies(t *testing.T) {
 
 func TestAnUnsetPreviousSecretSignsNothing(t *testing.T) {
 	t.Parallel()
-	_, err := check(t, bodyOnly("key"), http.Header{"Sig": {hex.EncodeToString(sign("", "body"))}}, "body")
+	err := check(t, bodyOnly("key"), http.Header{"Sig": {hex.EncodeToString(sign("", "body"))}}, "body")
 	require.ErrorIs(t, err, ErrMismatch)
 }
 
 func TestPlaceholdersInARequestStayText(t *testing.T) {
 	t.Parallel()
 	s := Settings{Secret: "key", SignatureHeader: "Sig", DeliveryIDHeader: "Id", SignedContent: `{id}\n{body}`}
-	_, err := check(t, s, http.Header{"Id": {"{body}"}, "Sig": {hex.EncodeToString(sign("key", "{body}\n{id}"))}}, "{id}")
+	err := check(t, s, http.Header{"Id": {"{body}"}, "Sig": {hex.EncodeToString(sign("key", "{body}\n{id}"))}}, "{id}")
 	require.NoError(t, err)
 }
 
@@ -146,7 +147,7 @@ func TestABadHeaderIsNamed(t *testing.T) {
 		"no Time header":                  {"Sig": {mac}},
 		"Time header holds no timestamp":  {"Sig": {mac}, "Time": {"99999999999999999999"}},
 	} {
-		_, err := check(t, timestamped("time"), h, "")
+		err := check(t, timestamped("time"), h, "")
 		require.ErrorContains(t, err, want)
 	}
 }
@@ -187,14 +188,14 @@ func FuzzSignatureHeader(f *testing.F) {
 		f.Add(header, "body")
 	}
 	f.Fuzz(func(t *testing.T, header, body string) {
-		if _, err := check(t, timestamped("Sig"), http.Header{"Sig": {header}}, body); err == nil {
+		if err := check(t, timestamped("Sig"), http.Header{"Sig": {header}}, body); err == nil {
 			mac := sign("key", labelledTimestamp([]string{header})+"."+body)
 			require.True(t, bytes.Contains(bytes.ToLower([]byte(header)), []byte(hex.EncodeToString(mac))) ||
 				strings.Contains(header, base64.StdEncoding.EncodeToString(mac)[:42]) ||
 				strings.Contains(header, base64.URLEncoding.EncodeToString(mac)[:42]))
 		}
 		signed := fmt.Sprintf("t=1700000000,v1=%x,%s", sign("key", "1700000000."+body), header)
-		_, err := check(t, timestamped("Sig"), http.Header{"Sig": {signed}}, body)
+		err := check(t, timestamped("Sig"), http.Header{"Sig": {signed}}, body)
 		require.NoError(t, err)
 	})
 }
