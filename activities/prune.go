@@ -15,11 +15,12 @@ type Pruning struct {
 
 // Pruned counts the rows removed, by kind.
 type Pruned struct {
-	Bodies     int `json:"bodies"`
-	LedgerRows int `json:"ledger_rows"`
-	Changes    int `json:"changes"`
-	InboxRows  int `json:"inbox_rows"`
-	JOORErrors int `json:"joor_errors"` // joor.sync_errors, and JOOR's records of failed attempts
+	Bodies          int `json:"bodies"`
+	LedgerRows      int `json:"ledger_rows"`
+	Changes         int `json:"changes"`
+	InboxRows       int `json:"inbox_rows"`
+	JOORErrors      int `json:"joor_errors"`     // joor.sync_errors, and JOOR's records of failed attempts
+	Reconciliations int `json:"reconciliations"` // runs, repairs and staged files
 }
 
 // PruneOldRows prunes in short transactions, for a quarter of an hour at most.
@@ -37,6 +38,7 @@ func (a *Pruning) PruneOldRows(ctx context.Context) (Pruned, error) {
 		{a.Store.PruneChanges, &pruned.Changes},
 		{a.Store.PruneSyncErrors, &pruned.JOORErrors},
 		{a.Store.PruneFailedDeliveries, &pruned.JOORErrors},
+		{a.Store.PruneReconciliations, &pruned.Reconciliations},
 		{a.Inbox.Prune, &pruned.InboxRows},
 	}
 	now := time.Now()

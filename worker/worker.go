@@ -44,11 +44,13 @@ func Run(ctx context.Context, d Deps) error {
 	})
 	d.registerDeliveries(w)
 	d.registerReconcile(w)
+	d.registerSubscription(w)
 
 	group, ctx := errgroup.WithContext(ctx)
 	stop := make(chan any)
 	context.AfterFunc(ctx, func() { close(stop) })
 	group.Go(func() error { return w.Run(stop) })
 	group.Go(func() error { d.watchInbox(ctx); return nil })
+	group.Go(func() error { d.keepSchedules(ctx); return nil })
 	return group.Wait()
 }
