@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"net/url"
 	"strconv"
-	"strings"
 
 	"joorsync/internal/config"
 )
@@ -41,13 +41,17 @@ func (c accountAddCmd) Run(ctx context.Context, e *env) error {
 	return err
 }
 
-// webhookURL is a path alone if the public URL is not set.
+// webhookURL is a path alone if the public URL is not set. It leaves out the
+// URL's password and query, which may be secrets.
 func (e *env) webhookURL(account string) string {
-	route := strings.TrimSuffix(e.settings.PublicURL, "/") + "/webhooks/joor"
-	if account == config.DefaultAccount {
-		return route
+	route := &url.URL{Path: "/"}
+	if public, err := url.Parse(e.settings.PublicURL); err == nil && public.Host != "" {
+		route = &url.URL{Scheme: public.Scheme, Host: public.Host, Path: public.Path}
 	}
-	return route + "/" + account
+	if route = route.JoinPath("webhooks", "joor"); account != config.DefaultAccount {
+		route = route.JoinPath(account)
+	}
+	return route.String()
 }
 
 type accountListCmd struct {
