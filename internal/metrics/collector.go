@@ -36,7 +36,7 @@ var (
 	expired24h         = describe("expired_24h", "JOOR's count of the deliveries that it gave up on in the last 24 hours.", "account")
 	lastMonitor        = describe("last_monitor_timestamp_seconds", "When a check last read the subscription's state and expired count.", "account")
 	lastReconciliation = describe("last_reconciliation_timestamp_seconds", "When the last complete reconciliation of the whole catalog began.", "account")
-	resyncPending      = describe("resync_pending", "1 if JOOR has reported a loss since then.", "account")
+	resyncPending      = describe("resync_pending", "1 if deliveries may have been lost since the last complete reconciliation.", "account")
 	openDiscrepancies  = describe("open_discrepancies", "Differences from JOOR that wait for a decision.", "account")
 	failedDeliveries   = describe("failed_deliveries", "Deliveries in the ledger whose bodies cannot be applied.", "account")
 	lastFailure        = describe("last_failure_timestamp_seconds", "When the latest of those deliveries failed.", "account")
@@ -109,6 +109,9 @@ func (out gauges) queue(q store.Queue, stage string) {
 }
 
 func (out gauges) account(a status.Account) {
+	out.time(lastReconciliation, a.Reconciliation.CompleteAt, a.Name)
+	out.flag(resyncPending, a.Reconciliation.ResyncPending, a.Name)
+	out.set(openDiscrepancies, float64(a.OpenDiscrepancies), a.Name)
 	out.set(failedDeliveries, float64(a.Failed.Deliveries), a.Name)
 	out.time(lastFailure, a.Failed.LastAt, a.Name)
 	out.set(creditsSpent, float64(a.CreditsSpent), a.Name)

@@ -2,6 +2,7 @@ package status
 
 import (
 	"context"
+	"slices"
 
 	"joorsync/internal/config"
 	"joorsync/internal/store"
@@ -9,11 +10,18 @@ import (
 
 // Account is the health of one account's mirror.
 type Account struct {
-	Name         string              `json:"account"`
-	Subscription *store.Subscription `json:"subscription"` // nil before the monitor's first run
-	Failed       store.Failures      `json:"failed"`
-	CreditsSpent int                 `json:"credits_spent"`
-	FeaturesOff  []FeatureOff        `json:"features_off"`
+	Name              string              `json:"account"`
+	Subscription      *store.Subscription `json:"subscription"` // nil before the monitor's first run
+	Reconciliation    Reconciliation      `json:"reconciliation"`
+	OpenDiscrepancies int                 `json:"open_discrepancies"`
+	Failed            store.Failures      `json:"failed"`
+	CreditsSpent      int                 `json:"credits_spent"`
+	FeaturesOff       []FeatureOff        `json:"features_off"`
+}
+
+// Has reports whether the account can use a feature.
+func (a Account) Has(feature config.Feature) bool {
+	return !slices.ContainsFunc(a.FeaturesOff, func(off FeatureOff) bool { return off.Feature == FeatureNames[feature] })
 }
 
 // FeatureOff says why an account goes without a feature.
@@ -53,6 +61,14 @@ func readAccount(ctx context.Context, mirror *store.Store, settings config.Accou
 	}
 	if !subscription.WatchedSince.IsZero() {
 		a.Subscription = &subscription
+	}
+	runs, err := mirror.LastRuns(ctx, a.Name)
+	if err != nil {
+		return a, err
+	}
+	a.Reconciliation = reconciliationOf(runs, subscription, a.Has(config.Export))
+	if a.OpenDiscrepancies, err = mirror.OpenDiscrepancies(ctx, a.Name); err != nil {
+		return a, err
 	}
 	if a.Failed, err = mirror.Failures(ctx, a.Name); err != nil {
 		return a, err

@@ -63,7 +63,7 @@ func Read(ctx context.Context, from Sources) Report {
 		}
 	})
 	group.Go(func() {
-		workflows, err := readWorkflows(ctx, from.Temporal)
+		workflows, err := readWorkflows(ctx, from.Temporal, time.Now())
 		if r.Errors.Temporal = describe(err); err == nil {
 			r.Workflows = &workflows
 		}

@@ -20,12 +20,12 @@ type Workflows struct {
 }
 
 // readWorkflows counts, since Temporal cannot sort workflows by age on every database.
-func readWorkflows(ctx context.Context, temporal client.Client) (w Workflows, err error) {
+func readWorkflows(ctx context.Context, temporal client.Client, now time.Time) (w Workflows, err error) {
 	const open = `WorkflowType = 'ApplyDelivery' AND ExecutionStatus = 'Running'`
 	if w.Open, err = count(ctx, temporal, open); err != nil || w.Open == 0 {
 		return w, err
 	}
-	due := time.Now().Add(-OverdueAfter).UTC().Format(time.RFC3339)
+	due := now.Add(-OverdueAfter).UTC().Format(time.RFC3339)
 	w.Overdue, err = count(ctx, temporal, open+` AND StartTime < '`+due+`'`)
 	return w, err
 }

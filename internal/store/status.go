@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// CountLimit is where the counts in this file stop. Each reads a partial index
+// CountLimit is where counts of deliveries stop. Each reads a partial index
 // in order, so it costs the same however many finished rows lie beside it.
 const CountLimit = 100_000
 
@@ -60,4 +60,18 @@ func (s *Store) Failures(ctx context.Context, account string) (f Failures, err e
 		return f, fmt.Errorf("count the failed deliveries of account %s: %w", account, err)
 	}
 	return f, nil
+}
+
+// DiscrepancyLimit is where OpenDiscrepancies stops. It is below CountLimit
+// because each one is checked against its product.
+const DiscrepancyLimit = 10_000
+
+// OpenDiscrepancies counts an account's rows in joor.discrepancies.
+func (s *Store) OpenDiscrepancies(ctx context.Context, account string) (open int, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT count(*) FROM (SELECT FROM joor.discrepancies WHERE account = $1 LIMIT $2) AS open`,
+		account, DiscrepancyLimit).Scan(&open)
+	if err != nil {
+		return 0, fmt.Errorf("count the discrepancies of account %s: %w", account, err)
+	}
+	return open, nil
 }

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"joorsync/internal/config"
+	"joorsync/internal/status"
+	"joorsync/internal/store"
+)
+
+func (e *env) printStatus(r status.Report) {
+	for _, account := range r.Accounts {
+		e.printf("Account %s\n", account.Name)
+		e.printTable(accountStatusRows(account, e.settings.CreditBudget))
+		e.printf("\n")
+	}
+	if r.Accounts == nil {
+		e.printf("Accounts unknown\n\n")
+	}
+
+	unapplied, awaiting, open := "unknown", "unknown", "unknown"
+	if r.Inbox != nil {
+		unapplied, awaiting = queueText(r.Inbox.Unapplied), queueText(r.Inbox.AwaitingWorkflow)
+	}
+	if w := r.Workflows; w != nil {
+		if open = fmt.Sprint(w.Open); w.Open > 0 {
+			open += fmt.Sprintf(", %d of them for over %s", w.Overdue, roughly(status.OverdueAfter))
+		}
+	}
+	e.printf("Backlog\n")
+	e.printTable([][]string{
+		{"  In the inbox, not applied", unapplied},
+		{"  Applied, no workflow yet", awaiting},
+		{"  Open workflows", open},
+	})
+}
+
+func accountStatusRows(a status.Account, creditBudget int) (rows [][]string) {
+	add := func(label string, lines ...string) { rows = append(rows, labelled([]string{"  " + label}, lines)...) }
+
+	add("Subscription", subscriptionLines(a)...)
+	expired := "unknown"
+	if s := a.Subscription; s != nil && s.Expired24h != nil && s.CheckedAt != nil {
+		expired = fmt.Sprintf("%d, checked %s", *s.Expired24h, ago(*s.CheckedAt))
+	}
+	add("Expired in 24 h", expired)
+	add("Reconciliation", reconciliationLines(a.Reconciliation)...)
+	add("Discrepancies", countUpTo(a.OpenDiscrepancies, store.DiscrepancyLimit))
+	failed := countUpTo(a.Failed.Deliveries, store.CountLimit)
+	if a.Failed.LastAt != nil {
+		failed += ", the last " + ago(*a.Failed.LastAt)
+	}
+	add("Failed deliveries", failed)
+	add("API credits", fmt.Sprintf("%d of %d", a.CreditsSpent, creditBudget))
+
+	var off []string
+	for _, feature := range a.FeaturesOff {
+		off = append(off, feature.Reason)
+	}
+	if off == nil {
+		off = []string{"none"}
+	}
+	add("Features off", off...)
+	return rows
+}
+
+func subscriptionLines(a status.Account) []string {
+	s := a.Subscription
+	switch {
+	case !a.Has(config.Monitoring) && (s == nil || s.StateSince == nil):
+		return []string{"not monitored"}
+	case s == nil || s.StateSince == nil:
+		return []string{"no check has succeeded yet"}
+	}
+	lines := []string{fmt.Sprintf("%s for %s", s.Status, roughly(time.Since(*s.StateSince)))}
+	if s.Relapses > 0 {
+		lines = append(lines, fmt.Sprintf("suspensions soon after a resume: %d", s.Relapses))
+	}
+	if s.BlockedBy != "" {
+		lines = append(lines, "not resumed: "+s.BlockedBy)
+	}
+	return lines
+}
+
+func reconciliationLines(r status.Reconciliation) (lines []string) {
+	switch run := r.Last; {
+	case run == nil:
+		lines = append(lines, "none yet")
+	case run.Failure != "":
+		lines = append(lines, fmt.Sprintf("failed %s: %s", ago(run.EndedAt), run.Failure))
+	default:
+		lines = append(lines, fmt.Sprintf("ended %s (%s): %d read, %d repaired, %d created",
+			ago(run.EndedAt), run.Ending, run.Read, run.Repaired, run.Created))
+	}
+	if r.CompleteAt != nil {
+		lines = append(lines, "the last complete one began "+ago(*r.CompleteAt))
+	}
+	if r.ResyncPending {
+		lines = append(lines, "one is needed, as deliveries may have been lost")
+	}
+	if r.Running {
+		lines = append(lines, "one is running")
+	}
+	return lines
+}
+
+func queueText(q store.Queue) string {
+	if q.Deliveries == 0 {
+		return "0"
+	}
+	age := time.Duration(q.AgeSeconds * float64(time.Second))
+	return fmt.Sprintf("%s, the oldest arrived %s ago", countUpTo(q.Deliveries, store.CountLimit), roughly(age))
+}
+
+func countUpTo(n, limit int) string {
+	if n >= limit {
+		return strconv.Itoa(limit) + " or more"
+	}
+	return strconv.Itoa(n)
+}
+
+func ago(t time.Time) string { return roughly(time.Since(t)) + " ago" }
+
+// roughly gives a duration in one unit.
+func roughly(d time.Duration) string {
+	switch {
+	case d < 2*time.Minute:
+		return fmt.Sprintf("%d s", int(max(d, 0).Seconds()))
+	case d < 2*time.Hour:
+		return fmt.Sprintf("%d min", int(d.Minutes()))
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%d h", int(d.Hours()))
+	default:
+		return fmt.Sprintf("%d days", int(d.Hours()/24))
+	}
+}

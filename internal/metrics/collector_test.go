@@ -1,0 +1,195 @@
+package metrics_test
+
+import (
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+
+	"joorsync/internal/catalog"
+	"joorsync/internal/config"
+	"joorsync/internal/metrics"
+	"joorsync/internal/store"
+	"joorsync/internal/testenv"
+	"joorsync/workflows"
+)
+
+// scraped is a collector on real back ends, each behind a proxy, with the
+// accounts default and acme.
+type scraped struct {
+	*testenv.Stack
+	reg    *prometheus.Registry
+	mirror *store.Store
+	inbox  *store.Inbox
+}
+
+func newScraped(t *testing.T) scraped {
+	t.Helper()
+	s := scraped{Stack: testenv.NewStack(t, testenv.Options{}), reg: prometheus.NewRegistry()}
+	var mirrorURL, inboxURL string
+	s.MirrorProxy, mirrorURL = testenv.ProxyDatabase(t, s.DatabaseURL)
+	s.InboxProxy, inboxURL = testenv.ProxyDatabase(t, s.InboxURL)
+	s.TemporalProxy = testenv.NewProxy(t, s.Namespace.Address)
+
+	s.mirror = testenv.MirrorAt(t, mirrorURL)
+	var err error
+	s.inbox, err = store.OpenInbox(inboxURL, 2)
+	require.NoError(t, err)
+	t.Cleanup(s.inbox.Close)
+	require.NoError(t, s.inbox.Migrate(t.Context()))
+	temporal, err := client.NewLazyClient(client.Options{
+		HostPort: s.TemporalProxy.Address, Namespace: s.Namespace.Name,
+		Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler)),
+	})
+	require.NoError(t, err)
+	t.Cleanup(temporal.Close)
+
+	env := config.Values{config.WebhookSecret: "secret", config.SignatureHeader: "X-Signature", config.SignedContent: "{body}"}
+	accounts := config.Fixed{config.Resolve("default", env, nil), config.Resolve("acme", env, nil)}
+	s.reg.MustRegister(metrics.NewCollector(s.mirror, s.inbox, temporal, accounts, config.Settings{MonitorInterval: time.Minute, CreditBudget: 150}))
+	return s
+}
+
+// await scrapes until the series have the wanted values, and returns that scrape.
+func (s scraped) await(t *testing.T, want map[string]float64) (got map[string]float64) {
+	t.Helper()
+	testenv.Eventually(t, func() error {
+		got = gather(t, s.reg)
+		for series, value := range want {
+			if have, ok := got[series]; !ok || have != value {
+				return fmt.Errorf("want %s %v in %v", series, value, got)
+			}
+		}
+		return nil
+	})
+	return got
+}
+
+// check does what the monitor does.
+func (s scraped) check(t *testing.T, account string, found store.SubscriptionCheck) {
+	t.Helper()
+	before, err := s.mirror.WatchSubscription(t.Context(), account)
+	require.NoError(t, err)
+	_, err = s.mirror.RecordSubscriptionCheck(t.Context(), before, found)
+	require.NoError(t, err)
+}
+
+func up(mirror, inbox, temporal float64) map[string]float64 {
+	return map[string]float64{
+		`joorsync_backend_up{backend="mirror"}`:   mirror,
+		`joorsync_backend_up{backend="inbox"}`:    inbox,
+		`joorsync_backend_up{backend="temporal"}`: temporal,
+	}
+}
+
+// names returns the metrics in a scrape, without labels or prefix.
+func names(scrape map[string]float64) []string {
+	set := map[string]bool{}
+	for series := range scrape {
+		name, _, _ := strings.Cut(strings.TrimPrefix(series, "joorsync_"), "{")
+		set[name] = true
+	}
+	return slices.Sorted(maps.Keys(set))
+}
+
+func delivery(account, id string, age time.Duration) catalog.Delivery {
+	return catalog.Delivery{Account: account, ID: id, ReceivedAt: catalog.Arrival(time.Now().Add(-age)), Body: []byte("not JSON")}
+}
+
+func TestFiguresComeFromTheBackEnds(t *testing.T) {
+	t.Parallel()
+	s, ctx := newScraped(t), t.Context()
+
+	t.Run("WhatHasNeverHappenedHasNoSeries", func(t *testing.T) {
+		got := names(s.await(t, up(1, 1, 1)))
+		require.Contains(t, got, "failed_deliveries")
+		for _, unknown := range []string{
+			"expired_24h", "subscription_state", "last_monitor_timestamp_seconds",
+			"last_failure_timestamp_seconds", "last_reconciliation_timestamp_seconds",
+		} {
+			require.NotContains(t, got, unknown)
+		}
+	})
+
+	t.Run("TheInboxTellsUnappliedFromAwaitingAWorkflow", func(t *testing.T) {
+		done, applied := delivery("default", "done", 9*time.Hour), delivery("acme", "applied", 3*time.Hour)
+		for _, d := range []catalog.Delivery{done, applied, delivery("default", "old", time.Hour), delivery("acme", "new", 0)} {
+			require.NoError(t, s.inbox.Put(ctx, d))
+		}
+		require.NoError(t, s.inbox.MarkApplied(ctx, []catalog.Delivery{done, applied}, make([]store.Receipt, 2)))
+		require.NoError(t, s.inbox.MarkStarted(ctx, []store.Drained{{Account: done.Account, ID: done.ID}}))
+
+		got := s.await(t, map[string]float64{
+			`joorsync_inbox_deliveries{stage="unapplied"}`:         2,
+			`joorsync_inbox_deliveries{stage="awaiting_workflow"}`: 1,
+		})
+		require.InDelta(t, 3600, got[`joorsync_inbox_age_seconds{stage="unapplied"}`], 600)
+		require.InDelta(t, 3*3600, got[`joorsync_inbox_age_seconds{stage="awaiting_workflow"}`], 600)
+	})
+
+	t.Run("ADeliveryThatNoWorkerTakesIsBacklogToo", func(t *testing.T) {
+		starter := workflows.NewStarter(s.Temporal, s.Namespace.Name, slog.New(slog.DiscardHandler))
+		_, err := starter.StartDelivery(ctx, delivery("default", "waiting", 0))
+		require.NoError(t, err)
+		_, err = starter.StartDrain(ctx)
+		require.NoError(t, err)
+		s.await(t, map[string]float64{"joorsync_workflows_open": 1, "joorsync_workflows_overdue": 0})
+	})
+
+	t.Run("EachAccountHasItsOwnFigures", func(t *testing.T) {
+		_, err := s.mirror.Apply(ctx, []catalog.Delivery{delivery("acme", "bad", 48*time.Hour)})
+		require.NoError(t, err)
+		s.check(t, "acme", store.SubscriptionCheck{Status: "suspended", State: "suspended", Expired24h: new(3)})
+		s.check(t, "default", store.SubscriptionCheck{Status: "active", State: "active"})
+		_, err = s.mirror.SpendCredits(ctx, store.Charge{Account: "acme", Credits: 7, Window: time.Hour, Limit: 150, PurposeLimit: 150})
+		require.NoError(t, err)
+
+		got := s.await(t, map[string]float64{
+			`joorsync_failed_deliveries{account="acme"}`:                     1,
+			`joorsync_failed_deliveries{account="default"}`:                  0,
+			`joorsync_subscription_state{account="acme",state="active"}`:     0,
+			`joorsync_subscription_state{account="acme",state="suspended"}`:  1,
+			`joorsync_subscription_state{account="default",state="active"}`:  1,
+			`joorsync_expired_24h{account="acme"}`:                           3,
+			`joorsync_credits_spent{account="acme"}`:                         7,
+			`joorsync_credits_spent{account="default"}`:                      0,
+			`joorsync_feature_enabled{account="default",feature="webhooks"}`: 1,
+			`joorsync_feature_enabled{account="acme",feature="webhooks"}`:    0,
+		})
+		now := float64(time.Now().Unix())
+		require.InDelta(t, now, got[`joorsync_last_failure_timestamp_seconds{account="acme"}`], 600)
+		require.InDelta(t, now, got[`joorsync_last_monitor_timestamp_seconds{account="acme"}`], 600)
+		require.NotContains(t, got, `joorsync_expired_24h{account="default"}`, "a count that could not be read is not 0")
+	})
+}
+
+func TestABackEndThatIsDownShowsAsDownAndNeverAsZeros(t *testing.T) {
+	t.Parallel()
+	s := newScraped(t)
+	fromSettings := []string{"backend_up", "credits_budget", "feature_enabled", "monitor_interval_seconds"}
+
+	// Frozen, they never answer, so only the collector's own timeout ends the scrape.
+	proxies := []*testenv.Proxy{s.MirrorProxy, s.InboxProxy, s.TemporalProxy}
+	for _, proxy := range proxies {
+		proxy.Freeze()
+	}
+	require.Equal(t, fromSettings, names(s.await(t, up(0, 0, 0))))
+
+	for _, proxy := range proxies {
+		proxy.Restore()
+	}
+	s.await(t, up(1, 1, 1))
+
+	s.MirrorProxy.Cut()
+	require.ElementsMatch(t,
+		append(fromSettings, "inbox_age_seconds", "inbox_deliveries", "workflows_open", "workflows_overdue"),
+		names(s.await(t, up(0, 1, 1))))
+}
