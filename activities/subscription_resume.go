@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/activity"
 
+	"joorsync/internal/config"
 	"joorsync/internal/joor"
 	"joorsync/internal/store"
 )
@@ -23,13 +24,19 @@ var ErrNoPublicURL = errors.New("JOORSYNC_PUBLIC_URL is not set, so joorsync can
 
 // AwaitIngress fails, retryably, until the ingress can verify and store the
 // account's deliveries. It may run any number of times.
-func (a *Subscriptions) AwaitIngress(ctx context.Context, account string) error {
-	err := ProbeIngress(ctx, a.PublicURL, account)
+func (a *Subscriptions) AwaitIngress(ctx context.Context, name string) error {
+	account, err := a.JOOR.Account(name)
 	if err == nil {
+		err = account.Require(config.Monitoring) // or the wait would be for nothing
+	}
+	if err != nil {
+		return Classify(err)
+	}
+	if err = ProbeIngress(ctx, a.PublicURL, name); err == nil {
 		return nil
 	}
-	a.Log.Warn("not resuming the subscription yet", "account", account, "cause", err)
-	return errors.Join(err, a.Store.RecordResumeBlocked(ctx, account, err.Error()))
+	a.Log.Warn("not resuming the subscription yet", "account", name, "cause", err)
+	return errors.Join(err, a.Store.RecordResumeBlocked(ctx, name, err.Error()))
 }
 
 // probeClient fails where JOOR would: on a redirect, or a slow answer.

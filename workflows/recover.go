@@ -2,8 +2,10 @@ package workflows
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
@@ -17,6 +19,16 @@ type RecoverInput struct {
 	// Scheduled marks a run that the monitor started, which obeys a pause of
 	// the monitor's schedule. A run started by hand does not.
 	Scheduled bool `json:"scheduled,omitempty"`
+}
+
+// UnmarshalJSON refuses an unknown field: a misspelt one must not resume the
+// default account in place of another.
+func (in *RecoverInput) UnmarshalJSON(data []byte) error {
+	type plain RecoverInput
+	if json.Unmarshal(data, (*plain)(in), json.RejectUnknownMembers(true)) != nil {
+		return errors.New(`the input must be like {"account": "default"}`)
+	}
+	return nil
 }
 
 // RecoverResult says why the subscription was suspended and what was done.
@@ -44,7 +56,7 @@ func RecoverSubscription(ctx workflow.Context, in RecoverInput) (RecoverResult, 
 		result.AttemptsError = MessageOf(err)
 	}
 
-	err = workflow.ExecuteActivity(patiently(ctx, "Wait until the ingress can verify and store", 30*time.Second),
+	err = workflow.ExecuteActivity(patiently(ctx, "Wait until the ingress can verify and store", 10*time.Second),
 		subscriptions.AwaitIngress, account).Get(ctx, nil)
 	if err != nil {
 		return result, err
@@ -66,11 +78,11 @@ func RecoverSubscription(ctx workflow.Context, in RecoverInput) (RecoverResult, 
 }
 
 // patiently is for a step that waits out an outage, up to half an hour.
-func patiently(ctx workflow.Context, summary string, longestPause time.Duration) workflow.Context {
+func patiently(ctx workflow.Context, summary string, eachTry time.Duration) workflow.Context {
 	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:                summary,
-		StartToCloseTimeout:    time.Minute,
+		StartToCloseTimeout:    eachTry,
 		ScheduleToCloseTimeout: 30 * time.Minute,
-		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: longestPause},
+		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 30 * time.Second},
 	})
 }
