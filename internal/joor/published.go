@@ -60,7 +60,7 @@ func ParseErrors(reply []byte) []ErrorEntry {
 }
 
 func parseEntries(value jsontext.Value) []ErrorEntry {
-	if isEmpty(value) {
+	if isEmpty(value) || value.Kind() == '0' { // a number is a count, as stats might hold
 		return nil
 	}
 	list := elements(value)

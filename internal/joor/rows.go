@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,6 +27,9 @@ type Row struct {
 	JSON     []byte // unchecked, and valid only until the next row
 	Err      error  // set in place of JSON if this row alone cannot be read
 }
+
+// notOneALine matches objects that are indented, or whose lines end in CR alone.
+var notOneALine = regexp.MustCompile(`^\{(\r?\n|[^\r\n]*\r+[^\r\n])`)
 
 var errRowTooLarge = fmt.Errorf("over the limit of %d MiB for one row", catalog.MaxBody>>20)
 
@@ -89,7 +93,7 @@ func (l list) read(r io.Reader, each func(Row) error) error {
 		return readLines(source, each)
 	case head[0] == '[' || l.isEnvelope(head, err != nil):
 		return newDocuments(l, source, head, each).readLists()
-	case bytes.HasPrefix(head, []byte("{\n")) || bytes.HasPrefix(head, []byte("{\r\n")):
+	case notOneALine.Match(head):
 		return newDocuments(l, source, head, each).readValues()
 	case head[0] == '{' || bytes.Contains(head, []byte("\n{\"")):
 		return readLines(source, each)

@@ -61,7 +61,8 @@ func TestEveryLayoutAndEncodingGivesTheSameRows(t *testing.T) {
 		big, err := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(plain)
 		require.NoError(t, err)
 		for i, saved := range []string{
-			plain, "\ufeff" + plain + "\n", "\n " + plain, little, big, gzipped(t, plain), gzipped(t, little), strings.ReplaceAll(plain, "\n", "\r\n"),
+			plain, "\ufeff" + plain + "\n", "\n " + plain, little, big, gzipped(t, plain), gzipped(t, little),
+			strings.ReplaceAll(plain, "\n", "\r\n"), strings.ReplaceAll(plain, "\n", "\r"),
 		} {
 			got, err := readAll(iotest.OneByteReader(strings.NewReader(saved)))
 			require.NoError(t, err, "%s %d", name, i)
