@@ -173,7 +173,7 @@ type checkpoint struct {
 	Nameless int               `json:"nameless"` // bad rows without an ID
 	BadRows  []BadRow          `json:"bad_rows"`
 
-	// Unfiltered says that JOOR ignores product IDs, so one pass covers them all.
+	// Unfiltered says that a product came which was not asked for.
 	Unfiltered bool `json:"unfiltered"`
 }
 

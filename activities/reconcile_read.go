@@ -28,13 +28,22 @@ func (a *Exports) ReadExport(ctx context.Context, in Reading) (progress Progress
 			err = a.readPages(ctx, w)
 		}
 		progress = Progress{Read: w.at.Read, Done: err == nil && w.run.Ending != ""}
-		if progress.Done && in.ExpectCount > 0 && in.ExpectCount != w.at.Read {
-			w.run.Ending = string(endWrongCount)
-			return cmp.Or(w.save(ctx), Final(fmt.Errorf("the export has %d rows, and %d were expected", w.at.Read, in.ExpectCount)))
+		if progress.Done && in.ExpectCount > 0 {
+			return w.checkCount(ctx, in.ExpectCount)
 		}
 		return err
 	})
 	return progress, err
+}
+
+// checkCount lets a count that a person vouches for decide whether the export is complete.
+func (w *walk) checkCount(ctx context.Context, expected int) error {
+	if w.at.Read == expected {
+		w.run.Ending = string(joor.EndComplete)
+		return w.save(ctx)
+	}
+	w.run.Ending = string(endWrongCount)
+	return cmp.Or(w.save(ctx), Final(fmt.Errorf("the export has %d rows, and %d were expected", w.at.Read, expected)))
 }
 
 func (a *Exports) readPages(ctx context.Context, w *walk) error {
@@ -71,8 +80,10 @@ func (w *walk) readPage(ctx context.Context, client *joor.Client) error {
 		switch {
 		case next.End == joor.EndMaybeCutShort:
 			w.run.Ending = string(next.End)
-		case w.at.Asked == len(w.run.ProductIDs) || w.at.Unfiltered:
+		case w.at.Asked == len(w.run.ProductIDs):
 			w.run.Ending = w.wholeEnding()
+		case w.at.Unfiltered: // each further request might bring the whole export, so ask for that once
+			w.at = checkpoint{Asked: len(w.run.ProductIDs)}
 		}
 	}
 	return w.save(ctx)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -187,6 +188,20 @@ func TestReconcileRepairs(t *testing.T) {
 		r.deliver(late)
 		require.Equal(t, []string{"100004"}, r.reconcile(0, "--product", "100004").CreatedIDs)
 		require.NotContains(t, r.column(`SELECT product_id FROM joor.product_state WHERE doubt_at IS NOT NULL`), "100004")
+	})
+
+	step("a stray row does not end a re-walk of several requests", func(t *testing.T) {
+		r.sim.Edit("100030", joorsim.Core)
+		stray, _ := r.sim.Product("100001")
+		r.sim.Intercept(func(w http.ResponseWriter, req *http.Request) bool {
+			return strings.HasPrefix(req.URL.Query().Get("product_ids"), "0") && json.NewEncoder(w).Encode(stray) == nil
+		})
+		defer r.sim.Intercept(nil)
+		ids := "100030"
+		for unknown := range 100 {
+			ids += ",0" + strconv.Itoa(unknown)
+		}
+		require.Equal(t, []string{"100030"}, r.reconcile(0, "--product", ids).RepairedIDs)
 	})
 
 	step("runs take turns, and a terminated one loses its turn", func(t *testing.T) {
