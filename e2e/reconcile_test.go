@@ -22,8 +22,8 @@ import (
 
 const reconcileProducts = 40 // in four pages
 
-// reconcileRig is a mirror that equals its simulator's catalog. Only the test
-// starts reconciliations.
+// reconcileRig is a mirror that its first backfill has made equal to the
+// simulator's catalog. After that only the test starts reconciliations.
 type reconcileRig struct {
 	*testenv.Stack
 	t     *testing.T
@@ -38,7 +38,11 @@ func newReconcileRig(t *testing.T) *reconcileRig {
 	env["JOOR_SUBSCRIPTION_URL"], env["JOORSYNC_MONITOR_INTERVAL"], env["JOORSYNC_CREDIT_BUDGET"] = "", "1h", "300"
 	r := &reconcileRig{Stack: testenv.NewStack(t, testenv.Options{Env: env}), t: t, sim: sim}
 	r.serve = r.Serve()
-	r.reconcile(0)
+	testenv.Eventually(t, func() error {
+		return r.Temporal.GetWorkflow(t.Context(), workflows.ReconcileID("default"), "").Get(t.Context(), nil)
+	})
+	monitor := r.Temporal.ScheduleClient().GetHandle(t.Context(), workflows.MonitorID("default"))
+	require.NoError(t, monitor.Pause(t.Context(), client.SchedulePauseOptions{}))
 	r.requireEqual()
 	return r
 }

@@ -126,7 +126,7 @@ func TestAKeyIsMissingOnlyIfOtherRowsHaveIt(t *testing.T) {
 	t.Parallel()
 	m := newTestMirror(t)
 	m.apply(picturing(1, 1, `[1]`), picturing(2, 1, `[2]`))
-	bare, pictured := exportedAt(1, 1, `"name":"a"`), exportedAt(2, 1, `"images":[2]`)
+	bare, pictured := exportedAt(1, 1, `"name":"a"`), exportedAt(2, 1, `"name":"b","images":[2]`)
 	m.export(10, bare, pictured)
 	require.Equal(t, "1 missing_key", m.openDiscrepancies())
 	m.export(20, bare, exportedAt(2, 1, `"name":"b"`))
