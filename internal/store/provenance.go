@@ -45,9 +45,9 @@ func (s *Store) Provenance(ctx context.Context, account, productID string) (Prov
 }
 
 // RunThatBegan finds the reconciliation behind a part's source and arrival
-// stamp. It returns nil if there is none on record.
+// stamp, or nil. A file's rows have older stamps, but its run has an ID of its own.
 func (s *Store) RunThatBegan(ctx context.Context, account, workflowID string, at time.Time) (*Run, error) {
-	return s.findRun(ctx, `account = $1 AND workflow_id = $2 AND began_at = $3`, account, workflowID, at)
+	return s.findRun(ctx, `account = $1 AND workflow_id = $2 AND (began_at = $3 OR file_id <> '')`, account, workflowID, at)
 }
 
 // LedgerEntry is a row of joor.deliveries.
