@@ -11,6 +11,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
+	"joorsync/internal/config"
 	"joorsync/workflows"
 )
 
@@ -49,7 +50,7 @@ func (k *keeper) step(ctx context.Context, now time.Time) {
 	loader, loads := k.Accounts.(interface{ Loaded() bool })
 	loaded := !loads || loader.Loaded()
 	accounts := k.Accounts.All()
-	wanted := workflows.Schedules(accounts, k.Settings.MonitorInterval)
+	wanted := k.schedulesFor(accounts)
 
 	limited, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
@@ -65,6 +66,30 @@ func (k *keeper) step(ctx context.Context, now time.Time) {
 		k.Log.Warn("cannot keep the schedules; trying on", "cause", err)
 	}
 	k.failing = err != nil
+}
+
+// schedulesFor returns the schedules that the accounts call for, by ID.
+func (k *keeper) schedulesFor(accounts []config.Account) map[string]client.ScheduleOptions {
+	schedules := map[string]client.ScheduleOptions{}
+	add := func(s client.ScheduleOptions) { schedules[s.ID] = s }
+	add(workflows.PruneSchedule())
+	for _, account := range accounts {
+		exports := isOn(account, config.Export)
+		if exports || isOn(account, config.Monitoring) {
+			add(workflows.MonitorSchedule(account.Name, k.Settings.MonitorInterval))
+		}
+		if exports {
+			add(workflows.ReconcileSchedule(account.Name))
+		}
+	}
+	return schedules
+}
+
+// isOn counts a feature whose keys cannot be decrypted as on: that is a fault,
+// which its runs should report.
+func isOn(account config.Account, feature config.Feature) bool {
+	_, off := errors.AsType[*config.OffError](account.Require(feature))
+	return !off
 }
 
 // putChanged acts only on a change in this worker's own settings, so two
@@ -103,7 +128,7 @@ func (k *keeper) put(ctx context.Context, schedule client.ScheduleOptions) error
 	})
 }
 
-// summaryOf stands for a schedule's settings: see workflows.Schedules.
+// summaryOf stands for a schedule's settings, which all show in it.
 func summaryOf(action client.ScheduleAction) string {
 	if start, ok := action.(*client.ScheduleWorkflowAction); ok {
 		return start.StaticSummary

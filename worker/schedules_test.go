@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"strings"
 	"testing"
 	"time"
@@ -67,7 +66,7 @@ func TestSchedulesFollowTheAccounts(t *testing.T) {
 	sweepUntil := func(k *keeper, done func() bool) {
 		testenv.Eventually(t, func() error {
 			if sweep(k); !done() {
-				return fmt.Errorf("strays: %v", maps.Keys(k.strays))
+				return fmt.Errorf("strays: %v", k.strays)
 			}
 			return nil
 		})

@@ -134,7 +134,7 @@ func gunzip(r io.Reader) (io.Reader, error) {
 	switch {
 	case string(magic) == "\x1f\x8b":
 		return gzip.NewReader(buffered)
-	case err == io.EOF: //nolint:errorlint // Peek returns io.EOF itself
+	case err == io.EOF:
 		return buffered, nil
 	default:
 		return buffered, err

@@ -27,23 +27,25 @@ func TestCredits(t *testing.T) {
 
 	t.Run("workers that spend together keep one budget", func(t *testing.T) {
 		t.Parallel()
-		var granted atomic.Int32
-		var group errgroup.Group
-		for i := range 100 {
-			group.Go(func() error {
-				wait, err := workers[i%2].SpendCredits(t.Context(),
-					store.Charge{Account: "race", Purpose: "a", Credits: 1, Window: time.Hour, Limit: 25, PurposeLimit: 25})
-				if wait == 0 {
-					granted.Add(1)
-				}
-				return err
-			})
+		for limit := 1; limit <= 50; limit++ { // in each round, eight callers race for one credit
+			var granted atomic.Int32
+			var group errgroup.Group
+			for i := range 8 {
+				group.Go(func() error {
+					wait, err := workers[i%2].SpendCredits(t.Context(),
+						store.Charge{Account: "race", Purpose: "a", Credits: 1, Window: time.Hour, Limit: limit, PurposeLimit: limit})
+					if wait == 0 {
+						granted.Add(1)
+					}
+					return err
+				})
+			}
+			require.NoError(t, group.Wait())
+			require.EqualValues(t, 1, granted.Load())
 		}
-		require.NoError(t, group.Wait())
-		require.EqualValues(t, 25, granted.Load())
 		spent, err := s.CreditsSpent(t.Context(), "race")
 		require.NoError(t, err)
-		require.Equal(t, 25, spent)
+		require.Equal(t, 50, spent)
 	})
 
 	t.Run("the wait lasts until enough has lapsed", func(t *testing.T) {
