@@ -46,11 +46,12 @@ func startPostgres(ctx context.Context, o Options, log *slog.Logger) (*backends,
 		Repository: o.PostgresRepository,
 		Log:        log,
 	})
-	if errors.Is(err, postgres.ErrInUse) {
+	switch {
+	case errors.Is(err, postgres.ErrInUse):
 		return nil, fmt.Errorf("the data directory %s is in use by another joorsync-standalone: stop that one, or choose another with --data-dir", o.dir())
-	} else if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EROFS) {
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.EROFS):
 		return nil, fmt.Errorf("%w; choose a directory that this user can write with --data-dir", err)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	return &backends{postgres: server}, nil
