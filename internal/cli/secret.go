@@ -21,11 +21,11 @@ type secretCmd struct {
 }
 
 type secretSetCmd struct {
-	Account string `default:"default" placeholder:"NAME" help:"The account."`
+	Account string `default:"default" placeholder:"NAME" help:"The account, if not default."`
 	Force   bool   `help:"Store it even if JOORSYNC_MASTER_KEY opens none of the stored values, as when the old key is lost."`
 	Key     string `arg:"" help:"A key that joorsync secret list shows, such as JOOR_WEBHOOK_SECRET."`
 	// Without this, the parser would quote a misplaced value in its error.
-	Misplaced []string `arg:"" optional:"" hidden:"" passthrough:""`
+	Misplaced []string `arg:"" optional:"" passthrough:"" name:"nothing-else" help:"The value goes on standard input, never here."`
 }
 
 func (secretSetCmd) Help() string {
@@ -69,7 +69,7 @@ func (c secretSetCmd) Run(ctx context.Context, e *env) error {
 }
 
 type secretUnsetCmd struct {
-	Account string `default:"default" placeholder:"NAME" help:"The account."`
+	Account string `default:"default" placeholder:"NAME" help:"The account, if not default."`
 	Key     string `arg:"" help:"The key."`
 }
 
@@ -101,7 +101,7 @@ func (c secretUnsetCmd) Run(ctx context.Context, e *env) error {
 }
 
 type secretListCmd struct {
-	Account string `default:"default" placeholder:"NAME" help:"The account."`
+	Account string `default:"default" placeholder:"NAME" help:"The account, if not default."`
 	JSON    bool   `help:"Print JSON."`
 }
 

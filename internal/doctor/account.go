@@ -72,12 +72,12 @@ func unavailable(a config.Account, feature config.Feature, telling ...config.Key
 	for _, key := range off.Missing {
 		missing = append(missing, string(key))
 	}
-	f = Finding{Status: Off, Detail: "no " + string(feature), Remedy: "Set " + strings.Join(missing, ", ") + "."}
+	f = Finding{Status: Off, Detail: string(feature) + ": not set up", Remedy: "Set " + strings.Join(missing, ", ") + "."}
 	if a.Name != config.DefaultAccount {
 		f.Remedy = "Set " + strings.Join(missing, ", ") + ", with joorsync secret set --account " + a.Name + " KEY."
 	}
 	if slices.ContainsFunc(telling, func(key config.Key) bool { return a.Get(key) != "" }) {
-		f.Status, f.Detail = Warn, "only partly set up: no "+string(feature)
+		f.Status, f.Detail = Warn, string(feature)+": only partly set up"
 	}
 	return f, true
 }

@@ -16,6 +16,7 @@ import (
 
 	"joorsync/internal/config"
 	"joorsync/internal/doctor"
+	"joorsync/internal/joorsim"
 	"joorsync/internal/testenv"
 )
 
@@ -158,6 +159,27 @@ func TestEachCheckPassesAndFails(t *testing.T) {
 	for _, f := range report.Checks {
 		require.True(t, canFail[f.Check], "no fault makes %s fail", f.Check)
 	}
+}
+
+func TestWorkerThatHasJustStoppedFails(t *testing.T) {
+	t.Parallel()
+	installation := healthy(t)
+	p := installation.copyFor(t)
+	delete(p.env, "JOOR_PASSWORD") // the API has no part in this
+	delivery := p.sim.Create()
+	awaitReport := func(text string) {
+		testenv.Eventually(t, func() error {
+			joorsim.Post(t.Context(), p.env["JOORSYNC_PUBLIC_URL"]+"/webhooks/joor", delivery) // for a workflow to query
+			if report := fmt.Sprint(p.examine(t.Context())); !strings.Contains(report, text) {
+				return errors.New(report)
+			}
+			return nil
+		})
+	}
+	awaitReport("answers a query")
+	installation.stop()
+	p.options.Timeout = time.Second
+	awaitReport("none takes a query now")
 }
 
 func TestSilentServersEachFailAtTheTimeLimit(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"maps"
+	"sync"
 	"testing"
 	"time"
 
@@ -32,6 +33,7 @@ type patient struct {
 	temporal client.Options
 	sim      *joorsim.Sim
 	options  doctor.Options
+	stop     func() // ends the joorsync that healthy started
 }
 
 // healthy runs joorsync, without API access of its own, on fresh back ends.
@@ -46,10 +48,15 @@ func healthy(t *testing.T) *patient {
 		"JOORSYNC_LISTEN": address, "JOORSYNC_ADMIN_LISTEN": "127.0.0.1:0", "JOORSYNC_PUBLIC_URL": "http://" + address,
 	})
 	settings, stopped := p.settings(), make(chan error)
+	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
-		stopped <- app.Serve(t.Context(), settings, app.Options{Ingress: true, Worker: true, Temporal: p.temporal, Log: slog.New(slog.DiscardHandler)})
+		stopped <- app.Serve(ctx, settings, app.Options{Ingress: true, Worker: true, Temporal: p.temporal, Log: slog.New(slog.DiscardHandler)})
 	}()
-	t.Cleanup(func() { require.NoError(t, <-stopped) })
+	p.stop = sync.OnceFunc(func() {
+		cancel()
+		require.NoError(t, <-stopped)
+	})
+	t.Cleanup(p.stop)
 	return p
 }
 

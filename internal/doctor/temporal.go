@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/taskqueue/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"google.golang.org/grpc/codes"
@@ -57,22 +58,33 @@ func namespace(ctx context.Context, c client.Client, options client.Options) Fin
 	}
 }
 
+const startWorker = "Start joorsync serve or joorsync worker with the same TEMPORAL_ settings. If one runs, its log says what it waits for."
+
+// worker looks for a recent poll. As that may be a dead worker's, it then
+// queries a finished workflow, which only a live one can answer.
 func (d doctor) worker(ctx context.Context, c client.Client) Finding {
-	const remedy = "Start joorsync serve or joorsync worker with the same TEMPORAL_ settings. If one runs, its log says what it waits for."
 	queue, err := c.DescribeTaskQueue(ctx, workflows.TaskQueue, enums.TASK_QUEUE_TYPE_ACTIVITY)
 	if err != nil {
-		return failed(err, remedy)
+		return failed(err, startWorker)
 	}
-	var polling []string
-	for _, poller := range queue.GetPollers() {
-		if d.Now().Sub(poller.GetLastAccessTime().AsTime()) < pollerLapse {
-			polling = append(polling, poller.GetIdentity())
-		}
+	if !slices.ContainsFunc(queue.GetPollers(), func(poller *taskqueue.PollerInfo) bool {
+		return d.Now().Sub(poller.GetLastAccessTime().AsTime()) < pollerLapse
+	}) {
+		return failed(fmt.Errorf("nothing has polled the task queue %s in the last %.0f s", workflows.TaskQueue, pollerLapse.Seconds()), startWorker)
 	}
-	if polling == nil {
-		return failed(fmt.Errorf("nothing has polled the task queue %s in the last %.0f s", workflows.TaskQueue, pollerLapse.Seconds()), remedy)
+
+	finished, _ := c.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{ // searchAttributes reports a failure to list
+		PageSize: 1, Query: "TaskQueue = '" + workflows.TaskQueue + "' AND ExecutionStatus = 'Completed'",
+	})
+	if len(finished.GetExecutions()) == 0 {
+		return passed("one has polled in the last %.0f s", pollerLapse.Seconds())
 	}
-	return passed("polled in the last %.0f s by %s", pollerLapse.Seconds(), strings.Join(polling, ", "))
+	run := finished.GetExecutions()[0].GetExecution()
+	_, err = c.QueryWorkflow(ctx, run.GetWorkflowId(), run.GetRunId(), client.QueryTypeStackTrace)
+	if _, answered := errors.AsType[*serviceerror.QueryFailed](err); err != nil && !answered {
+		return failed(fmt.Errorf("a worker polled lately, but none takes a query now: %w", err), startWorker)
+	}
+	return passed("one polls the task queue %s, and answers a query", workflows.TaskQueue)
 }
 
 // searchAttributes uses them in a query, as Temporal Cloud does not let an
