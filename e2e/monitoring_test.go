@@ -102,7 +102,7 @@ func TestMonitoring(t *testing.T) {
 		require.Equal(t, 1, result.Code)
 		require.Contains(t, result.Stdout, "Accounts unknown")
 		require.Regexp(t, `not applied +0\n`, result.Stdout)
-		require.Contains(t, result.Stderr, "cannot read the mirror (DATABASE_URL)")
+		require.Contains(t, result.Stderr, "the mirror cannot be read")
 		require.NotContains(t, result.Stderr, "hunter2")
 	})
 

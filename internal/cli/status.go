@@ -33,9 +33,9 @@ func (c statusCmd) Run(ctx context.Context, e *env) error {
 		e.printStatus(report)
 	}
 	return errors.Join(err,
-		unreadBackEnd("the mirror (DATABASE_URL)", report.Errors.Mirror),
-		unreadBackEnd("the inbox (INBOX_DATABASE_URL)", report.Errors.Inbox),
-		unreadBackEnd("Temporal (TEMPORAL_ADDRESS)", report.Errors.Temporal))
+		unreadBackEnd("the mirror", report.Errors.Mirror),
+		unreadBackEnd("the inbox", report.Errors.Inbox),
+		unreadBackEnd("Temporal", report.Errors.Temporal))
 }
 
 // statusSources connects to nothing yet, since status is most wanted while a back end is down.
@@ -71,5 +71,5 @@ func unreadBackEnd(name, cause string) error {
 	if cause == "" {
 		return nil
 	}
-	return fmt.Errorf("cannot read %s: %s", name, cause)
+	return fmt.Errorf("%s cannot be read: %s", name, cause)
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -36,7 +37,9 @@ func (in *Inbox) measure(ctx context.Context, condition string) (q Queue, err er
 		SELECT count(*), greatest(extract(epoch FROM now() - min(received_at)), 0)::float8
 		FROM (SELECT received_at FROM joor.inbox WHERE `+condition+` ORDER BY seq LIMIT $1) AS waiting`,
 		CountLimit).Scan(&q.Deliveries, &q.AgeSeconds)
-	if err != nil {
+	if hasCode(err, undefinedTable) {
+		return q, errors.New("the inbox has no table yet: run joorsync migrate")
+	} else if err != nil {
 		return q, fmt.Errorf("measure the inbox: %w", err)
 	}
 	return q, nil
