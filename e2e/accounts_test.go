@@ -88,9 +88,9 @@ func (s accountsStack) awaitMirror(account string, sim *joorsim.Sim) {
 	})
 }
 
-func (s accountsStack) count(query string, args ...any) (n int) {
+func (s accountsStack) count(query string) (n int) {
 	s.t.Helper()
-	require.NoError(s.t, s.DB.QueryRow(s.t.Context(), "SELECT "+query, args...).Scan(&n))
+	require.NoError(s.t, s.DB.QueryRow(s.t.Context(), "SELECT "+query).Scan(&n))
 	return n
 }
 

@@ -58,7 +58,6 @@ type accountListCmd struct {
 	JSON bool `help:"Print JSON."`
 }
 
-// accountSummary has a featureState for each feature.
 type accountSummary struct {
 	Name       string `json:"name"`
 	Webhook    string `json:"webhook"`

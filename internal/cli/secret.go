@@ -82,10 +82,11 @@ func (c secretUnsetCmd) Run(ctx context.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	if _, err := e.account(ctx, mirror, c.Account); err != nil {
+	deleted, err := vault.Unset(ctx, c.Account, key)
+	if err != nil {
 		return err
 	}
-	deleted, err := vault.Unset(ctx, c.Account, key)
+	account, err := e.account(ctx, mirror, c.Account)
 	switch {
 	case err != nil:
 		return err
@@ -94,7 +95,7 @@ func (c secretUnsetCmd) Run(ctx context.Context, e *env) error {
 	default:
 		e.printf("Account %s has no stored %s.\n", c.Account, key)
 	}
-	if config.Resolve(c.Account, e.settings.Env, nil).Source(key) == config.FromEnvironment {
+	if account.Source(key) == config.FromEnvironment {
 		e.notef("The environment's %s applies to this account.\n", key)
 	}
 	return nil
