@@ -42,9 +42,7 @@ func Run(ctx context.Context, d Deps) error {
 		MaxConcurrentWorkflowTaskPollers:        8,
 		WorkerStopTimeout:                       10 * time.Second,
 	})
-	d.registerDeliveries(w)
-	d.registerReconcile(w)
-	d.registerSubscription(w)
+	d.register(w)
 
 	group, ctx := errgroup.WithContext(ctx)
 	stop := make(chan any)
@@ -53,4 +51,10 @@ func Run(ctx context.Context, d Deps) error {
 	group.Go(func() error { d.watchInbox(ctx); return nil })
 	group.Go(func() error { d.keepSchedules(ctx); return nil })
 	return group.Wait()
+}
+
+func (d Deps) register(r worker.Registry) {
+	d.registerDeliveries(r)
+	d.registerReconcile(r)
+	d.registerSubscription(r)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"joorsync/activities"
@@ -14,10 +15,12 @@ import (
 // run may end early to keep its history small.
 func DrainInbox(ctx workflow.Context) (activities.Drained, error) {
 	const maxRounds = 100
-	ctx = withEndlessRetries(ctx, workflow.ActivityOptions{
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:             "Apply the backlog in batches, then start its workflows",
 		StartToCloseTimeout: 5 * time.Minute,
 		HeartbeatTimeout:    10 * time.Second,
+		// The whole backlog waits on this one activity, so it never backs off far.
+		RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 2 * time.Second},
 	})
 	var (
 		drain *activities.Drain

@@ -1,0 +1,412 @@
+SELECT pg_catalog.set_config('search_path', '', false);
+CREATE SCHEMA joor;
+CREATE TABLE joor.account_secrets (
+    account text NOT NULL COLLATE pg_catalog."C",
+    key text NOT NULL COLLATE pg_catalog."C",
+    sealed bytea NOT NULL,
+    set_at timestamp with time zone NOT NULL
+);
+CREATE TABLE joor.accounts (
+    name text NOT NULL COLLATE pg_catalog."C",
+    added_at timestamp with time zone DEFAULT now() NOT NULL
+);
+CREATE TABLE joor.api_credits (
+    account text NOT NULL,
+    lapses_at timestamp with time zone NOT NULL,
+    purpose text NOT NULL,
+    credits integer NOT NULL,
+    id bigint NOT NULL
+);
+ALTER TABLE joor.api_credits ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME joor.api_credits_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE TABLE joor.api_holds (
+    account text NOT NULL,
+    ends_at timestamp with time zone NOT NULL
+);
+CREATE TABLE joor.changes (
+    seq bigint NOT NULL,
+    account text NOT NULL COLLATE pg_catalog."C",
+    product_id text NOT NULL COLLATE pg_catalog."C",
+    sections text[] NOT NULL,
+    deleted boolean NOT NULL,
+    changed_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+);
+CREATE TABLE joor.changes_pruned (
+    only_row boolean DEFAULT true NOT NULL,
+    through bigint NOT NULL,
+    CONSTRAINT changes_pruned_only_row_check CHECK (only_row)
+);
+ALTER TABLE joor.changes ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME joor.changes_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE TABLE joor.ledger (
+    account text NOT NULL COLLATE pg_catalog."C",
+    delivery_id text NOT NULL COLLATE pg_catalog."C",
+    product_id text COLLATE pg_catalog."C",
+    event text,
+    outcome text NOT NULL,
+    received_at timestamp with time zone NOT NULL,
+    applied_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    result json NOT NULL,
+    body bytea
+);
+CREATE VIEW joor.deliveries AS
+ SELECT ledger.account,
+    ledger.delivery_id,
+    ledger.product_id,
+    ledger.event,
+    ledger.outcome,
+    ledger.received_at,
+    ledger.applied_at,
+    ledger.result
+   FROM joor.ledger;
+CREATE TABLE joor.disputes (
+    account text NOT NULL COLLATE pg_catalog."C",
+    product_id text NOT NULL COLLATE pg_catalog."C",
+    part text NOT NULL,
+    kind text NOT NULL,
+    ours jsonb,
+    theirs json,
+    version_at timestamp with time zone NOT NULL,
+    ours_at timestamp with time zone NOT NULL,
+    values_hash bigint NOT NULL,
+    from_file boolean NOT NULL,
+    workflow_id text NOT NULL,
+    seen_at timestamp with time zone NOT NULL,
+    opened_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    dismissed_at timestamp with time zone,
+    CONSTRAINT disputes_theirs_check CHECK (((theirs IS NULL) OR ((theirs)::jsonb IS NOT NULL)))
+);
+CREATE TABLE joor.product_state (
+    account text NOT NULL COLLATE pg_catalog."C",
+    product_id text NOT NULL COLLATE pg_catalog."C",
+    live boolean NOT NULL,
+    shown smallint NOT NULL,
+    version_at timestamp with time zone,
+    doubt_at timestamp with time zone,
+    state json NOT NULL,
+    core jsonb,
+    images jsonb,
+    colors jsonb,
+    prices jsonb,
+    collections jsonb
+)
+WITH (fillfactor='80');
+CREATE VIEW joor.discrepancies AS
+ SELECT d.account,
+    d.product_id,
+    d.kind,
+    d.part,
+    d.ours,
+    (d.theirs)::jsonb AS theirs,
+    d.opened_at,
+    d.seen_at,
+    d.workflow_id
+   FROM (joor.disputes d
+     JOIN joor.product_state p USING (account, product_id)),
+    LATERAL ( SELECT ((p.state -> 'parts'::text) -> (array_position('{core,images,colors,prices,collections}'::text[], d.part) - 1)) AS "?column?") held(part)
+  WHERE ((d.dismissed_at IS NULL) AND
+        CASE d.kind
+            WHEN 'deleted'::text THEN ((NOT p.live) AND (((p.state ->> 'deleted_at'::text))::timestamp with time zone < d.seen_at))
+            WHEN 'missing'::text THEN (p.live AND (((p.state ->> 'alive_at'::text))::timestamp with time zone < d.seen_at))
+            ELSE (p.live AND (((((held.part ->> 'arrived_at'::text))::timestamp with time zone <> d.ours_at) AND (((held.part ->> 'version_at'::text))::timestamp with time zone >= d.version_at)) IS NOT TRUE))
+        END);
+CREATE TABLE joor.export_files (
+    file_id text NOT NULL,
+    piece integer NOT NULL,
+    data bytea NOT NULL,
+    staged_at timestamp with time zone DEFAULT now() NOT NULL
+);
+ALTER TABLE ONLY joor.export_files ALTER COLUMN data SET STORAGE EXTERNAL;
+CREATE TABLE joor.failed_deliveries (
+    account text NOT NULL,
+    delivery_id text NOT NULL,
+    attempts jsonb NOT NULL,
+    expired_seen_at timestamp with time zone,
+    listed_at timestamp with time zone NOT NULL
+);
+CREATE TABLE joor.mirror_migrations (
+    id integer NOT NULL,
+    version_id bigint NOT NULL,
+    is_applied boolean NOT NULL,
+    tstamp timestamp without time zone DEFAULT now() NOT NULL
+);
+ALTER TABLE joor.mirror_migrations ALTER COLUMN id ADD GENERATED BY DEFAULT AS IDENTITY (
+    SEQUENCE NAME joor.mirror_migrations_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE VIEW joor.products AS
+ SELECT product_state.account,
+    product_state.product_id,
+    product_state.version_at,
+        CASE
+            WHEN (((product_state.shown)::integer & 1) > 0) THEN product_state.core
+            ELSE '{}'::jsonb
+        END AS core,
+        CASE
+            WHEN (((product_state.shown)::integer & 2) > 0) THEN product_state.images
+            ELSE '[]'::jsonb
+        END AS images,
+        CASE
+            WHEN (((product_state.shown)::integer & 4) > 0) THEN product_state.colors
+            ELSE '[]'::jsonb
+        END AS colors,
+        CASE
+            WHEN (((product_state.shown)::integer & 8) > 0) THEN product_state.prices
+            ELSE '[]'::jsonb
+        END AS prices,
+        CASE
+            WHEN (((product_state.shown)::integer & 16) > 0) THEN product_state.collections
+            ELSE '[]'::jsonb
+        END AS collections
+   FROM joor.product_state
+  WHERE product_state.live;
+CREATE TABLE joor.reconcile_marks (
+    run_id bigint NOT NULL,
+    product_ids text[] NOT NULL COLLATE pg_catalog."C",
+    marks integer[] NOT NULL
+);
+CREATE TABLE joor.reconcile_runs (
+    id bigint NOT NULL,
+    account text NOT NULL COLLATE pg_catalog."C",
+    workflow_id text NOT NULL,
+    execution_id text NOT NULL,
+    product_ids text[],
+    file_id text NOT NULL,
+    dry_run boolean NOT NULL,
+    began_at timestamp with time zone NOT NULL,
+    alive_at timestamp with time zone DEFAULT now() NOT NULL,
+    ended_at timestamp with time zone,
+    ending text DEFAULT ''::text NOT NULL,
+    failure text DEFAULT ''::text NOT NULL,
+    pages integer DEFAULT 0 NOT NULL,
+    rows_read integer DEFAULT 0 NOT NULL,
+    keys smallint DEFAULT 0 NOT NULL,
+    checkpoint json,
+    tally json DEFAULT '{}'::json NOT NULL
+);
+ALTER TABLE joor.reconcile_runs ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME joor.reconcile_runs_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE TABLE joor.repairs (
+    id bigint NOT NULL,
+    account text NOT NULL COLLATE pg_catalog."C",
+    product_id text NOT NULL COLLATE pg_catalog."C",
+    part text NOT NULL,
+    ours jsonb,
+    theirs jsonb,
+    workflow_id text NOT NULL,
+    repaired_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+);
+ALTER TABLE joor.repairs ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME joor.repairs_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE TABLE joor.subscriptions (
+    account text NOT NULL,
+    watched_since timestamp with time zone DEFAULT now() NOT NULL,
+    status text DEFAULT ''::text NOT NULL,
+    state text DEFAULT ''::text NOT NULL,
+    state_since timestamp with time zone,
+    expired_24h integer,
+    checked_at timestamp with time zone,
+    resync_wanted_at timestamp with time zone,
+    resumed_at timestamp with time zone,
+    resumes integer DEFAULT 0 NOT NULL,
+    blocked_by text DEFAULT ''::text NOT NULL
+);
+CREATE TABLE joor.sync_errors (
+    id bigint NOT NULL,
+    account text NOT NULL,
+    occurred_at timestamp with time zone DEFAULT now() NOT NULL,
+    call text NOT NULL,
+    kind text NOT NULL,
+    http_status integer NOT NULL,
+    code text NOT NULL,
+    field text NOT NULL,
+    message text NOT NULL,
+    details text NOT NULL
+);
+ALTER TABLE joor.sync_errors ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME joor.sync_errors_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+INSERT INTO joor.account_secrets VALUES ('second', 'JOOR_WEBHOOK_SECRET', '\xc7283ca36aa963d8e51bfd1472792b55b672aa5972de79d9208b6909a58cc20782e21c254b01e46013', '2027-01-02 05:24:27.422572+00');
+INSERT INTO joor.accounts VALUES ('default', '2027-01-02 05:23:58.668843+00');
+INSERT INTO joor.accounts VALUES ('second', '2027-01-02 05:24:27.344247+00');
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:01.060257+00', 'monitor', 1, 1);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:02.209781+00', 'export', 1, 2);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:02.239397+00', 'export', 1, 3);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:03.572255+00', 'monitor', 1, 4);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:03.897913+00', 'monitor', 1, 5);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:04.106946+00', 'resume', 1, 6);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:04.258272+00', 'resume', 5, 7);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:05.127116+00', 'monitor', 1, 8);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:11.307595+00', 'monitor', 1, 9);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:13.371396+00', 'monitor', 1, 10);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:17.594446+00', 'export', 1, 11);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:17.615274+00', 'export', 1, 12);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:17.652916+00', 'export', 1, 13);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:18.127049+00', 'monitor', 1, 14);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:18.713307+00', 'monitor', 1, 15);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:19.934927+00', 'export', 1, 16);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:19.963157+00', 'export', 1, 17);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:20.738482+00', 'export', 1, 18);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:21.804434+00', 'monitor', 1, 19);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:22.130562+00', 'monitor', 1, 20);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:22.71546+00', 'monitor', 1, 21);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:23.055681+00', 'monitor', 1, 22);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:23.905904+00', 'monitor', 1, 23);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:24.042504+00', 'monitor', 1, 24);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:24.938618+00', 'monitor', 1, 25);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:25.044287+00', 'monitor', 1, 26);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:25.049833+00', 'export', 1, 27);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:26.071613+00', 'monitor', 1, 28);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:26.290888+00', 'monitor', 1, 29);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:27.138294+00', 'monitor', 1, 30);
+INSERT INTO joor.api_credits OVERRIDING SYSTEM VALUE VALUES ('default', '2027-01-02 05:29:27.239902+00', 'monitor', 1, 31);
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (1, 'default', '100001', '{core,images,skus,collection_membership}', false, '2027-01-02 05:24:02.228938+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (2, 'default', '100002', '{core,images,skus,collection_membership}', false, '2027-01-02 05:24:02.22904+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (3, 'default', '100003', '{core,images,skus,collection_membership}', false, '2027-01-02 05:24:02.229043+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (4, 'default', '100004', '{core,images,skus,collection_membership}', false, '2027-01-02 05:24:02.229045+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (5, 'default', '100005', '{core,images,skus,collection_membership}', false, '2027-01-02 05:24:02.229046+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (6, 'default', '100006', '{core,images,skus,collection_membership}', false, '2027-01-02 05:24:02.229048+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (7, 'default', '100007', '{core,images,skus,collection_membership}', false, '2027-01-02 05:24:02.229049+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (8, 'default', '100008', '{core,images,skus,collection_membership}', false, '2027-01-02 05:24:02.22905+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (9, 'default', '100009', '{core,images,skus,collection_membership}', false, '2027-01-02 05:24:02.229052+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (10, 'default', '100010', '{core,images,skus,collection_membership}', false, '2027-01-02 05:24:02.229053+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (11, 'default', '100011', '{core,images,skus,collection_membership}', false, '2027-01-02 05:24:02.229054+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (12, 'default', '100012', '{core,images,skus,collection_membership}', false, '2027-01-02 05:24:02.229056+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (13, 'default', '100001', '{skus}', false, '2027-01-02 05:24:04.355511+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (14, 'default', '100002', '{skus}', false, '2027-01-02 05:24:04.384137+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (15, 'default', '100003', '{core}', false, '2027-01-02 05:24:17.612429+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (16, 'default', '100001', '{}', true, '2027-01-02 05:24:22.995653+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (17, 'default', '1', '{core,images,skus,collection_membership}', false, '2027-01-02 05:24:23.195931+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (18, 'default', '1', '{core}', false, '2027-01-02 05:24:24.712732+00');
+INSERT INTO joor.changes OVERRIDING SYSTEM VALUE VALUES (19, 'default', '5', '{core,images,skus,collection_membership}', false, '2027-01-02 05:24:24.945105+00');
+INSERT INTO joor.changes_pruned VALUES (true, 0);
+INSERT INTO joor.disputes VALUES ('default', '100002', 'product', 'missing', '{"id": "100002", "name": "Como Boxy Merino Blouse", "colors": [{"hex": "#36454F", "name": "Charcoal", "skus": [{"size": "XS", "barcode": "2000000100000", "sku_identifier": "BL-00001-101-XS"}, {"size": "S", "barcode": "2000000100001", "sku_identifier": "BL-00001-101-S"}, {"size": "M", "barcode": "2000000100002", "sku_identifier": "BL-00001-101-M"}, {"size": "L", "barcode": "2000000100003", "sku_identifier": "BL-00001-101-L"}, {"size": "XL", "barcode": "2000000100004", "sku_identifier": "BL-00001-101-XL"}, {"size": "XXL", "barcode": "2000000100005", "sku_identifier": "BL-00001-101-XXL"}]}], "images": [{"url": "https://images.example/BL-00001/1.jpg?v=0", "position": 1}], "prices": [{"color": "Charcoal", "currency": "USD", "retail_value": "234.00", "wholesale_value": "97.50"}, {"color": "Charcoal", "currency": "EUR", "retail_value": "215.28", "wholesale_value": "89.70"}], "categories": ["Women", "Tops"], "version_at": "2027-01-02T05:24:02.772657+00:00", "collections": [{"id": "7001", "name": "Pre-Fall 2027"}, {"id": "6001", "name": "Runway"}], "description": "Boxy fit in merino, 225 g/m². Made in Italy. Model is 5''10\" & wears the second size.", "order_minimum": 4, "product_identifier": "BL-00001"}', NULL, '2027-01-02 05:24:02.772657+00', '2027-01-02 05:24:04.264812+00', -1153680327720132496, false, 'joorsync:reconcile/default/gfnsrrfstv', '2027-01-02 05:24:19.307791+00', '2027-01-02 05:24:18.114316+00', NULL);
+INSERT INTO joor.failed_deliveries VALUES ('default', 'dlv-tc3lsn-000003', '[{"at": "2027-01-02T05:24:05.330654762Z", "status": "expired", "http_status": 502}, {"at": "2027-01-02T05:24:05.330653369Z", "status": "failed", "http_status": 502}, {"at": "2027-01-02T05:24:05.330653249Z", "status": "failed", "http_status": 502}, {"at": "2027-01-02T05:24:05.330651707Z", "status": "failed", "http_status": 502}]', '2027-01-02 05:24:13.374385+00', '2027-01-02 05:24:13.374385+00');
+INSERT INTO joor.failed_deliveries VALUES ('default', 'dlv-tc3lsn-000004', '[{"at": "2027-01-02T05:24:05.330655923Z", "status": "expired", "http_status": 502}, {"at": "2027-01-02T05:24:05.330655112Z", "status": "failed", "http_status": 502}, {"at": "2027-01-02T05:24:05.330655042Z", "status": "failed", "http_status": 502}, {"at": "2027-01-02T05:24:05.330654962Z", "status": "failed", "http_status": 502}]', '2027-01-02 05:24:13.374385+00', '2027-01-02 05:24:13.374385+00');
+INSERT INTO joor.failed_deliveries VALUES ('default', 'dlv-tc3lsn-000005', '[{"at": "2027-01-02T05:24:05.330656254Z", "status": "expired", "http_status": 502}, {"at": "2027-01-02T05:24:05.330656184Z", "status": "failed", "http_status": 502}, {"at": "2027-01-02T05:24:05.330656104Z", "status": "failed", "http_status": 502}, {"at": "2027-01-02T05:24:05.330656023Z", "status": "failed", "http_status": 502}]', '2027-01-02 05:24:13.374385+00', '2027-01-02 05:24:13.374385+00');
+INSERT INTO joor.ledger VALUES ('default', 'dlv-tc3lsn-000001', '100001', 'product.updated', 'applied', '2027-01-02 05:24:04.268374+00', '2027-01-02 05:24:04.355159+00', '{"outcome":"applied","event":"product.updated","product_id":"100001","applied":["prices"]}', '\x7b2264656c69766572795f6964223a22646c762d7463336c736e2d303030303031222c226576656e74223a2270726f647563742e75706461746564222c226368616e676573223a5b22736b7573225d2c2264617461223a7b2270726f64756374223a7b226964223a22313030303031222c2276657273696f6e5f6174223a22323032372d30312d30325430353a32343a30322e3737323530395a222c226e616d65223a2253c3b872656e2043726f70706564205477696c6c20436172646967616e222c2270726f647563745f6964656e746966696572223a2243412d3030303030222c226465736372697074696f6e223a2243726f707065642066697420696e207477696c6c2c2031363020672f6dc2b22e204d61646520696e20506f72747567616c2e204d6f64656c20697320352731305c22202620776561727320746865207365636f6e642073697a652e222c226f726465725f6d696e696d756d223a322c2263617465676f72696573223a5b22576f6d656e222c224b6e697477656172225d2c22696d61676573223a5b7b2275726c223a2268747470733a2f2f696d616765732e6578616d706c652f43412d30303030302f312e6a70673f763d30222c22706f736974696f6e223a317d2c7b2275726c223a2268747470733a2f2f696d616765732e6578616d706c652f43412d30303030302f322e6a70673f763d30222c22706f736974696f6e223a327d5d2c22636f6c6f7273223a5b7b226e616d65223a22426c61636b222c22686578223a2223313131313131222c22736b7573223a5b7b22736b755f6964656e746966696572223a2243412d30303030302d3130312d5853222c2273697a65223a225853222c22626172636f6465223a2232303030303030303030303030227d2c7b22736b755f6964656e746966696572223a2243412d30303030302d3130312d53222c2273697a65223a2253222c22626172636f6465223a2232303030303030303030303031227d2c7b22736b755f6964656e746966696572223a2243412d30303030302d3130312d4d222c2273697a65223a224d222c22626172636f6465223a2232303030303030303030303032227d2c7b22736b755f6964656e746966696572223a2243412d30303030302d3130312d4c222c2273697a65223a224c222c22626172636f6465223a2232303030303030303030303033227d2c7b22736b755f6964656e746966696572223a2243412d30303030302d3130312d584c222c2273697a65223a22584c222c22626172636f6465223a2232303030303030303030303034227d2c7b22736b755f6964656e746966696572223a2243412d30303030302d3130312d58584c222c2273697a65223a2258584c222c22626172636f6465223a2232303030303030303030303035227d5d7d2c7b226e616d65223a22c389637275222c22686578223a2223463345414437222c22736b7573223a5b7b22736b755f6964656e746966696572223a2243412d30303030302d3130322d5853222c2273697a65223a225853222c22626172636f6465223a2232303030303030303030303036227d2c7b22736b755f6964656e746966696572223a2243412d30303030302d3130322d53222c2273697a65223a2253222c22626172636f6465223a2232303030303030303030303037227d2c7b22736b755f6964656e746966696572223a2243412d30303030302d3130322d4d222c2273697a65223a224d222c22626172636f6465223a2232303030303030303030303038227d2c7b22736b755f6964656e746966696572223a2243412d30303030302d3130322d4c222c2273697a65223a224c222c22626172636f6465223a2232303030303030303030303039227d2c7b22736b755f6964656e746966696572223a2243412d30303030302d3130322d584c222c2273697a65223a22584c222c22626172636f6465223a2232303030303030303030303130227d2c7b22736b755f6964656e746966696572223a2243412d30303030302d3130322d58584c222c2273697a65223a2258584c222c22626172636f6465223a2232303030303030303030303131227d5d7d5d2c22707269636573223a5b7b22636f6c6f72223a22426c61636b222c2263757272656e6379223a22555344222c2277686f6c6573616c655f76616c7565223a223131322e3530222c2272657461696c5f76616c7565223a223237302e3030227d2c7b22636f6c6f72223a22426c61636b222c2263757272656e6379223a22455552222c2277686f6c6573616c655f76616c7565223a223130332e3530222c2272657461696c5f76616c7565223a223234382e3430227d2c7b22636f6c6f72223a22c389637275222c2263757272656e6379223a22555344222c2277686f6c6573616c655f76616c7565223a223131322e3530222c2272657461696c5f76616c7565223a223237302e3030227d2c7b22636f6c6f72223a22c389637275222c2263757272656e6379223a22455552222c2277686f6c6573616c655f76616c7565223a223130332e3530222c2272657461696c5f76616c7565223a223234382e3430227d5d2c22636f6c6c656374696f6e73223a5b7b226964223a2237303030222c226e616d65223a22537072696e672f53756d6d65722032303237227d2c7b226964223a2236303030222c226e616d65223a22457373656e7469616c73227d5d7d7d7d');
+INSERT INTO joor.ledger VALUES ('default', 'dlv-tc3lsn-000002', '100002', 'product.updated', 'applied', '2027-01-02 05:24:04.264812+00', '2027-01-02 05:24:04.383969+00', '{"outcome":"applied","event":"product.updated","product_id":"100002","applied":["prices"]}', '\x7b2264656c69766572795f6964223a22646c762d7463336c736e2d303030303032222c226576656e74223a2270726f647563742e75706461746564222c226368616e676573223a5b22736b7573225d2c2264617461223a7b2270726f64756374223a7b226964223a22313030303032222c2276657273696f6e5f6174223a22323032372d30312d30325430353a32343a30322e3737323635375a222c226e616d65223a22436f6d6f20426f7879204d6572696e6f20426c6f757365222c2270726f647563745f6964656e746966696572223a22424c2d3030303031222c226465736372697074696f6e223a22426f78792066697420696e206d6572696e6f2c2032323520672f6dc2b22e204d61646520696e204974616c792e204d6f64656c20697320352731305c22202620776561727320746865207365636f6e642073697a652e222c226f726465725f6d696e696d756d223a342c2263617465676f72696573223a5b22576f6d656e222c22546f7073225d2c22696d61676573223a5b7b2275726c223a2268747470733a2f2f696d616765732e6578616d706c652f424c2d30303030312f312e6a70673f763d30222c22706f736974696f6e223a317d5d2c22636f6c6f7273223a5b7b226e616d65223a2243686172636f616c222c22686578223a2223333634353446222c22736b7573223a5b7b22736b755f6964656e746966696572223a22424c2d30303030312d3130312d5853222c2273697a65223a225853222c22626172636f6465223a2232303030303030313030303030227d2c7b22736b755f6964656e746966696572223a22424c2d30303030312d3130312d53222c2273697a65223a2253222c22626172636f6465223a2232303030303030313030303031227d2c7b22736b755f6964656e746966696572223a22424c2d30303030312d3130312d4d222c2273697a65223a224d222c22626172636f6465223a2232303030303030313030303032227d2c7b22736b755f6964656e746966696572223a22424c2d30303030312d3130312d4c222c2273697a65223a224c222c22626172636f6465223a2232303030303030313030303033227d2c7b22736b755f6964656e746966696572223a22424c2d30303030312d3130312d584c222c2273697a65223a22584c222c22626172636f6465223a2232303030303030313030303034227d2c7b22736b755f6964656e746966696572223a22424c2d30303030312d3130312d58584c222c2273697a65223a2258584c222c22626172636f6465223a2232303030303030313030303035227d5d7d5d2c22707269636573223a5b7b22636f6c6f72223a2243686172636f616c222c2263757272656e6379223a22555344222c2277686f6c6573616c655f76616c7565223a2239372e3530222c2272657461696c5f76616c7565223a223233342e3030227d2c7b22636f6c6f72223a2243686172636f616c222c2263757272656e6379223a22455552222c2277686f6c6573616c655f76616c7565223a2238392e3730222c2272657461696c5f76616c7565223a223231352e3238227d5d2c22636f6c6c656374696f6e73223a5b7b226964223a2237303031222c226e616d65223a225072652d46616c6c2032303237227d2c7b226964223a2236303031222c226e616d65223a2252756e776179227d5d7d7d7d');
+INSERT INTO joor.ledger VALUES ('default', 'created', '1', 'product.created', 'applied', '2027-01-02 05:24:23.184792+00', '2027-01-02 05:24:23.195767+00', '{"outcome":"applied","event":"product.created","product_id":"1","applied":["core","colors","prices"]}', '\x7b226576656e74223a2270726f647563742e63726561746564222c226368616e676573223a5b22636f7265222c22736b7573225d2c2264617461223a7b2270726f64756374223a7b226964223a2231222c2276657273696f6e5f6174223a22323032352d30332d30315430303a30303a30325a222c226e616d65223a2241222c22707269636573223a5b31392e3939303030303030303030303030303030315d7d7d7d');
+INSERT INTO joor.ledger VALUES ('default', 'deleted', '2', 'product.deleted', 'unchanged', '2027-01-02 05:24:23.259428+00', '2027-01-02 05:24:23.293623+00', '{"outcome":"unchanged","event":"product.deleted","product_id":"2","reason":"the product was not in the mirror; the delete is remembered"}', '\x7b226576656e74223a2270726f647563742e64656c65746564222c2264617461223a7b2270726f647563745f6964223a2232227d7d');
+INSERT INTO joor.ledger VALUES ('default', 'failed', NULL, NULL, 'failed', '2027-01-02 05:24:23.387634+00', '2027-01-02 05:24:23.458386+00', '{"outcome":"failed","reason":"not valid JSON: invalid character ''o'' in literal null (expecting ''u'') after offset 1"}', '\x6e6f74204a534f4e');
+INSERT INTO joor.ledger VALUES ('default', 'retried', '1', 'product.updated', 'applied', '2027-01-02 05:24:23.45592+00', '2027-01-02 05:24:24.712543+00', '{"outcome":"applied","event":"product.updated","product_id":"1","applied":["core"]}', '\x7b226576656e74223a2270726f647563742e75706461746564222c226368616e676573223a5b22636f7265225d2c2264617461223a7b2270726f64756374223a7b226964223a2231222c2276657273696f6e5f6174223a22323032352d30332d30315430303a30303a30335a222c226e616d65223a2272657472696564227d7d7d');
+INSERT INTO joor.ledger VALUES ('default', 'drained', '5', 'product.created', 'applied', '2027-01-02 05:24:24.764478+00', '2027-01-02 05:24:24.94441+00', '{"outcome":"applied","event":"product.created","product_id":"5","applied":["core"]}', '\x7b226576656e74223a2270726f647563742e63726561746564222c226368616e676573223a5b22636f7265225d2c2264617461223a7b2270726f64756374223a7b226964223a2235222c2276657273696f6e5f6174223a22323032352d30332d30315430303a30303a30315a222c226e616d65223a22647261696e6564227d7d7d');
+INSERT INTO joor.mirror_migrations VALUES (1, 0, true, '2027-01-02 05:23:58.48452');
+INSERT INTO joor.mirror_migrations VALUES (2, 1, true, '2027-01-02 05:23:58.544537');
+INSERT INTO joor.mirror_migrations VALUES (3, 2, true, '2027-01-02 05:23:58.596945');
+INSERT INTO joor.mirror_migrations VALUES (4, 3, true, '2027-01-02 05:23:58.640235');
+INSERT INTO joor.mirror_migrations VALUES (5, 4, true, '2027-01-02 05:23:58.668843');
+INSERT INTO joor.product_state VALUES ('default', '5', true, 1, '2025-03-01 00:00:01+00', NULL, '{"parts":[{"version_at":"2025-03-01T00:00:01Z","arrived_at":"2027-01-02T05:24:24.764478Z","hash":11598693180003714123,"source":"drained","named_at":"2027-01-02T05:24:24.764478Z"},{},{},{},{}],"version_at":"2025-03-01T00:00:01Z","alive_at":"2027-01-02T05:24:24.764478Z"}', '{"name": "drained"}', NULL, NULL, NULL, NULL);
+INSERT INTO joor.product_state VALUES ('default', '100002', true, 31, '2027-01-02 05:24:02.772657+00', NULL, '{"parts":[{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":11083590259313934756,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":7950040668973771802,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:24:02.772657Z","arrived_at":"2027-01-02T05:24:04.264812Z","hash":12139529678629568084,"source":"dlv-tc3lsn-000002","named_at":"2027-01-02T05:24:04.264812Z"},{"version_at":"2027-01-02T05:24:02.772657Z","arrived_at":"2027-01-02T05:24:04.264812Z","hash":9908982238527522194,"source":"dlv-tc3lsn-000002","named_at":"2027-01-02T05:24:04.264812Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":14337933172591898839,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"}],"version_at":"2027-01-02T05:24:02.772657Z","alive_at":"2027-01-02T05:24:02.772657Z"}', '{"name": "Como Boxy Merino Blouse", "categories": ["Women", "Tops"], "description": "Boxy fit in merino, 225 g/m². Made in Italy. Model is 5''10\" & wears the second size.", "order_minimum": 4, "product_identifier": "BL-00001"}', '[{"url": "https://images.example/BL-00001/1.jpg?v=0", "position": 1}]', '[{"hex": "#36454F", "name": "Charcoal", "skus": [{"size": "XS", "barcode": "2000000100000", "sku_identifier": "BL-00001-101-XS"}, {"size": "S", "barcode": "2000000100001", "sku_identifier": "BL-00001-101-S"}, {"size": "M", "barcode": "2000000100002", "sku_identifier": "BL-00001-101-M"}, {"size": "L", "barcode": "2000000100003", "sku_identifier": "BL-00001-101-L"}, {"size": "XL", "barcode": "2000000100004", "sku_identifier": "BL-00001-101-XL"}, {"size": "XXL", "barcode": "2000000100005", "sku_identifier": "BL-00001-101-XXL"}]}]', '[{"color": "Charcoal", "currency": "USD", "retail_value": "234.00", "wholesale_value": "97.50"}, {"color": "Charcoal", "currency": "EUR", "retail_value": "215.28", "wholesale_value": "89.70"}]', '[{"id": "7001", "name": "Pre-Fall 2027"}, {"id": "6001", "name": "Runway"}]');
+INSERT INTO joor.product_state VALUES ('default', '100003', true, 31, '2027-01-02 05:24:05.330581+00', NULL, '{"parts":[{"version_at":"2027-01-02T05:24:05.330581Z","arrived_at":"2027-01-02T05:24:17.329818Z","hash":4354109395141560528,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:17.329818Z"},{"version_at":"2027-01-02T05:24:05.330581Z","arrived_at":"2027-01-02T05:24:17.329818Z","hash":7046870577931556637,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:17.329818Z"},{"version_at":"2027-01-02T05:24:05.330581Z","arrived_at":"2027-01-02T05:24:17.329818Z","hash":10231054454016937637,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:17.329818Z"},{"version_at":"2027-01-02T05:24:05.330581Z","arrived_at":"2027-01-02T05:24:17.329818Z","hash":6596532336149254995,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:17.329818Z"},{"version_at":"2027-01-02T05:24:05.330581Z","arrived_at":"2027-01-02T05:24:17.329818Z","hash":611936700907266288,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:17.329818Z"}],"version_at":"2027-01-02T05:24:05.330581Z","alive_at":"2027-01-02T05:24:05.330581Z"}', '{"name": "Juniper Slim Twill Trouser", "categories": ["Women", "Bottoms"], "description": "Slim fit in twill, 292 g/m². Made in Italy. Model is 5''10\" & wears the second size.", "order_minimum": 2, "product_identifier": "TR-00002"}', '[{"url": "https://images.example/TR-00002/1.jpg?v=0", "position": 1}, {"url": "https://images.example/TR-00002/2.jpg?v=0", "position": 2}, {"url": "https://images.example/TR-00002/3.jpg?v=0", "position": 3}]', '[{"hex": "#F3EAD7", "name": "Écru", "skus": [{"size": "24", "barcode": "2000000200000", "sku_identifier": "TR-00002-101-24"}, {"size": "26", "barcode": "2000000200001", "sku_identifier": "TR-00002-101-26"}, {"size": "28", "barcode": "2000000200002", "sku_identifier": "TR-00002-101-28"}, {"size": "30", "barcode": "2000000200003", "sku_identifier": "TR-00002-101-30"}, {"size": "32", "barcode": "2000000200004", "sku_identifier": "TR-00002-101-32"}, {"size": "34", "barcode": "2000000200005", "sku_identifier": "TR-00002-101-34"}]}, {"hex": "#1B2A49", "name": "Navy", "skus": [{"size": "24", "barcode": "2000000200006", "sku_identifier": "TR-00002-102-24"}, {"size": "26", "barcode": "2000000200007", "sku_identifier": "TR-00002-102-26"}, {"size": "28", "barcode": "2000000200008", "sku_identifier": "TR-00002-102-28"}, {"size": "30", "barcode": "2000000200009", "sku_identifier": "TR-00002-102-30"}, {"size": "32", "barcode": "2000000200010", "sku_identifier": "TR-00002-102-32"}, {"size": "34", "barcode": "2000000200011", "sku_identifier": "TR-00002-102-34"}]}, {"hex": "#6B6B3A", "name": "Olive", "skus": [{"size": "24", "barcode": "2000000200012", "sku_identifier": "TR-00002-103-24"}, {"size": "26", "barcode": "2000000200013", "sku_identifier": "TR-00002-103-26"}, {"size": "28", "barcode": "2000000200014", "sku_identifier": "TR-00002-103-28"}, {"size": "30", "barcode": "2000000200015", "sku_identifier": "TR-00002-103-30"}, {"size": "32", "barcode": "2000000200016", "sku_identifier": "TR-00002-103-32"}, {"size": "34", "barcode": "2000000200017", "sku_identifier": "TR-00002-103-34"}]}]', '[{"color": "Écru", "currency": "USD", "retail_value": "242.40", "wholesale_value": "101.00"}, {"color": "Écru", "currency": "EUR", "retail_value": "223.00", "wholesale_value": "92.92"}, {"color": "Navy", "currency": "USD", "retail_value": "242.40", "wholesale_value": "101.00"}, {"color": "Navy", "currency": "EUR", "retail_value": "223.00", "wholesale_value": "92.92"}, {"color": "Olive", "currency": "USD", "retail_value": "242.40", "wholesale_value": "101.00"}, {"color": "Olive", "currency": "EUR", "retail_value": "223.00", "wholesale_value": "92.92"}]', '[{"id": "7003", "name": "Resort 2027"}, {"id": "6003", "name": "Carry-over"}]');
+INSERT INTO joor.product_state VALUES ('default', '100001', false, 0, '2027-01-02 05:24:02.772509+00', NULL, '{"parts":[{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":8402325503201733877,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":11937363159870571368,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:24:02.772509Z","arrived_at":"2027-01-02T05:24:04.268374Z","hash":324087111509270819,"source":"dlv-tc3lsn-000001","named_at":"2027-01-02T05:24:04.268374Z"},{"version_at":"2027-01-02T05:24:02.772509Z","arrived_at":"2027-01-02T05:24:04.268374Z","hash":865417101593740881,"source":"dlv-tc3lsn-000001","named_at":"2027-01-02T05:24:04.268374Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":16703043078609579308,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"}],"version_at":"2027-01-02T05:24:02.772509Z","alive_at":"2027-01-02T05:24:02.772509Z","deleted_at":"2027-01-02T05:24:19.307791Z","deleted_by":"joorsync:accept/default/qbqwh2za25"}', '{"name": "Søren Cropped Twill Cardigan", "categories": ["Women", "Knitwear"], "description": "Cropped fit in twill, 160 g/m². Made in Portugal. Model is 5''10\" & wears the second size.", "order_minimum": 2, "product_identifier": "CA-00000"}', '[{"url": "https://images.example/CA-00000/1.jpg?v=0", "position": 1}, {"url": "https://images.example/CA-00000/2.jpg?v=0", "position": 2}]', '[{"hex": "#111111", "name": "Black", "skus": [{"size": "XS", "barcode": "2000000000000", "sku_identifier": "CA-00000-101-XS"}, {"size": "S", "barcode": "2000000000001", "sku_identifier": "CA-00000-101-S"}, {"size": "M", "barcode": "2000000000002", "sku_identifier": "CA-00000-101-M"}, {"size": "L", "barcode": "2000000000003", "sku_identifier": "CA-00000-101-L"}, {"size": "XL", "barcode": "2000000000004", "sku_identifier": "CA-00000-101-XL"}, {"size": "XXL", "barcode": "2000000000005", "sku_identifier": "CA-00000-101-XXL"}]}, {"hex": "#F3EAD7", "name": "Écru", "skus": [{"size": "XS", "barcode": "2000000000006", "sku_identifier": "CA-00000-102-XS"}, {"size": "S", "barcode": "2000000000007", "sku_identifier": "CA-00000-102-S"}, {"size": "M", "barcode": "2000000000008", "sku_identifier": "CA-00000-102-M"}, {"size": "L", "barcode": "2000000000009", "sku_identifier": "CA-00000-102-L"}, {"size": "XL", "barcode": "2000000000010", "sku_identifier": "CA-00000-102-XL"}, {"size": "XXL", "barcode": "2000000000011", "sku_identifier": "CA-00000-102-XXL"}]}]', '[{"color": "Black", "currency": "USD", "retail_value": "270.00", "wholesale_value": "112.50"}, {"color": "Black", "currency": "EUR", "retail_value": "248.40", "wholesale_value": "103.50"}, {"color": "Écru", "currency": "USD", "retail_value": "270.00", "wholesale_value": "112.50"}, {"color": "Écru", "currency": "EUR", "retail_value": "248.40", "wholesale_value": "103.50"}]', '[{"id": "7000", "name": "Spring/Summer 2027"}, {"id": "6000", "name": "Essentials"}]');
+INSERT INTO joor.product_state VALUES ('default', '100004', true, 31, '2027-01-02 05:23:41.953557+00', NULL, '{"parts":[{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":9582914270203903945,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":11909367341189284026,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":64839094611500069,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":16338632951690673767,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":9748513407600591303,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"}],"version_at":"2027-01-02T05:23:41.953557Z","alive_at":"2027-01-02T05:23:41.953557Z"}', '{"name": "Isla Slim Twill Slip Dress", "categories": ["Women", "Dresses"], "description": "Slim fit in twill, 262 g/m². Made in Japan. Model is 5''10\" & wears the second size.", "order_minimum": 6, "product_identifier": "SL-00003"}', '[{"url": "https://images.example/SL-00003/1.jpg?v=0", "position": 1}]', '[{"hex": "#5C1A2B", "name": "Bordeaux", "skus": [{"size": "0", "barcode": "2000000300000", "sku_identifier": "SL-00003-101-0"}, {"size": "2", "barcode": "2000000300001", "sku_identifier": "SL-00003-101-2"}, {"size": "4", "barcode": "2000000300002", "sku_identifier": "SL-00003-101-4"}, {"size": "6", "barcode": "2000000300003", "sku_identifier": "SL-00003-101-6"}, {"size": "8", "barcode": "2000000300004", "sku_identifier": "SL-00003-101-8"}, {"size": "10", "barcode": "2000000300005", "sku_identifier": "SL-00003-101-10"}]}]', '[{"color": "Bordeaux", "currency": "USD", "retail_value": "340.80", "wholesale_value": "142.00"}, {"color": "Bordeaux", "currency": "EUR", "retail_value": "313.53", "wholesale_value": "130.64"}]', '[{"id": "7002", "name": "Autumn/Winter 2027"}, {"id": "6002", "name": "Best Sellers"}]');
+INSERT INTO joor.product_state VALUES ('default', '100005', true, 31, '2027-01-02 05:23:41.953557+00', NULL, '{"parts":[{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":15221015584690130887,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":10797669962482073825,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":13663014850884013559,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":16417233658784462901,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":611936700907266288,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"}],"version_at":"2027-01-02T05:23:41.953557Z","alive_at":"2027-01-02T05:23:41.953557Z"}', '{"name": "Amélie Boxy Corduroy Blazer", "categories": ["Women", "Tailoring"], "description": "Boxy fit in corduroy, 159 g/m². Made in Japan. Model is 5''10\" & wears the second size.", "order_minimum": 8, "product_identifier": "BL-00004"}', '[{"url": "https://images.example/BL-00004/1.jpg?v=0", "position": 1}, {"url": "https://images.example/BL-00004/2.jpg?v=0", "position": 2}, {"url": "https://images.example/BL-00004/3.jpg?v=0", "position": 3}]', '[{"hex": "#6B6B3A", "name": "Olive", "skus": [{"size": "0", "barcode": "2000000400000", "sku_identifier": "BL-00004-101-0"}, {"size": "2", "barcode": "2000000400001", "sku_identifier": "BL-00004-101-2"}, {"size": "4", "barcode": "2000000400002", "sku_identifier": "BL-00004-101-4"}, {"size": "6", "barcode": "2000000400003", "sku_identifier": "BL-00004-101-6"}, {"size": "8", "barcode": "2000000400004", "sku_identifier": "BL-00004-101-8"}, {"size": "10", "barcode": "2000000400005", "sku_identifier": "BL-00004-101-10"}]}, {"hex": "#C19A6B", "name": "Camel", "skus": [{"size": "0", "barcode": "2000000400006", "sku_identifier": "BL-00004-102-0"}, {"size": "2", "barcode": "2000000400007", "sku_identifier": "BL-00004-102-2"}, {"size": "4", "barcode": "2000000400008", "sku_identifier": "BL-00004-102-4"}, {"size": "6", "barcode": "2000000400009", "sku_identifier": "BL-00004-102-6"}, {"size": "8", "barcode": "2000000400010", "sku_identifier": "BL-00004-102-8"}, {"size": "10", "barcode": "2000000400011", "sku_identifier": "BL-00004-102-10"}]}, {"hex": "#5C1A2B", "name": "Bordeaux", "skus": [{"size": "0", "barcode": "2000000400012", "sku_identifier": "BL-00004-103-0"}, {"size": "2", "barcode": "2000000400013", "sku_identifier": "BL-00004-103-2"}, {"size": "4", "barcode": "2000000400014", "sku_identifier": "BL-00004-103-4"}, {"size": "6", "barcode": "2000000400015", "sku_identifier": "BL-00004-103-6"}, {"size": "8", "barcode": "2000000400016", "sku_identifier": "BL-00004-103-8"}, {"size": "10", "barcode": "2000000400017", "sku_identifier": "BL-00004-103-10"}]}]', '[{"color": "Olive", "currency": "USD", "retail_value": "549.60", "wholesale_value": "229.00"}, {"color": "Olive", "currency": "EUR", "retail_value": "505.63", "wholesale_value": "210.68"}, {"color": "Camel", "currency": "USD", "retail_value": "549.60", "wholesale_value": "229.00"}, {"color": "Camel", "currency": "EUR", "retail_value": "505.63", "wholesale_value": "210.68"}, {"color": "Bordeaux", "currency": "USD", "retail_value": "549.60", "wholesale_value": "229.00"}, {"color": "Bordeaux", "currency": "EUR", "retail_value": "505.63", "wholesale_value": "210.68"}]', '[{"id": "7003", "name": "Resort 2027"}, {"id": "6003", "name": "Carry-over"}]');
+INSERT INTO joor.product_state VALUES ('default', '100006', true, 31, '2027-01-02 05:23:41.953557+00', NULL, '{"parts":[{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":3714689316490876644,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":11607977973203479874,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":13719173524120940262,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":442802158122738474,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":9748513407600591303,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"}],"version_at":"2027-01-02T05:23:41.953557Z","alive_at":"2027-01-02T05:23:41.953557Z"}', '{"name": "Odessa Relaxed Crêpe Blouse", "categories": ["Women", "Tops"], "description": "Relaxed fit in crêpe, 318 g/m². Made in Portugal. Model is 5''10\" & wears the second size.", "order_minimum": 6, "product_identifier": "BL-00005"}', '[{"url": "https://images.example/BL-00005/1.jpg?v=0", "position": 1}, {"url": "https://images.example/BL-00005/2.jpg?v=0", "position": 2}, {"url": "https://images.example/BL-00005/3.jpg?v=0", "position": 3}]', '[{"hex": "#111111", "name": "Black", "skus": [{"size": "XS", "barcode": "2000000500000", "sku_identifier": "BL-00005-101-XS"}, {"size": "S", "barcode": "2000000500001", "sku_identifier": "BL-00005-101-S"}, {"size": "M", "barcode": "2000000500002", "sku_identifier": "BL-00005-101-M"}, {"size": "L", "barcode": "2000000500003", "sku_identifier": "BL-00005-101-L"}, {"size": "XL", "barcode": "2000000500004", "sku_identifier": "BL-00005-101-XL"}, {"size": "XXL", "barcode": "2000000500005", "sku_identifier": "BL-00005-101-XXL"}]}, {"hex": "#F3EAD7", "name": "Écru", "skus": [{"size": "XS", "barcode": "2000000500006", "sku_identifier": "BL-00005-102-XS"}, {"size": "S", "barcode": "2000000500007", "sku_identifier": "BL-00005-102-S"}, {"size": "M", "barcode": "2000000500008", "sku_identifier": "BL-00005-102-M"}, {"size": "L", "barcode": "2000000500009", "sku_identifier": "BL-00005-102-L"}, {"size": "XL", "barcode": "2000000500010", "sku_identifier": "BL-00005-102-XL"}, {"size": "XXL", "barcode": "2000000500011", "sku_identifier": "BL-00005-102-XXL"}]}, {"hex": "#1B2A49", "name": "Navy", "skus": [{"size": "XS", "barcode": "2000000500012", "sku_identifier": "BL-00005-103-XS"}, {"size": "S", "barcode": "2000000500013", "sku_identifier": "BL-00005-103-S"}, {"size": "M", "barcode": "2000000500014", "sku_identifier": "BL-00005-103-M"}, {"size": "L", "barcode": "2000000500015", "sku_identifier": "BL-00005-103-L"}, {"size": "XL", "barcode": "2000000500016", "sku_identifier": "BL-00005-103-XL"}, {"size": "XXL", "barcode": "2000000500017", "sku_identifier": "BL-00005-103-XXL"}]}]', '[{"color": "Black", "currency": "USD", "retail_value": "259.20", "wholesale_value": "108.00"}, {"color": "Black", "currency": "EUR", "retail_value": "238.46", "wholesale_value": "99.36"}, {"color": "Écru", "currency": "USD", "retail_value": "259.20", "wholesale_value": "108.00"}, {"color": "Écru", "currency": "EUR", "retail_value": "238.46", "wholesale_value": "99.36"}, {"color": "Navy", "currency": "USD", "retail_value": "259.20", "wholesale_value": "108.00"}, {"color": "Navy", "currency": "EUR", "retail_value": "238.46", "wholesale_value": "99.36"}]', '[{"id": "7002", "name": "Autumn/Winter 2027"}, {"id": "6002", "name": "Best Sellers"}]');
+INSERT INTO joor.product_state VALUES ('default', '100007', true, 31, '2027-01-02 05:23:41.953557+00', NULL, '{"parts":[{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":2883563306618632313,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":11924558603467359273,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":8790992137946974590,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":9441090420531463565,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":16703043078609579308,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"}],"version_at":"2027-01-02T05:23:41.953557Z","alive_at":"2027-01-02T05:23:41.953557Z"}', '{"name": "Marlow Cropped Twill Blouse", "categories": ["Women", "Tops"], "description": "Cropped fit in twill, 280 g/m². Made in Italy. Model is 5''10\" & wears the second size.", "order_minimum": 2, "product_identifier": "BL-00006"}', '[{"url": "https://images.example/BL-00006/1.jpg?v=0", "position": 1}, {"url": "https://images.example/BL-00006/2.jpg?v=0", "position": 2}, {"url": "https://images.example/BL-00006/3.jpg?v=0", "position": 3}]', '[{"hex": "#8A8A8A", "name": "Salt & Pepper", "skus": [{"size": "XS", "barcode": "2000000600000", "sku_identifier": "BL-00006-101-XS"}, {"size": "S", "barcode": "2000000600001", "sku_identifier": "BL-00006-101-S"}, {"size": "M", "barcode": "2000000600002", "sku_identifier": "BL-00006-101-M"}, {"size": "L", "barcode": "2000000600003", "sku_identifier": "BL-00006-101-L"}, {"size": "XL", "barcode": "2000000600004", "sku_identifier": "BL-00006-101-XL"}, {"size": "XXL", "barcode": "2000000600005", "sku_identifier": "BL-00006-101-XXL"}]}, {"hex": "#111111", "name": "Black", "skus": [{"size": "XS", "barcode": "2000000600006", "sku_identifier": "BL-00006-102-XS"}, {"size": "S", "barcode": "2000000600007", "sku_identifier": "BL-00006-102-S"}, {"size": "M", "barcode": "2000000600008", "sku_identifier": "BL-00006-102-M"}, {"size": "L", "barcode": "2000000600009", "sku_identifier": "BL-00006-102-L"}, {"size": "XL", "barcode": "2000000600010", "sku_identifier": "BL-00006-102-XL"}, {"size": "XXL", "barcode": "2000000600011", "sku_identifier": "BL-00006-102-XXL"}]}, {"hex": "#F3EAD7", "name": "Écru", "skus": [{"size": "XS", "barcode": "2000000600012", "sku_identifier": "BL-00006-103-XS"}, {"size": "S", "barcode": "2000000600013", "sku_identifier": "BL-00006-103-S"}, {"size": "M", "barcode": "2000000600014", "sku_identifier": "BL-00006-103-M"}, {"size": "L", "barcode": "2000000600015", "sku_identifier": "BL-00006-103-L"}, {"size": "XL", "barcode": "2000000600016", "sku_identifier": "BL-00006-103-XL"}, {"size": "XXL", "barcode": "2000000600017", "sku_identifier": "BL-00006-103-XXL"}]}]', '[{"color": "Salt & Pepper", "currency": "USD", "retail_value": "168.00", "wholesale_value": "70.00"}, {"color": "Salt & Pepper", "currency": "EUR", "retail_value": "154.56", "wholesale_value": "64.40"}, {"color": "Black", "currency": "USD", "retail_value": "168.00", "wholesale_value": "70.00"}, {"color": "Black", "currency": "EUR", "retail_value": "154.56", "wholesale_value": "64.40"}, {"color": "Écru", "currency": "USD", "retail_value": "168.00", "wholesale_value": "70.00"}, {"color": "Écru", "currency": "EUR", "retail_value": "154.56", "wholesale_value": "64.40"}]', '[{"id": "7000", "name": "Spring/Summer 2027"}, {"id": "6000", "name": "Essentials"}]');
+INSERT INTO joor.product_state VALUES ('default', '100008', true, 31, '2027-01-02 05:23:41.953557+00', NULL, '{"parts":[{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":1549281212708535508,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":676442292647454619,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":3317352438719573425,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":3818510599585417853,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":9748513407600591303,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"}],"version_at":"2027-01-02T05:23:41.953557Z","alive_at":"2027-01-02T05:23:41.953557Z"}', '{"name": "Harbour Cropped Merino Blazer", "categories": ["Women", "Tailoring"], "description": "Cropped fit in merino, 254 g/m². Made in Peru. Model is 5''10\" & wears the second size.", "order_minimum": 6, "product_identifier": "BL-00007"}', '[{"url": "https://images.example/BL-00007/1.jpg?v=0", "position": 1}, {"url": "https://images.example/BL-00007/2.jpg?v=0", "position": 2}]', '[{"hex": "#36454F", "name": "Charcoal", "skus": [{"size": "0", "barcode": "2000000700000", "sku_identifier": "BL-00007-101-0"}, {"size": "2", "barcode": "2000000700001", "sku_identifier": "BL-00007-101-2"}, {"size": "4", "barcode": "2000000700002", "sku_identifier": "BL-00007-101-4"}, {"size": "6", "barcode": "2000000700003", "sku_identifier": "BL-00007-101-6"}, {"size": "8", "barcode": "2000000700004", "sku_identifier": "BL-00007-101-8"}, {"size": "10", "barcode": "2000000700005", "sku_identifier": "BL-00007-101-10"}]}, {"hex": "#E8C4C4", "name": "Blush", "skus": [{"size": "0", "barcode": "2000000700006", "sku_identifier": "BL-00007-102-0"}, {"size": "2", "barcode": "2000000700007", "sku_identifier": "BL-00007-102-2"}, {"size": "4", "barcode": "2000000700008", "sku_identifier": "BL-00007-102-4"}, {"size": "6", "barcode": "2000000700009", "sku_identifier": "BL-00007-102-6"}, {"size": "8", "barcode": "2000000700010", "sku_identifier": "BL-00007-102-8"}, {"size": "10", "barcode": "2000000700011", "sku_identifier": "BL-00007-102-10"}]}]', '[{"color": "Charcoal", "currency": "USD", "retail_value": "489.60", "wholesale_value": "204.00"}, {"color": "Charcoal", "currency": "EUR", "retail_value": "450.43", "wholesale_value": "187.68"}, {"color": "Blush", "currency": "USD", "retail_value": "489.60", "wholesale_value": "204.00"}, {"color": "Blush", "currency": "EUR", "retail_value": "450.43", "wholesale_value": "187.68"}]', '[{"id": "7002", "name": "Autumn/Winter 2027"}, {"id": "6002", "name": "Best Sellers"}]');
+INSERT INTO joor.product_state VALUES ('default', '100009', true, 31, '2027-01-02 05:23:41.953557+00', NULL, '{"parts":[{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":9387871535313026883,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":15988228711681108848,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":11955712559857751250,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":15043499869644000161,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":611936700907266288,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"}],"version_at":"2027-01-02T05:23:41.953557Z","alive_at":"2027-01-02T05:23:41.953557Z"}', '{"name": "Isla Tailored Merino Crewneck", "categories": ["Women", "Knitwear"], "description": "Tailored fit in merino, 211 g/m². Made in Italy. Model is 5''10\" & wears the second size.", "order_minimum": 8, "product_identifier": "CR-00008"}', '[{"url": "https://images.example/CR-00008/1.jpg?v=0", "position": 1}]', '[{"hex": "#6B6B3A", "name": "Olive", "skus": [{"size": "XS", "barcode": "2000000800000", "sku_identifier": "CR-00008-101-XS"}, {"size": "S", "barcode": "2000000800001", "sku_identifier": "CR-00008-101-S"}, {"size": "M", "barcode": "2000000800002", "sku_identifier": "CR-00008-101-M"}, {"size": "L", "barcode": "2000000800003", "sku_identifier": "CR-00008-101-L"}, {"size": "XL", "barcode": "2000000800004", "sku_identifier": "CR-00008-101-XL"}, {"size": "XXL", "barcode": "2000000800005", "sku_identifier": "CR-00008-101-XXL"}]}]', '[{"color": "Olive", "currency": "USD", "retail_value": "254.40", "wholesale_value": "106.00"}, {"color": "Olive", "currency": "EUR", "retail_value": "234.04", "wholesale_value": "97.52"}]', '[{"id": "7003", "name": "Resort 2027"}, {"id": "6003", "name": "Carry-over"}]');
+INSERT INTO joor.product_state VALUES ('default', '100010', true, 31, '2027-01-02 05:23:41.953557+00', NULL, '{"parts":[{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":8516559525781878661,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":11839403592538279560,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":8310079722265518337,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":9858918902536911624,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":14337933172591898839,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"}],"version_at":"2027-01-02T05:23:41.953557Z","alive_at":"2027-01-02T05:23:41.953557Z"}', '{"name": "Como Oversized Silk Wrap Dress", "categories": ["Women", "Dresses"], "description": "Oversized fit in silk, 289 g/m². Made in Scotland. Model is 5''10\" & wears the second size.", "order_minimum": 4, "product_identifier": "WR-00009"}', '[{"url": "https://images.example/WR-00009/1.jpg?v=0", "position": 1}, {"url": "https://images.example/WR-00009/2.jpg?v=0", "position": 2}]', '[{"hex": "#F3EAD7", "name": "Écru", "skus": [{"size": "0", "barcode": "2000000900000", "sku_identifier": "WR-00009-101-0"}, {"size": "2", "barcode": "2000000900001", "sku_identifier": "WR-00009-101-2"}, {"size": "4", "barcode": "2000000900002", "sku_identifier": "WR-00009-101-4"}, {"size": "6", "barcode": "2000000900003", "sku_identifier": "WR-00009-101-6"}, {"size": "8", "barcode": "2000000900004", "sku_identifier": "WR-00009-101-8"}, {"size": "10", "barcode": "2000000900005", "sku_identifier": "WR-00009-101-10"}]}, {"hex": "#1B2A49", "name": "Navy", "skus": [{"size": "0", "barcode": "2000000900006", "sku_identifier": "WR-00009-102-0"}, {"size": "2", "barcode": "2000000900007", "sku_identifier": "WR-00009-102-2"}, {"size": "4", "barcode": "2000000900008", "sku_identifier": "WR-00009-102-4"}, {"size": "6", "barcode": "2000000900009", "sku_identifier": "WR-00009-102-6"}, {"size": "8", "barcode": "2000000900010", "sku_identifier": "WR-00009-102-8"}, {"size": "10", "barcode": "2000000900011", "sku_identifier": "WR-00009-102-10"}]}]', '[{"color": "Écru", "currency": "USD", "retail_value": "357.60", "wholesale_value": "149.00"}, {"color": "Écru", "currency": "EUR", "retail_value": "328.99", "wholesale_value": "137.08"}, {"color": "Navy", "currency": "USD", "retail_value": "357.60", "wholesale_value": "149.00"}, {"color": "Navy", "currency": "EUR", "retail_value": "328.99", "wholesale_value": "137.08"}]', '[{"id": "7001", "name": "Pre-Fall 2027"}, {"id": "6001", "name": "Runway"}]');
+INSERT INTO joor.product_state VALUES ('default', '100011', true, 31, '2027-01-02 05:23:41.953557+00', NULL, '{"parts":[{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":18163282519173426792,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":7360010573033724578,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":13309013558259268549,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":12950907860470629033,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":9748513407600591303,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"}],"version_at":"2027-01-02T05:23:41.953557Z","alive_at":"2027-01-02T05:23:41.953557Z"}', '{"name": "Amélie Relaxed Twill Midi Skirt", "categories": ["Women", "Bottoms"], "description": "Relaxed fit in twill, 222 g/m². Made in Portugal. Model is 5''10\" & wears the second size.", "order_minimum": 6, "product_identifier": "MI-00010"}', '[{"url": "https://images.example/MI-00010/1.jpg?v=0", "position": 1}]', '[{"hex": "#6B6B3A", "name": "Olive", "skus": [{"size": "0", "barcode": "2000001000000", "sku_identifier": "MI-00010-101-0"}, {"size": "2", "barcode": "2000001000001", "sku_identifier": "MI-00010-101-2"}, {"size": "4", "barcode": "2000001000002", "sku_identifier": "MI-00010-101-4"}, {"size": "6", "barcode": "2000001000003", "sku_identifier": "MI-00010-101-6"}, {"size": "8", "barcode": "2000001000004", "sku_identifier": "MI-00010-101-8"}, {"size": "10", "barcode": "2000001000005", "sku_identifier": "MI-00010-101-10"}]}]', '[{"color": "Olive", "currency": "USD", "retail_value": "244.80", "wholesale_value": "102.00"}, {"color": "Olive", "currency": "EUR", "retail_value": "225.21", "wholesale_value": "93.84"}]', '[{"id": "7002", "name": "Autumn/Winter 2027"}, {"id": "6002", "name": "Best Sellers"}]');
+INSERT INTO joor.product_state VALUES ('default', '100012', true, 31, '2027-01-02 05:23:41.953557+00', NULL, '{"parts":[{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":9148012853118855076,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":10794960466530839467,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":10681359066720547931,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":9304909555015794613,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"},{"version_at":"2027-01-02T05:23:41.953557Z","arrived_at":"2027-01-02T05:24:02.106527Z","hash":9748513407600591303,"source":"joorsync:reconcile/default","from_export":true,"named_at":"2027-01-02T05:24:02.106527Z"}],"version_at":"2027-01-02T05:23:41.953557Z","alive_at":"2027-01-02T05:23:41.953557Z"}', '{"name": "Como Slim Crêpe Wrap Dress", "categories": ["Women", "Dresses"], "description": "Slim fit in crêpe, 290 g/m². Made in Scotland. Model is 5''10\" & wears the second size.", "order_minimum": 6, "product_identifier": "WR-00011"}', '[{"url": "https://images.example/WR-00011/1.jpg?v=0", "position": 1}, {"url": "https://images.example/WR-00011/2.jpg?v=0", "position": 2}]', '[{"hex": "#C66B4E", "name": "Terracotta", "skus": [{"size": "0", "barcode": "2000001100000", "sku_identifier": "WR-00011-101-0"}, {"size": "2", "barcode": "2000001100001", "sku_identifier": "WR-00011-101-2"}, {"size": "4", "barcode": "2000001100002", "sku_identifier": "WR-00011-101-4"}, {"size": "6", "barcode": "2000001100003", "sku_identifier": "WR-00011-101-6"}, {"size": "8", "barcode": "2000001100004", "sku_identifier": "WR-00011-101-8"}, {"size": "10", "barcode": "2000001100005", "sku_identifier": "WR-00011-101-10"}]}, {"hex": "#36454F", "name": "Charcoal", "skus": [{"size": "0", "barcode": "2000001100006", "sku_identifier": "WR-00011-102-0"}, {"size": "2", "barcode": "2000001100007", "sku_identifier": "WR-00011-102-2"}, {"size": "4", "barcode": "2000001100008", "sku_identifier": "WR-00011-102-4"}, {"size": "6", "barcode": "2000001100009", "sku_identifier": "WR-00011-102-6"}, {"size": "8", "barcode": "2000001100010", "sku_identifier": "WR-00011-102-8"}, {"size": "10", "barcode": "2000001100011", "sku_identifier": "WR-00011-102-10"}]}]', '[{"color": "Terracotta", "currency": "USD", "retail_value": "360.00", "wholesale_value": "150.00"}, {"color": "Terracotta", "currency": "EUR", "retail_value": "331.20", "wholesale_value": "138.00"}, {"color": "Charcoal", "currency": "USD", "retail_value": "360.00", "wholesale_value": "150.00"}, {"color": "Charcoal", "currency": "EUR", "retail_value": "331.20", "wholesale_value": "138.00"}]', '[{"id": "7002", "name": "Autumn/Winter 2027"}, {"id": "6002", "name": "Best Sellers"}]');
+INSERT INTO joor.product_state VALUES ('default', '1', true, 13, '2025-03-01 00:00:03+00', NULL, '{"parts":[{"version_at":"2025-03-01T00:00:03Z","arrived_at":"2027-01-02T05:24:23.45592Z","hash":14790560496775837021,"source":"retried","named_at":"2027-01-02T05:24:23.45592Z"},{},{"version_at":"2025-03-01T00:00:02Z","arrived_at":"2027-01-02T05:24:23.184792Z","hash":9444422325801888874,"source":"created","named_at":"2027-01-02T05:24:23.184792Z"},{"version_at":"2025-03-01T00:00:02Z","arrived_at":"2027-01-02T05:24:23.184792Z","hash":16977058682609153326,"source":"created","named_at":"2027-01-02T05:24:23.184792Z"},{}],"version_at":"2025-03-01T00:00:03Z","alive_at":"2027-01-02T05:24:23.184792Z"}', '{"name": "retried"}', NULL, '[]', '[19.990000000000000001]', NULL);
+INSERT INTO joor.product_state VALUES ('default', '2', false, 0, NULL, NULL, '{"parts":[{},{},{},{},{}],"deleted_at":"2027-01-02T05:24:23.259428Z","deleted_by":"deleted"}', NULL, NULL, NULL, NULL, NULL);
+INSERT INTO joor.reconcile_runs OVERRIDING SYSTEM VALUE VALUES (1, 'default', 'joorsync:reconcile/default', '01a2d4da-d961-75ae-9005-477ebec88921', NULL, '', false, '2027-01-02 05:24:02.106527+00', '2027-01-02 05:24:02.242093+00', '2027-01-02 05:24:02.69806+00', 'complete', '', 1, 12, 31, '{"cursor":{"pages":0,"rows":0,"first":"0","all":"0"},"asked":0,"rows":12,"read":12,"newest":"2027-01-02T05:23:41.953557Z","bad":0,"nameless":0,"bad_rows":[],"unfiltered":false}', '{"unchanged":0,"repaired":0,"created":12,"outdated":0,"discrepancies":0,"dismissed":0,"created_ids":["100001","100002","100003","100004","100005","100006","100007","100008","100009","100010","100011","100012"]}');
+INSERT INTO joor.reconcile_runs OVERRIDING SYSTEM VALUE VALUES (2, 'default', 'joorsync:reconcile/default', '01a2d4db-0d3e-76e7-ab0c-53e05546b62e', NULL, '', false, '2027-01-02 05:24:17.329818+00', '2027-01-02 05:24:17.653515+00', '2027-01-02 05:24:18.477628+00', 'complete', '', 1, 10, 31, '{"cursor":{"pages":0,"rows":0,"first":"0","all":"0"},"asked":0,"rows":10,"read":10,"newest":"2027-01-02T05:24:05.330581Z","bad":0,"nameless":0,"bad_rows":[],"unfiltered":false}', '{"unchanged":9,"repaired":1,"created":0,"outdated":0,"discrepancies":2,"dismissed":0,"repaired_ids":["100003"],"discrepancy_ids":["100001","100002"]}');
+INSERT INTO joor.reconcile_runs OVERRIDING SYSTEM VALUE VALUES (3, 'default', 'joorsync:reconcile/default/gfnsrrfstv', '01a2d4db-1b77-75f7-a782-639272a9c985', NULL, '', false, '2027-01-02 05:24:19.307791+00', '2027-01-02 05:24:20.747167+00', '2027-01-02 05:24:22.300752+00', 'complete', '', 1, 10, 31, '{"cursor":{"pages":0,"rows":0,"first":"0","all":"0"},"asked":0,"rows":10,"read":10,"newest":"2027-01-02T05:24:05.330581Z","bad":0,"nameless":0,"bad_rows":[],"unfiltered":false}', '{"unchanged":10,"repaired":0,"created":0,"outdated":0,"discrepancies":2,"dismissed":0,"discrepancy_ids":["100001","100002"]}');
+INSERT INTO joor.reconcile_runs OVERRIDING SYSTEM VALUE VALUES (4, 'default', 'joorsync:reconcile/default', '01a2d4db-3253-7572-ba97-9a7451971ecf', '{2}', '', false, '2027-01-02 05:24:24.879517+00', '2027-01-02 05:24:25.052176+00', '2027-01-02 05:24:25.636426+00', 'empty', '', 0, 0, 0, '{"cursor":{"pages":0,"rows":0,"first":"0","all":"0"},"asked":1,"rows":0,"read":0,"newest":"0001-01-01T00:00:00Z","bad":0,"nameless":0,"bad_rows":[],"unfiltered":false}', '{"unchanged":0,"repaired":0,"created":0,"outdated":0,"discrepancies":0,"dismissed":0}');
+INSERT INTO joor.repairs OVERRIDING SYSTEM VALUE VALUES (1, 'default', '100003', 'core', '{"name": "Juniper Oversized Twill Trouser", "categories": ["Women", "Bottoms"], "description": "Oversized fit in twill, 291 g/m². Made in Italy. Model is 5''10\" & wears the second size.", "order_minimum": 8, "product_identifier": "TR-00002"}', '{"name": "Juniper Slim Twill Trouser", "categories": ["Women", "Bottoms"], "description": "Slim fit in twill, 292 g/m². Made in Italy. Model is 5''10\" & wears the second size.", "order_minimum": 2, "product_identifier": "TR-00002"}', 'joorsync:reconcile/default', '2027-01-02 05:24:17.611964+00');
+INSERT INTO joor.repairs OVERRIDING SYSTEM VALUE VALUES (2, 'default', '100001', 'product', '{"id": "100001", "name": "Søren Cropped Twill Cardigan", "colors": [{"hex": "#111111", "name": "Black", "skus": [{"size": "XS", "barcode": "2000000000000", "sku_identifier": "CA-00000-101-XS"}, {"size": "S", "barcode": "2000000000001", "sku_identifier": "CA-00000-101-S"}, {"size": "M", "barcode": "2000000000002", "sku_identifier": "CA-00000-101-M"}, {"size": "L", "barcode": "2000000000003", "sku_identifier": "CA-00000-101-L"}, {"size": "XL", "barcode": "2000000000004", "sku_identifier": "CA-00000-101-XL"}, {"size": "XXL", "barcode": "2000000000005", "sku_identifier": "CA-00000-101-XXL"}]}, {"hex": "#F3EAD7", "name": "Écru", "skus": [{"size": "XS", "barcode": "2000000000006", "sku_identifier": "CA-00000-102-XS"}, {"size": "S", "barcode": "2000000000007", "sku_identifier": "CA-00000-102-S"}, {"size": "M", "barcode": "2000000000008", "sku_identifier": "CA-00000-102-M"}, {"size": "L", "barcode": "2000000000009", "sku_identifier": "CA-00000-102-L"}, {"size": "XL", "barcode": "2000000000010", "sku_identifier": "CA-00000-102-XL"}, {"size": "XXL", "barcode": "2000000000011", "sku_identifier": "CA-00000-102-XXL"}]}], "images": [{"url": "https://images.example/CA-00000/1.jpg?v=0", "position": 1}, {"url": "https://images.example/CA-00000/2.jpg?v=0", "position": 2}], "prices": [{"color": "Black", "currency": "USD", "retail_value": "270.00", "wholesale_value": "112.50"}, {"color": "Black", "currency": "EUR", "retail_value": "248.40", "wholesale_value": "103.50"}, {"color": "Écru", "currency": "USD", "retail_value": "270.00", "wholesale_value": "112.50"}, {"color": "Écru", "currency": "EUR", "retail_value": "248.40", "wholesale_value": "103.50"}], "categories": ["Women", "Knitwear"], "version_at": "2027-01-02T05:24:02.772509+00:00", "collections": [{"id": "7000", "name": "Spring/Summer 2027"}, {"id": "6000", "name": "Essentials"}], "description": "Cropped fit in twill, 160 g/m². Made in Portugal. Model is 5''10\" & wears the second size.", "order_minimum": 2, "product_identifier": "CA-00000"}', NULL, 'joorsync:accept/default/qbqwh2za25', '2027-01-02 05:24:22.9926+00');
+INSERT INTO joor.subscriptions VALUES ('default', '2027-01-02 05:24:01.055723+00', 'active', 'active', '2027-01-02 05:24:05.128414+00', 3, '2027-01-02 05:24:27.144538+00', '2027-01-02 05:24:13.374385+00', '2027-01-02 05:24:04.265713+00', 1, '');
+SELECT pg_catalog.setval('joor.api_credits_id_seq', 31, true);
+SELECT pg_catalog.setval('joor.changes_seq_seq', 19, true);
+SELECT pg_catalog.setval('joor.mirror_migrations_id_seq', 5, true);
+SELECT pg_catalog.setval('joor.reconcile_runs_id_seq', 4, true);
+SELECT pg_catalog.setval('joor.repairs_id_seq', 2, true);
+SELECT pg_catalog.setval('joor.sync_errors_id_seq', 1, false);
+ALTER TABLE ONLY joor.account_secrets
+    ADD CONSTRAINT account_secrets_pkey PRIMARY KEY (account, key);
+ALTER TABLE ONLY joor.accounts
+    ADD CONSTRAINT accounts_pkey PRIMARY KEY (name);
+ALTER TABLE ONLY joor.api_credits
+    ADD CONSTRAINT api_credits_pkey PRIMARY KEY (account, lapses_at, id);
+ALTER TABLE ONLY joor.api_holds
+    ADD CONSTRAINT api_holds_pkey PRIMARY KEY (account);
+ALTER TABLE ONLY joor.changes
+    ADD CONSTRAINT changes_pkey PRIMARY KEY (seq);
+ALTER TABLE ONLY joor.changes_pruned
+    ADD CONSTRAINT changes_pruned_pkey PRIMARY KEY (only_row);
+ALTER TABLE ONLY joor.disputes
+    ADD CONSTRAINT disputes_pkey PRIMARY KEY (account, product_id, part);
+ALTER TABLE ONLY joor.export_files
+    ADD CONSTRAINT export_files_pkey PRIMARY KEY (file_id, piece);
+ALTER TABLE ONLY joor.failed_deliveries
+    ADD CONSTRAINT failed_deliveries_pkey PRIMARY KEY (account, delivery_id);
+ALTER TABLE ONLY joor.ledger
+    ADD CONSTRAINT ledger_pkey PRIMARY KEY (account, delivery_id);
+ALTER TABLE ONLY joor.mirror_migrations
+    ADD CONSTRAINT mirror_migrations_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY joor.product_state
+    ADD CONSTRAINT product_state_pkey PRIMARY KEY (account, product_id);
+ALTER TABLE ONLY joor.reconcile_runs
+    ADD CONSTRAINT reconcile_runs_execution_id_key UNIQUE (execution_id);
+ALTER TABLE ONLY joor.reconcile_runs
+    ADD CONSTRAINT reconcile_runs_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY joor.repairs
+    ADD CONSTRAINT repairs_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY joor.subscriptions
+    ADD CONSTRAINT subscriptions_pkey PRIMARY KEY (account);
+ALTER TABLE ONLY joor.sync_errors
+    ADD CONSTRAINT sync_errors_pkey PRIMARY KEY (id);
+CREATE INDEX failed_deliveries_listed_at_idx ON joor.failed_deliveries USING btree (listed_at);
+CREATE INDEX ledger_by_product ON joor.ledger USING btree (account, product_id, received_at);
+CREATE INDEX ledger_failed ON joor.ledger USING btree (account, received_at) WHERE (outcome = 'failed'::text);
+CREATE INDEX ledger_with_body ON joor.ledger USING btree (received_at) WHERE (body IS NOT NULL);
+CREATE INDEX ledger_without_body ON joor.ledger USING btree (received_at) WHERE (body IS NULL);
+CREATE INDEX product_state_in_doubt ON joor.product_state USING btree (account, doubt_at) WHERE (doubt_at IS NOT NULL);
+CREATE INDEX reconcile_marks_run_id_idx ON joor.reconcile_marks USING btree (run_id);
+CREATE INDEX reconcile_runs_by_account ON joor.reconcile_runs USING btree (account, id);
+CREATE INDEX reconcile_runs_full ON joor.reconcile_runs USING btree (account, id) WHERE (product_ids IS NULL);
+CREATE UNIQUE INDEX reconcile_runs_one_at_a_time ON joor.reconcile_runs USING btree (account) WHERE (ended_at IS NULL);
+CREATE INDEX repairs_account_product_id_id_idx ON joor.repairs USING btree (account, product_id, id);
+CREATE INDEX repairs_repaired_at_idx ON joor.repairs USING btree (repaired_at);
+CREATE INDEX sync_errors_account_id_idx ON joor.sync_errors USING btree (account, id);
+CREATE INDEX sync_errors_occurred_at_idx ON joor.sync_errors USING btree (occurred_at);
+ALTER TABLE ONLY joor.account_secrets
+    ADD CONSTRAINT account_secrets_account_fkey FOREIGN KEY (account) REFERENCES joor.accounts(name) ON DELETE CASCADE;
+ALTER TABLE ONLY joor.reconcile_marks
+    ADD CONSTRAINT reconcile_marks_run_id_fkey FOREIGN KEY (run_id) REFERENCES joor.reconcile_runs(id) ON DELETE CASCADE;
+
