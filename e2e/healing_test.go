@@ -3,6 +3,7 @@ package e2e
 import (
 	"flag"
 	"fmt"
+	"math"
 	"strconv"
 	"testing"
 	"time"
@@ -16,7 +17,8 @@ import (
 
 var (
 	healingSeed     = flag.Uint64("healing.seed", 1, "seed of TestHealingRun")
-	healingProducts = flag.Int("healing.products", 400, "products in TestHealingRun, which makes as many changes")
+	healingProducts = flag.Int("healing.products", 400, "products in TestHealingRun")
+	healingChanges  = flag.Float64("healing.changes", 1, "changes for each product in TestHealingRun")
 )
 
 const (
@@ -66,7 +68,7 @@ func TestHealingRun(t *testing.T) {
 }
 
 func newHealingRun(t *testing.T) *healingRun {
-	sim := joorsim.New(joorsim.Options{Seed: *healingSeed, Products: *healingProducts, ReplayLimit: *healingProducts})
+	sim := joorsim.New(joorsim.Options{Seed: *healingSeed, Products: *healingProducts, ReplayLimit: math.MaxInt})
 	t.Cleanup(sim.Close)
 	env := sim.Env()
 	env["JOORSYNC_CREDIT_BUDGET"] = strconv.Itoa(healingBudget)
@@ -84,7 +86,7 @@ func newHealingRun(t *testing.T) *healingRun {
 // and ends in a full reconciliation. The second must heal without counting on one.
 func (r *healingRun) sendChanges() {
 	r.sim.SetDisorder(joorsim.Disorder{Repeat: 0.1, Delay: 0.1, Fail: 0.1})
-	half := *healingProducts / 2
+	half := int(float64(*healingProducts) * *healingChanges / 2)
 	for i := range half {
 		if i == half*9/10 {
 			r.sim.Suspend()

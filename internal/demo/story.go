@@ -102,19 +102,22 @@ func (s *story) suspension(ctx context.Context) error {
 }
 
 func (s *story) expiry(ctx context.Context) error {
-	id, err := s.productUnderNoDoubt(ctx)
-	if err != nil {
+	// A new product is in no doubt, so no re-walk is due that would repair it by chance.
+	created := s.sim.Create()
+	s.sim.Send(created)
+	if _, err := s.settle(ctx); err != nil {
 		return err
 	}
+	id := created.ProductID
 	before, _ := s.sim.Product(id)
 	began := time.Now()
 	s.sim.Lose(s.sim.Edit(id, joorsim.SKUs))
 	after, _ := s.sim.Product(id)
-	s.say("   The wholesale price of %s, %s, goes from $%s to $%s.", id, after.Name, before.Prices[0].Wholesale, after.Prices[0].Wholesale)
-	s.say("   That webhook never arrives.")
+	s.say("   Product %s, %s, is new at $%s.", id, after.Name, before.Prices[0].Wholesale)
+	s.say("   Its price rises to $%s, and that webhook never arrives.", after.Prices[0].Wholesale)
 
 	var price string
-	err = until(ctx, func() error {
+	err := until(ctx, func() error {
 		err := s.db.QueryRow(ctx, `SELECT prices->0->>'wholesale_value' FROM joor.products WHERE account = $1 AND product_id = $2`, account, id).Scan(&price)
 		if err == nil && price != after.Prices[0].Wholesale {
 			return fmt.Errorf("the mirror still says $%s: see Reconcile in the Temporal UI", price)
@@ -128,23 +131,20 @@ func (s *story) expiry(ctx context.Context) error {
 	return s.compare(ctx)
 }
 
-// productUnderNoDoubt picks a product that the story has only ever published,
-// so that no re-walk is due which would repair it by chance.
-func (s *story) productUnderNoDoubt(ctx context.Context) (string, error) {
-	d := s.sim.Create()
-	s.sim.Send(d)
-	_, err := s.settle(ctx)
-	return d.ProductID, err
-}
-
-// settle waits until the mirror has every product right, or knows that it has not.
+// settle waits until the mirror has every product right, or knows that it has
+// not. A discrepancy gets a while to close, as its run may still be asking JOOR.
 func (s *story) settle(ctx context.Context) (audit joorsim.Audit, err error) {
 	if err := s.sim.Wait(ctx); err != nil {
 		return audit, err
 	}
+	lastWrong := time.Now()
 	err = until(ctx, func() (err error) {
-		if audit, err = s.sim.Audit(ctx, s.db, account); err == nil && len(audit.Wrong) > 0 {
+		switch audit, err = s.sim.Audit(ctx, s.db, account); {
+		case len(audit.Wrong) > 0:
+			lastWrong = time.Now()
 			return fmt.Errorf("the mirror has %d products wrong, such as: %s", len(audit.Wrong), audit.Wrong[0])
+		case len(audit.Disputed) > 0 && time.Since(lastWrong) < 10*time.Second:
+			return fmt.Errorf("the mirror has %d discrepancies, such as: %s", len(audit.Disputed), audit.Disputed[0])
 		}
 		return err
 	})
@@ -158,9 +158,9 @@ func (s *story) compare(ctx context.Context) error {
 	}
 	s.say("   Mirror and simulator agree on %d of %d products.", audit.Equal, len(s.sim.IDs()))
 	for _, d := range audit.Disputed {
-		s.say("   Product %s. That is for a person to confirm, in joor.discrepancies.", d)
+		s.say("   Product %s waits for a person in joor.discrepancies (%s).", d.ProductID, d.What)
 	}
 	return nil
 }
 
-func since(t time.Time) time.Duration { return time.Since(t).Round(100 * time.Millisecond) }
+func since(t time.Time) string { return fmt.Sprintf("%.1f s", time.Since(t).Seconds()) }
