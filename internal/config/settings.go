@@ -19,7 +19,7 @@ type Settings struct {
 	Listen             string        `env:"JOORSYNC_LISTEN" envDefault:":8080" help:"public address: the webhook, /healthz and /readyz"`
 	AdminListen        string        `env:"JOORSYNC_ADMIN_LISTEN" envDefault:"127.0.0.1:9090" help:"private address: /metrics and the read API"`
 	AdminToken         string        `env:"JOORSYNC_ADMIN_TOKEN" help:"bearer token for the read API; needed off loopback"`
-	PublicURL          string        `env:"JOORSYNC_PUBLIC_URL" help:"where JOOR reaches the ingress; probed before a resume"`
+	PublicURL          string        `env:"JOORSYNC_PUBLIC_URL" help:"where JOOR reaches the ingress; a suspended subscription is resumed only once this answers"`
 	TemporalUIURL      string        `env:"JOORSYNC_TEMPORAL_UI_URL" envDefault:"http://127.0.0.1:8233" help:"base of the links into the Temporal UI that commands print"`
 	TimestampTolerance time.Duration `env:"JOORSYNC_TIMESTAMP_TOLERANCE" envDefault:"5m" help:"how far a signed timestamp may be from our clock"`
 	CaptureDir         string        `env:"JOORSYNC_CAPTURE_DIR" help:"directory in which the ingress saves the next few rejected requests"`
