@@ -1,6 +1,6 @@
 // Package demo shows joorsync at work against the simulated JOOR: disorderly
-// webhooks, a suspension and a lost delivery. It takes no shortcut: it sends
-// signed HTTP requests and reads the mirror's public views.
+// webhooks, a suspension and a lost delivery. It sends signed HTTP requests,
+// and judges the mirror by its public views.
 package demo
 
 import (

@@ -82,6 +82,11 @@ func (s *story) disorder(ctx context.Context) error {
 }
 
 func (s *story) suspension(ctx context.Context) error {
+	// joorsync backs off from a subscription that is suspended again soon after
+	// a resume. An earlier run's resume was of another simulator's subscription.
+	if _, err := s.db.Exec(ctx, `UPDATE joor.subscriptions SET resumes = 0, resumed_at = NULL WHERE account = $1`, account); err != nil {
+		return fmt.Errorf("forget the last run's resume: %w", err)
+	}
 	s.sim.Suspend()
 	began := time.Now()
 	for _, id := range s.sim.IDs()[:piledUp] {
