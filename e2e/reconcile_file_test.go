@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -88,5 +89,26 @@ func TestReconcileFromAFileNeedsNoCredentials(t *testing.T) {
 		result := fromFile(1, array[:len(array)/2])
 		require.Equal(t, 1, result.Repaired)
 		require.EqualValues(t, "unfinished", result.Ending)
+	})
+
+	t.Run("a retry goes on from the middle of a file", func(t *testing.T) {
+		r.t = t
+		var rows strings.Builder
+		for id := 95_000; id <= 100_001; id++ { // the last is past a checkpoint, and locked
+			fmt.Fprintf(&rows, `{"id":%d,"version_at":"2100-01-01T00:00:00Z","name":"new"}`+"\n", id)
+		}
+		file, err := testenv.MirrorAt(t, r.DatabaseURL).StageFile(t.Context(), strings.NewReader(rows.String()))
+		require.NoError(t, err)
+		lock, err := r.DB.Begin(t.Context())
+		require.NoError(t, err)
+		defer func() { _ = lock.Rollback(t.Context()) }()
+		_, err = lock.Exec(t.Context(), `SELECT FROM joor.product_state WHERE product_id = '100001' FOR UPDATE`)
+		require.NoError(t, err)
+
+		run := r.start("held up", fmt.Sprintf(`{"file_id": %q}`, file))
+		r.awaitRetry(run.GetID(), "lock timeout")
+		require.NoError(t, lock.Rollback(t.Context()))
+		result := r.finish(run)
+		require.Equal(t, []int{5002, 5001, 1, 0}, []int{result.Read, result.Created, result.Repaired, result.Unchanged})
 	})
 }

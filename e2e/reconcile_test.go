@@ -2,149 +2,17 @@ package e2e
 
 import (
 	"encoding/json"
-	"errors"
 	"net/http"
 	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
-	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
 
-	"joorsync/activities"
 	"joorsync/internal/joorsim"
-	"joorsync/internal/testenv"
-	"joorsync/workflows"
 )
-
-const reconcileProducts = 40 // in four pages
-
-// reconcileRig is a mirror that its first backfill has made equal to the
-// simulator's catalog. After that only the test starts reconciliations.
-type reconcileRig struct {
-	*testenv.Stack
-	t     *testing.T
-	sim   *joorsim.Sim
-	serve *testenv.Process
-}
-
-func newReconcileRig(t *testing.T) *reconcileRig {
-	sim := joorsim.New(joorsim.Options{Seed: 1, Products: reconcileProducts, PageSize: 10, Credits: 10_000})
-	t.Cleanup(sim.Close)
-	env := sim.Env()
-	env["JOOR_SUBSCRIPTION_URL"], env["JOORSYNC_MONITOR_INTERVAL"], env["JOORSYNC_CREDIT_BUDGET"] = "", "1h", "300"
-	r := &reconcileRig{Stack: testenv.NewStack(t, testenv.Options{Env: env}), t: t, sim: sim}
-	r.serve = r.Serve()
-	testenv.Eventually(t, func() error {
-		return r.Temporal.GetWorkflow(t.Context(), workflows.ReconcileID("default"), "").Get(t.Context(), nil)
-	})
-	monitor := r.Temporal.ScheduleClient().GetHandle(t.Context(), workflows.MonitorID("default"))
-	require.NoError(t, monitor.Pause(t.Context(), client.SchedulePauseOptions{}))
-	r.requireEqual()
-	return r
-}
-
-// reconcile runs the command, which must exit with the given code.
-func (r *reconcileRig) reconcile(code int, flags ...string) activities.ReconcileResult {
-	r.t.Helper()
-	return reconcileResult(r.t, r.Run(append([]string{"reconcile", "--json"}, flags...)...), code)
-}
-
-func reconcileResult(t *testing.T, out testenv.Result, code int) (result activities.ReconcileResult) {
-	t.Helper()
-	require.Equal(t, code, out.Code, "%s%s", out.Stdout, out.Stderr)
-	require.NoError(t, json.Unmarshal([]byte(out.Stdout), &result), out.Stderr)
-	return result
-}
-
-// start starts Reconcile as the Temporal UI does, from a name and some JSON.
-func (r *reconcileRig) start(id, input string) client.WorkflowRun {
-	r.t.Helper()
-	options := client.StartWorkflowOptions{ID: id, TaskQueue: workflows.TaskQueue, WorkflowExecutionTimeout: testenv.Patience}
-	run, err := r.Temporal.ExecuteWorkflow(r.t.Context(), options, "Reconcile", json.RawMessage(input))
-	require.NoError(r.t, err)
-	return run
-}
-
-func (r *reconcileRig) finish(run client.WorkflowRun) (result activities.ReconcileResult) {
-	r.t.Helper()
-	require.NoError(r.t, run.Get(r.t.Context(), &result))
-	return result
-}
-
-// startStalled starts a run, and returns once it waits for a page.
-func (r *reconcileRig) startStalled(id string, page int) (run client.WorkflowRun, release func()) {
-	r.t.Helper()
-	reached, release := r.sim.StallExport(page)
-	run = r.start(id, `{"account": "default"}`)
-	select {
-	case <-reached:
-	case <-time.After(testenv.Patience):
-		r.t.Fatalf("%s never asked for page %d", id, page)
-	}
-	return run, release
-}
-
-func (r *reconcileRig) deliver(d joorsim.Delivery) {
-	r.t.Helper()
-	require.True(r.t, joorsim.Post(r.t.Context(), r.serve.WebhookURL, d).Accepted())
-	require.NoError(r.t, r.Temporal.GetWorkflow(r.t.Context(), d.ID, "").Get(r.t.Context(), nil))
-}
-
-func (r *reconcileRig) differences() []joorsim.Difference {
-	r.t.Helper()
-	differences, err := r.sim.Differences(r.t.Context(), r.DB, "default")
-	require.NoError(r.t, err)
-	return differences
-}
-
-func (r *reconcileRig) requireEqual() {
-	r.t.Helper()
-	require.Empty(r.t, r.differences())
-}
-
-func (r *reconcileRig) column(query string) []string {
-	r.t.Helper()
-	rows, _ := r.DB.Query(r.t.Context(), query)
-	values, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	require.NoError(r.t, err)
-	return values
-}
-
-func (r *reconcileRig) discrepancies() []string {
-	r.t.Helper()
-	return r.column(`SELECT product_id || ' ' || kind FROM joor.discrepancies ORDER BY 1`)
-}
-
-// answerExport has the export give the same reply to every request.
-func (r *reconcileRig) answerExport(status int, body string) {
-	r.sim.Intercept(func(w http.ResponseWriter, req *http.Request) bool {
-		if !req.URL.Query().Has("page") {
-			return false
-		}
-		w.WriteHeader(status)
-		_, _ = w.Write([]byte(body))
-		return true
-	})
-}
-
-// steps runs a story whose every step leaves the mirror right.
-func (r *reconcileRig) steps(t *testing.T) func(name string, step func(*testing.T)) {
-	return func(name string, step func(*testing.T)) {
-		if t.Failed() {
-			return
-		}
-		t.Run(name, func(t *testing.T) {
-			r.t = t
-			step(t)
-			r.requireEqual()
-			require.Empty(t, r.discrepancies())
-		})
-	}
-}
 
 func TestReconcileRepairs(t *testing.T) {
 	t.Parallel()
@@ -208,18 +76,18 @@ func TestReconcileRepairs(t *testing.T) {
 		require.Equal(t, []string{"100030"}, r.reconcile(0, "--product", ids).RepairedIDs)
 	})
 
+	step("a cancelled run ends its record", func(t *testing.T) {
+		run, release := r.startStalled("cancelled", 2)
+		defer release()
+		require.NoError(t, r.Temporal.CancelWorkflow(t.Context(), run.GetID(), ""))
+		require.True(t, temporal.IsCanceledError(run.Get(t.Context(), nil)))
+		require.Empty(t, r.column(`SELECT workflow_id FROM joor.reconcile_runs WHERE ended_at IS NULL`))
+	})
+
 	step("runs take turns, and a terminated one loses its turn", func(t *testing.T) {
 		first, release := r.startStalled("first", 1)
 		second := r.start("second", `{"account": "default"}`)
-		testenv.Eventually(t, func() error {
-			waiting, err := r.Temporal.DescribeWorkflowExecution(t.Context(), second.GetID(), "")
-			for _, pending := range waiting.GetPendingActivities() {
-				if strings.Contains(pending.GetLastFailure().GetMessage(), "waiting for first") {
-					return nil
-				}
-			}
-			return errors.Join(err, errors.New("the second run is not waiting"))
-		})
+		r.awaitRetry(second.GetID(), "waiting for first")
 		require.NoError(t, r.Temporal.TerminateWorkflow(t.Context(), first.GetID(), "", "test"))
 		release()
 		require.True(t, r.finish(second).AbsenceChecked)
@@ -291,6 +159,13 @@ func TestEmptyOrBrokenExportProvesNoAbsence(t *testing.T) {
 
 	r.answerExport(http.StatusBadRequest, `{"errors":[{"status":"400","message":"exports are off"}]}`)
 	require.Contains(t, r.reconcile(1).Error, "exports are off")
+
+	capped, _ := r.sim.Product("100001")
+	row, err := json.Marshal(capped)
+	require.NoError(t, err)
+	r.answerExport(http.StatusOK, string(row)+strings.Repeat("\n{}", 3999))
+	require.EqualValues(t, "maybe cut short", r.reconcile(1).Ending)
+	require.EqualValues(t, "complete", r.reconcile(1, "--expect-count", "4000").Ending)
 	r.sim.Intercept(nil)
 
 	r.sim.Edit("100001", joorsim.Core)
