@@ -61,7 +61,7 @@ func (w *walk) lookForWitness(ctx context.Context, client *joor.Client, absent [
 	if err != nil || len(witnesses) == 0 {
 		return err
 	}
-	ids := append(witnesses, absent[:min(len(absent), joor.MaxIDs-len(witnesses))]...)
+	ids := slices.Concat(witnesses, absent[:min(len(absent), joor.MaxIDs-len(witnesses))])
 	if _, err := client.ExportPage(ctx, joor.ExportCursor{}, ids, func(row joor.Row) error { return w.take(ctx, row) }); err != nil {
 		return err
 	}
