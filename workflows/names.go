@@ -27,24 +27,25 @@ func SystemID(kind string, scope ...string) string {
 	return strings.Join(append([]string{systemPrefix + kind}, scope...), "/")
 }
 
-var escapeID = strings.NewReplacer("%", "%25", "/", "%2F")
+// The Temporal UI percent-decodes an ID twice, so it cannot open one that holds a %.
+var escapeID = strings.NewReplacer("~", "~7E", "%", "~25", "/", "~2F")
 
 // DeliveryWorkflowID is the ID of a delivery's workflow: the delivery ID, after
 // "<account>/" for any account but the default. What could pass for another
-// workflow's ID is percent-escaped, and what is too long is hashed.
+// workflow's ID is escaped as ~ and its hex code, and what is too long is hashed.
 func DeliveryWorkflowID(account, deliveryID string) string {
 	id := escapeID.Replace(deliveryID)
 	if rest, ok := strings.CutPrefix(id, systemPrefix); ok {
-		id = "joorsync%3A" + rest
+		id = "joorsync~3A" + rest
 	} else if rest, ok := strings.CutPrefix(id, "temporal-sys-"); ok {
-		id = "temporal%2Dsys-" + rest
+		id = "temporal~2Dsys-" + rest
 	}
 	prefix := ""
 	if account != catalog.DefaultAccount {
 		prefix = account + "/"
 	}
 	if len(prefix)+len(id) > catalog.MaxID {
-		id = "%" + catalog.HashID(deliveryID) // no escaped ID starts with %s
+		id = "~" + catalog.HashID(deliveryID) // no escaped ID starts with ~s
 	}
 	return prefix + id
 }

@@ -20,13 +20,14 @@ func TestNoTwoWorkflowsShareAnID(t *testing.T) {
 	taken := map[string]bool{workflows.SystemID("drain"): true, workflows.SystemID("monitor", "acme"): true}
 	for _, account := range []string{"default", "acme"} {
 		for _, id := range []string{
-			"1", "acme/1", "acme%2F1", "joorsync:drain", "joorsync%3Adrain", "joorsync:monitor/acme", "temporal-sys-scheduler:a",
-			long, catalog.HashID(long), "%" + catalog.HashID(long), strings.Repeat("/", 100),
+			"1", "acme/1", "acme%2F1", "acme~2F1", "joorsync:drain", "joorsync~3Adrain", "joorsync:monitor/acme", "temporal-sys-scheduler:a",
+			long, catalog.HashID(long), "~" + catalog.HashID(long), strings.Repeat("/", 100),
 		} {
 			workflowID := workflows.DeliveryWorkflowID(account, id)
 			require.False(t, taken[workflowID], workflowID)
 			require.LessOrEqual(t, len(workflowID), 255)
 			require.False(t, strings.HasPrefix(workflowID, "temporal-sys-"))
+			require.NotContains(t, workflowID, "%", "the Temporal UI could not open it")
 			taken[workflowID] = true
 		}
 	}
