@@ -143,13 +143,13 @@ func (c explainCmd) addHistory(ctx context.Context, mirror *store.Store, r *prod
 }
 
 func (r *productReport) describe(p *store.Provenance, only string) {
-	r.State, r.VersionAt, r.InDoubtSince = productDeleted, p.Version, p.DoubtAt
-	if p.Live() {
-		r.State = productLive
-	}
+	r.VersionAt, r.InDoubtSince = p.Version, p.DoubtAt
 	if !p.DeletedAt.IsZero() {
 		accepted := strings.HasPrefix(p.DeletedBy, workflows.SystemID("")) // a person took JOOR's side
-		r.Tombstone = newOrigin(p.DeletedBy, p.DeletedAt, accepted)
+		r.State, r.Tombstone = productDeleted, newOrigin(p.DeletedBy, p.DeletedAt, accepted)
+	}
+	if p.Live() {
+		r.State = productLive
 	}
 	for part := range catalog.AllParts.All() {
 		if only != "" && only != part.String() {
