@@ -97,6 +97,7 @@ func TestExplainAndDelivery(t *testing.T) {
 		prices := s.says(t, []string{"explain", "42", "--part", "prices"}, `"wholesale": 120.50`, "delivery newer", "late product.updated")
 		require.NotContains(t, prices, "renamed")
 		require.NotContains(t, prices, "raise --limit")
+		require.NotContains(t, prices, "Warning")
 		require.NotContains(t, s.says(t, []string{"explain", "42", "--limit", "1"}, "raise --limit"), "late product.updated")
 		s.says(t, []string{"explain", "42", "--json"}, `"state": "live"`, `"wholesale": 120.50`, `"set_by": { "kind": "delivery", "id": "newer"`)
 	})
@@ -142,10 +143,11 @@ func TestExplainAndDelivery(t *testing.T) {
 			"prices":[{"currency":"EUR","wholesale":70.00},{"currency":"USD","wholesale":85.00}]}]`), 0o600))
 		s.MustRun("reconcile", "--file", export, "--product", "45")
 
-		text := s.says(t, []string{"explain", "45"}, "export joorsync:reconcile/default/", "/history",
+		text := s.says(t, []string{"explain", "45"}, "delivery stale, confirmed by export joorsync:reconcile/default/", "/history",
 			`prices was {"currency": "USD", "wholesale": 80.00} now {"currency": "USD", "wholesale": 85.00}`,
 			`images emptied ours {"url": "cape.jpg"} JOOR nothing`)
 		require.NotContains(t, text, "EUR")
+		require.Equal(t, 1, strings.Count(text, "confirmed by"), "the export changed the prices, and only repeated the core")
 		require.NotContains(t, s.says(t, []string{"explain", "45", "--part", "prices"}, "EUR", "80.00"), "emptied")
 	})
 
@@ -167,6 +169,7 @@ func TestExplainAndDelivery(t *testing.T) {
 		require.NoError(t, err)
 		s.says(t, []string{"delivery", "lost"}, "State expired", "failed, HTTP 502", "expired, no HTTP status")
 		s.says(t, []string{"delivery", "knocking"}, "State retrying")
+		s.says(t, []string{"explain", "42"}, "Warning deliveries to this account were lost")
 	})
 
 	t.Run("what was never seen is an error", func(t *testing.T) {

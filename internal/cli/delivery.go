@@ -71,7 +71,12 @@ type deliveryWorkflow struct {
 	URL       string    `json:"url"`
 }
 
-func (c deliveryCmd) Validate() error { return config.CheckAccountName(c.Account) }
+func (c deliveryCmd) Validate() error {
+	if c.DeliveryID == "" {
+		return errors.New("the delivery ID is empty")
+	}
+	return config.CheckAccountName(c.Account)
+}
 
 func (c deliveryCmd) Run(ctx context.Context, e *env) error {
 	c.DeliveryID = catalog.CleanID(c.DeliveryID)

@@ -57,25 +57,15 @@ type partReport struct {
 	Part      string          `json:"part"`
 	VersionAt time.Time       `json:"version_at,omitzero"`
 	SetBy     *origin         `json:"set_by"`
-	Hidden    bool            `json:"hidden"` // nothing has named it since the delete
+	ChangedBy string          `json:"changed_by,omitzero"` // an earlier delivery, whose content SetBy only repeated
+	Hidden    bool            `json:"hidden"`              // nothing has named it since the delete
 	Content   json.RawMessage `json:"content"`
 }
 
-// origin is the delivery or export that set a part, or deleted the product.
-type origin struct {
-	Kind      string    `json:"kind"`
-	ID        string    `json:"id"`
-	ArrivedAt time.Time `json:"arrived_at"`
-	URL       string    `json:"url"`
-}
-
-// The kinds of origin.
-const (
-	fromADelivery = "delivery"
-	fromAnExport  = "export" // read by a reconciliation, or accepted by a person
-)
-
 func (c explainCmd) Validate() error {
+	if c.ProductID == "" {
+		return errors.New("the product ID is empty")
+	}
 	if c.Limit < 1 || c.Limit > 10_000 {
 		return errors.New("--limit: must be from 1 to 10000")
 	}
@@ -109,11 +99,10 @@ func (c explainCmd) Run(ctx context.Context, e *env) error {
 	if err := r.link(ctx, e, mirror); err != nil {
 		return err
 	}
-	subscription, err := mirror.Subscription(ctx, c.Account)
-	if err != nil {
+	r.creditChanges()
+	if r.Warnings, err = lagWarnings(ctx, mirror, c.Account); err != nil {
 		return err
 	}
-	r.Warnings = lagWarnings(subscription)
 
 	if c.JSON {
 		return e.printJSON(r)
@@ -165,51 +154,26 @@ func (r *productReport) describe(p *store.Provenance, only string) {
 	}
 }
 
-func newOrigin(source string, at time.Time, fromExport bool) *origin {
-	if fromExport {
-		return &origin{Kind: fromAnExport, ID: source, ArrivedAt: at}
+// lagWarnings names the reasons why JOOR may have changes that the mirror lacks.
+func lagWarnings(ctx context.Context, mirror *store.Store, account string) ([]string, error) {
+	subscription, err := mirror.Subscription(ctx, account)
+	if err != nil {
+		return nil, err
 	}
-	return &origin{Kind: fromADelivery, ID: source, ArrivedAt: at}
-}
-
-// origins lists what made the product as it is. One delivery may come several times.
-func (r *productReport) origins() []*origin {
-	origins := []*origin{r.Tombstone}
-	for _, part := range r.Parts {
-		origins = append(origins, part.SetBy)
-	}
-	return slices.DeleteFunc(origins, func(o *origin) bool { return o == nil })
-}
-
-// link gives each origin its page in the Temporal UI.
-func (r *productReport) link(ctx context.Context, e *env, mirror *store.Store) error {
-	for _, o := range r.origins() {
-		if o.Kind == fromADelivery {
-			o.URL = e.workflowURL(workflows.DeliveryWorkflowID(r.Account, o.ID))
-			continue
-		}
-		// Reconciliations can share an ID, whose page shows only the latest.
-		run, err := mirror.RunThatBegan(ctx, r.Account, o.ID, o.ArrivedAt)
-		if err != nil {
-			return err
-		}
-		if o.URL = e.workflowURL(o.ID); run != nil {
-			o.URL += "/" + run.ExecutionID + "/history"
-		}
-	}
-	return nil
-}
-
-// lagWarnings names the reasons why JOOR may have changes that no delivery here shows.
-func lagWarnings(s store.Subscription) []string {
 	warnings := []string{}
-	if s.State == "suspended" {
+	if subscription.State == "suspended" {
 		warnings = append(warnings, "the subscription is suspended, so JOOR is holding changes back: see joorsync status")
 	}
-	if s.Expired24h != nil && *s.Expired24h > 0 {
-		warnings = append(warnings, fmt.Sprintf("JOOR gave up on %d of this account's deliveries in the last 24 hours: see joorsync status", *s.Expired24h))
+	if lostAt := subscription.ResyncWantedAt; lostAt != nil {
+		runs, err := mirror.LastRuns(ctx, account)
+		if err != nil {
+			return nil, err
+		}
+		if runs.Complete == nil || runs.Complete.BeganAt.Before(*lostAt) {
+			warnings = append(warnings, "deliveries to this account were lost, and no reconciliation has covered them yet: see joorsync status")
+		}
 	}
-	return warnings
+	return warnings, nil
 }
 
 func (r *productReport) compareCommand() string {

@@ -86,6 +86,9 @@ func (r *productReport) partRows() [][]string {
 			continue
 		}
 		setBy := p.SetBy.String()
+		if p.ChangedBy != "" {
+			setBy = "delivery " + p.ChangedBy + ", confirmed by " + setBy
+		}
 		if p.Hidden && r.State == productLive {
 			setBy += ", before the delete: reads as empty"
 		}
@@ -103,5 +106,3 @@ func (r *productReport) linkRows() [][]string {
 	}
 	return append(rows, []string{"Compare with JOOR", r.compareCommand()})
 }
-
-func (o *origin) String() string { return o.Kind + " " + o.ID }
