@@ -92,7 +92,7 @@ func (c explainCmd) Run(ctx context.Context, e *env) error {
 	if err := c.addHistory(ctx, mirror, r); err != nil {
 		return err
 	}
-	if r.State == productAbsent && len(r.Deliveries)+len(r.Discrepancies) == 0 {
+	if len(r.Parts)+len(r.Deliveries)+len(r.Discrepancies) == 0 {
 		return fmt.Errorf("account %s has never seen product %q: check the ID and --account, or ask JOOR with: %s",
 			c.Account, c.ProductID, r.compareCommand())
 	}
