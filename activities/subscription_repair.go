@@ -77,9 +77,9 @@ func (p planner) fullRun() RepairPlan {
 		plan  RepairPlan
 		since time.Time
 	)
-	switch lost := p.known.ResyncWantedAt; {
-	case lost != nil && (p.last.Complete == nil || p.last.Complete.BeganAt.Before(*lost)):
-		plan.Reason, since = "deliveries may have been lost", *lost
+	switch {
+	case p.last.LeaveUncovered(p.known):
+		plan.Reason, since = "deliveries may have been lost", *p.known.ResyncWantedAt
 	case p.last.Complete == nil:
 		plan.Reason, since = "the first backfill", p.known.WatchedSince
 	default:

@@ -13,7 +13,7 @@ func Markdown(text string) string {
 		switch {
 		case unicode.IsControl(r):
 			r = ' '
-		case strings.ContainsRune("\\`*_[]<>#|~&!:@", r):
+		case strings.ContainsRune("\\`*_[]<>#|~&!:${", r):
 			out.WriteByte('\\')
 		}
 		out.WriteRune(r)

@@ -164,14 +164,12 @@ func lagWarnings(ctx context.Context, mirror *store.Store, account string) ([]st
 	if subscription.State == "suspended" {
 		warnings = append(warnings, "the subscription is suspended, so JOOR is holding changes back: see joorsync status")
 	}
-	if lostAt := subscription.ResyncWantedAt; lostAt != nil {
-		runs, err := mirror.LastRuns(ctx, account)
-		if err != nil {
-			return nil, err
-		}
-		if runs.Complete == nil || runs.Complete.BeganAt.Before(*lostAt) {
-			warnings = append(warnings, "deliveries to this account were lost, and no reconciliation has covered them yet: see joorsync status")
-		}
+	runs, err := mirror.LastRuns(ctx, account)
+	if err != nil {
+		return nil, err
+	}
+	if runs.LeaveUncovered(subscription) {
+		warnings = append(warnings, "deliveries to this account were lost, and no reconciliation has covered them yet: see joorsync status")
 	}
 	return warnings, nil
 }

@@ -27,27 +27,24 @@ type Run struct {
 }
 
 func reconciliationOf(runs store.LastRuns, subscription store.Subscription, hasExport bool) Reconciliation {
-	last, complete := runs.Full, runs.Complete
+	last := runs.Full
 	// A saved export is the only way to reconcile an account without JOOR's.
 	if file := runs.Latest; !hasExport && file != nil && file.FileID != "" && file.ProductIDs == nil {
 		last = file
 		if file.Failure == "" && file.Ending == string(joor.EndComplete) {
-			complete = file
+			runs.Complete = file
 		}
 	}
 
-	r := Reconciliation{Running: runs.Running != nil}
+	r := Reconciliation{Running: runs.Running != nil, ResyncPending: runs.LeaveUncovered(subscription)}
 	if last != nil {
 		r.Last = &Run{
 			WorkflowID: last.WorkflowID, EndedAt: *last.EndedAt, Ending: last.Ending, Failure: last.Failure,
 			Read: last.Read, Repaired: last.Tally.Repaired, Created: last.Tally.Created,
 		}
 	}
-	if complete != nil {
-		r.CompleteAt = &complete.BeganAt
-	}
-	if wanted := subscription.ResyncWantedAt; wanted != nil {
-		r.ResyncPending = complete == nil || !complete.BeganAt.After(*wanted)
+	if runs.Complete != nil {
+		r.CompleteAt = &runs.Complete.BeganAt
 	}
 	return r
 }

@@ -82,6 +82,11 @@ type LastRuns struct {
 	Rewalk   *Run // of some products at JOOR, failed or not
 }
 
+// LeaveUncovered reports whether deliveries may have been lost since the last complete run began.
+func (l LastRuns) LeaveUncovered(s Subscription) bool {
+	return s.ResyncWantedAt != nil && (l.Complete == nil || l.Complete.BeganAt.Before(*s.ResyncWantedAt))
+}
+
 const (
 	realRun     = `ended_at IS NOT NULL AND NOT dry_run`
 	fullRun     = realRun + ` AND file_id = '' AND product_ids IS NULL`
