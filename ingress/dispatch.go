@@ -96,6 +96,10 @@ func (s *dispatcher) send(via path, d catalog.Delivery, deadline time.Time) (err
 			err = panicError(p)
 		}
 	}()
+	if via == viaTemporal {
+		// The SDK gives a call half of its context's time, and does not try again.
+		deadline = deadline.Add(time.Until(deadline))
+	}
 	ctx, cancel := context.WithDeadline(context.Background(), deadline)
 	defer cancel()
 	if via == viaInbox {

@@ -103,6 +103,22 @@ func TestASlowStartStillAnswersIfItIsFirst(t *testing.T) {
 	})
 }
 
+func TestASlowStartMayUseAllTheTimeLeftForTheAnswer(t *testing.T) {
+	atDesk(t, func(t *testing.T, s *desk) {
+		s.inbox.set(failing)
+		s.temporal.set(func(ctx context.Context) error { // takes 3 s, if the SDK lets it
+			deadline, _ := ctx.Deadline()
+			select {
+			case <-time.After(3 * time.Second):
+				return nil
+			case <-time.After(time.Until(deadline) / 2):
+				return context.DeadlineExceeded
+			}
+		})
+		require.Equal(t, outcome{viaTemporal, 3 * time.Second}, s.deliver())
+	})
+}
+
 func TestABurstGoesThroughTheInboxAndThenTemporalReturns(t *testing.T) {
 	atDesk(t, func(t *testing.T, s *desk) {
 		outcomes := s.load(64, time.Second)
