@@ -99,6 +99,10 @@ func TestStandaloneKeepsItsDataAndLeavesNoProcess(t *testing.T) {
 	password, err := os.ReadFile(filepath.Join(dir, "postgres", "password"))
 	require.NoError(t, err)
 	require.NotContains(t, demo.Logs(), strings.TrimSpace(string(password)))
+	log, err := os.ReadFile(filepath.Join(dir, "joorsync.log"))
+	require.NoError(t, err)
+	require.Contains(t, string(log), "listening")
+	require.NotContains(t, string(log), "without search attributes")
 	before := demo.mirror()
 	require.Greater(t, len(before), 100)
 

@@ -18,6 +18,7 @@ import (
 
 	"joorsync/internal/ports"
 	"joorsync/internal/postgres"
+	"joorsync/workflows"
 )
 
 const (
@@ -64,14 +65,17 @@ func startTemporalServer(ctx context.Context, db *postgres.Server, port int, dis
 	return t, nil
 }
 
-// createNamespace returns once the namespace is usable. One that exists keeps
-// its settings, since an operator may have changed them.
+// createNamespace returns once the namespace and joorsync's search attributes
+// are usable: the server takes a moment to see them, and a workflow started in
+// that moment could never be found by its product. A namespace that exists
+// keeps its settings, since an operator may have changed them.
 func (t *temporalServer) createNamespace(ctx context.Context) error {
 	c, err := t.client()
 	if err != nil {
 		return err
 	}
 	defer c.Close()
+	starter := workflows.NewStarter(c, namespace, t.log.log)
 	err = await(ctx, func() error {
 		_, err := c.WorkflowService().RegisterNamespace(ctx, &workflowservice.RegisterNamespaceRequest{
 			Namespace:                        namespace,
@@ -80,7 +84,10 @@ func (t *temporalServer) createNamespace(ctx context.Context) error {
 		if _, exists := errors.AsType[*serviceerror.NamespaceAlreadyExists](err); err != nil && !exists {
 			return err
 		}
-		_, err = c.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{})
+		if err := starter.Ping(ctx); err != nil { // It registers the attributes.
+			return err
+		}
+		_, err = c.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: workflows.ProductAttribute.GetName() + " IS NULL"})
 		return err
 	})
 	if err != nil {
