@@ -27,7 +27,8 @@ type attributes struct {
 	flight    singleflight.Group
 	settled   atomic.Bool
 	warned    atomic.Bool
-	refusedAt atomic.Int64 // Unix time
+	addedAt   atomic.Int64 // Unix time
+	refusedAt atomic.Int64
 }
 
 // register adds the attributes, unless Temporal has already given a firm answer.
@@ -45,7 +46,10 @@ func (a *attributes) register(ctx context.Context) {
 		})
 	})
 	switch serviceerror.ToStatus(err).Code() {
-	case codes.OK, codes.AlreadyExists, codes.PermissionDenied, codes.Unimplemented, codes.InvalidArgument:
+	case codes.OK, codes.AlreadyExists:
+		a.addedAt.Store(time.Now().Unix())
+		a.settled.Store(true)
+	case codes.PermissionDenied, codes.Unimplemented, codes.InvalidArgument:
 		a.settled.Store(true)
 	default: // the next start tries again
 	}
@@ -56,11 +60,16 @@ func (a *attributes) usable() bool {
 	return time.Since(time.Unix(a.refusedAt.Load(), 0)) > 10*time.Second
 }
 
-// refused reports whether a start failed for want of the attributes.
+// refused reports whether a start failed for want of the attributes. If it did,
+// usable tells whether to try with them again.
 func (a *attributes) refused(err error) bool {
 	invalid, ok := errors.AsType[*serviceerror.InvalidArgument](err)
 	if !ok || !strings.Contains(invalid.Message, "search attribute") {
 		return false
+	}
+	if time.Since(time.Unix(a.addedAt.Load(), 0)) < 15*time.Second {
+		time.Sleep(100 * time.Millisecond) // the server sees new attributes a few seconds late
+		return true
 	}
 	a.refusedAt.Store(time.Now().Unix())
 	if !a.warned.Swap(true) {

@@ -100,7 +100,7 @@ func (s *Starter) start(ctx context.Context, d activities.Delivery, label activi
 	options.TaskQueue = TaskQueue
 	options.StaticSummary = Markdown(label.Headline)
 
-	if s.attributes.usable() {
+	for s.attributes.usable() {
 		values := []temporal.SearchAttributeUpdate{AccountAttribute.ValueSet(d.Account)}
 		if label.ProductID != "" {
 			values = append(values, ProductAttribute.ValueSet(label.ProductID))
