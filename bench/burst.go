@@ -19,6 +19,10 @@ func burst(ctx context.Context, b *bench) error {
 			if err != nil {
 				return err
 			}
+			before, err := r.cpu()
+			if err != nil {
+				return err
+			}
 			s, err := load{connections: 64}.send(ctx, p.webhookURL, w.deliveries)
 			if err != nil {
 				return err
@@ -29,6 +33,9 @@ func burst(ctx context.Context, b *bench) error {
 			}
 			rates[c.name] = float64(len(w.deliveries)) / ended.Sub(s.began).Seconds()
 			b.note("burst_"+c.name+"_per_s", rates[c.name])
+			if err := b.noteCPU(r, "burst_"+c.name, before, len(w.deliveries)); err != nil {
+				return err
+			}
 			if c.name != "joorsync" {
 				b.note("burst_"+c.name+"_ack_p99_ms", quantile(s.answers, .99))
 			} else if err := b.afterBurst(ctx, r, p, s, w); err != nil {

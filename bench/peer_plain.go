@@ -24,6 +24,7 @@ func plainPeer(ctx context.Context, _ config.Settings, apply handle) (handle, er
 		return nil, err
 	}
 	options.Logger = quiet
+	options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{} // as joorsync has it
 	c, err := client.DialContext(ctx, options)
 	if err != nil {
 		return nil, err

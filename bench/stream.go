@@ -22,6 +22,10 @@ func stream(ctx context.Context, b *bench) error {
 			if err != nil {
 				return err
 			}
+			before, err := r.cpu()
+			if err != nil {
+				return err
+			}
 			s, err := load{connections: 4}.send(ctx, p.webhookURL, w.deliveries)
 			if err != nil {
 				return err
@@ -38,6 +42,9 @@ func stream(ctx context.Context, b *bench) error {
 			}
 			rates[c.name] = float64(w.distinct) / time.Since(s.began).Seconds()
 			b.note("stream_"+c.name+"_per_s", rates[c.name])
+			if err := b.noteCPU(r, "stream_"+c.name, before, w.distinct); err != nil {
+				return err
+			}
 			if err := b.afterStream(ctx, r, c.name, w); err != nil {
 				return err
 			}

@@ -66,6 +66,8 @@ func Serve(ctx context.Context, settings config.Settings, options Options) (err 
 	defer p.inbox.Close()
 	p.Temporal.Logger = log.NewStructuredLogger(p.Log)
 	p.Temporal.MetricsHandler = metrics.NewSDKHandler(p.metrics)
+	// The SDK's gzip takes a tenth of a delivery's time, to save a few kilobytes.
+	p.Temporal.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{}
 	if p.temporal, err = client.NewLazyClient(p.Temporal); err != nil {
 		return fmt.Errorf("the Temporal settings: %w", err)
 	}

@@ -89,6 +89,9 @@ func temporalTuning(disposable bool) dynamicconfig.StaticClient {
 		dynamicconfig.TimerProcessorSchedulerWorkerCount.Key():      32,
 		dynamicconfig.VisibilityProcessorSchedulerWorkerCount.Key(): 32,
 
+		// The list of workflows lags a little more, and so gets one write, not two, for a workflow that is soon over.
+		dynamicconfig.VisibilityProcessorMaxPollRPS.Key(): 4,
+
 		// The UI and joorsync's commands share this limit, which is 10 a second by default.
 		dynamicconfig.FrontendMaxNamespaceVisibilityRPSPerInstance.Key(): 200,
 	}

@@ -11,10 +11,11 @@ import (
 	"joorsync/internal/catalog"
 )
 
-// A batch read from the inbox ends at whichever of these it reaches first.
+// A batch read from the inbox ends at whichever of these it reaches first. A
+// larger one is no faster, and copying it delays the answers of the same process.
 const (
-	batchRows  = 1000
-	batchBytes = 8 << 20
+	batchRows  = 500
+	batchBytes = 1 << 20
 )
 
 // Pending reports whether any delivery still lacks its apply or its workflow.
