@@ -22,6 +22,7 @@ type handle func(context.Context, catalog.Delivery) error
 var peers = map[string]func(ctx context.Context, settings config.Settings, apply handle) (handle, error){
 	"river":  riverPeer,
 	"plain":  plainPeer,
+	"empty":  emptyPeer,
 	"direct": func(_ context.Context, _ config.Settings, apply handle) (handle, error) { return apply, nil },
 }
 

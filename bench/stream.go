@@ -16,7 +16,7 @@ func stream(ctx context.Context, b *bench) error {
 	for _, c := range []struct {
 		name  string
 		start contender
-	}{{"joorsync", joorsync}, {"split", joorsyncSplit}, {"plain", peer("plain")}} {
+	}{{"joorsync", joorsync}, {"split", joorsyncSplit}, {"plain", peer("plain")}, {"empty", peer("empty")}} {
 		err := withRig(ctx, func(r *rig) error {
 			p, err := c.start(ctx, r)
 			if err != nil {
@@ -28,9 +28,6 @@ func stream(ctx context.Context, b *bench) error {
 			}
 			s, err := load{connections: 4}.send(ctx, p.webhookURL, w.deliveries)
 			if err != nil {
-				return err
-			}
-			if _, err := r.awaitMirror(ctx, w); err != nil {
 				return err
 			}
 			err = until(ctx, func() (bool, error) {
@@ -45,6 +42,9 @@ func stream(ctx context.Context, b *bench) error {
 			if err := b.noteCPU(r, "stream_"+c.name, before, w.distinct); err != nil {
 				return err
 			}
+			if c.name == "empty" {
+				return nil
+			}
 			if err := b.afterStream(ctx, r, c.name, w); err != nil {
 				return err
 			}
@@ -55,6 +55,7 @@ func stream(ctx context.Context, b *bench) error {
 		}
 	}
 	b.note("stream_vs_plain", rates["joorsync"]/rates["plain"])
+	b.note("stream_empty_vs_plain", rates["empty"]/rates["plain"])
 	return nil
 }
 

@@ -15,17 +15,12 @@ import (
 	"joorsync/internal/config"
 )
 
+const queue = "peer"
+
 // plainPeer starts a workflow with one ordinary activity for each delivery. It
 // has none of joorsync's summary or search attributes to pay for.
 func plainPeer(ctx context.Context, _ config.Settings, apply handle) (handle, error) {
-	const queue = "plain"
-	options, err := envconfig.LoadDefaultClientOptions()
-	if err != nil {
-		return nil, err
-	}
-	options.Logger = quiet
-	options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{} // as joorsync has it
-	c, err := client.DialContext(ctx, options)
+	c, err := dialTemporal(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -48,4 +43,31 @@ func plainPeer(ctx context.Context, _ config.Settings, apply handle) (handle, er
 		}, "ApplyDelivery", activities.Inline(d))
 		return err
 	}, w.Start()
+}
+
+// emptyPeer is no mirror. It starts a workflow that has no input and does
+// nothing, eagerly: no design with a workflow for each delivery can be faster.
+func emptyPeer(ctx context.Context, _ config.Settings, _ handle) (handle, error) {
+	c, err := dialTemporal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w := worker.New(c, queue, worker.Options{})
+	w.RegisterWorkflowWithOptions(func(workflow.Context) error { return nil }, workflow.RegisterOptions{Name: "ApplyDelivery"})
+	return func(ctx context.Context, d catalog.Delivery) error {
+		_, err := c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+			ID: d.ID, TaskQueue: queue, WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE, EnableEagerStart: true,
+		}, "ApplyDelivery")
+		return err
+	}, w.Start()
+}
+
+func dialTemporal(ctx context.Context) (client.Client, error) {
+	options, err := envconfig.LoadDefaultClientOptions()
+	if err != nil {
+		return nil, err
+	}
+	options.Logger = quiet
+	options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{} // as joorsync has it
+	return client.DialContext(ctx, options)
 }
