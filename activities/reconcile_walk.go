@@ -49,8 +49,11 @@ func (a *Exports) step(ctx context.Context, runID int64, work func(*walk) error)
 		for pause(ctx, time.Second) {
 			activity.RecordHeartbeat(ctx, Progress{Read: int(w.read.Load())})
 			quick, cancel := context.WithTimeout(ctx, time.Second)
-			_ = a.Store.TouchRun(quick, runID, int(w.read.Load())) // the work meets the same fault, and reports it
+			err := a.Store.TouchRun(quick, runID, int(w.read.Load())) // the work meets any other fault too, and reports it
 			cancel()
+			if errors.Is(err, store.ErrRunEnded) { // Temporal tells of a cancellation only seconds later
+				stop()
+			}
 		}
 	}()
 

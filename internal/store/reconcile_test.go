@@ -220,3 +220,18 @@ func TestAFileIsStagedWholeOrNotAtAll(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, iotest.TestReader(file, content))
 }
+
+func TestAStepThatOutlivesItsRunReportsNothingMissing(t *testing.T) {
+	t.Parallel()
+	m, ctx := newTestMirror(t), t.Context()
+	m.apply(renaming("a", 1, 1))
+	run := m.beginRun(store.Run{BeganAt: catalogtest.At(10)})
+	row, err := catalog.ParseRow([]byte(exportedAt(1, 1, `"name":"v1"`)))
+	require.NoError(t, err)
+	require.NoError(t, m.ReconcileRows(ctx, run, []store.ExportRow{{Event: row}}))
+
+	_, err = m.EndRun(ctx, run.ID, "canceled")
+	require.NoError(t, err)
+	require.NoError(t, m.ReconcileGaps(ctx, run, store.Gaps{Absence: true}))
+	require.Empty(t, m.openDiscrepancies())
+}

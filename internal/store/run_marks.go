@@ -57,7 +57,9 @@ func (s *Store) Unseen(ctx context.Context, run *Run) ([]string, error) {
 	return s.unmarked(ctx, run, `live`)
 }
 
-// unmarked uses EXCEPT, for which no bad estimate can give a quadratic plan.
+// unmarked lists nothing once the run has ended: its marks are gone then, and a
+// step that outlived it would take every product for absent. It uses EXCEPT,
+// for which no bad estimate can give a quadratic plan.
 func (s *Store) unmarked(ctx context.Context, run *Run, condition string) ([]string, error) {
 	scope := `$3::text[] IS NULL`
 	if run.ProductIDs != nil {
@@ -65,6 +67,7 @@ func (s *Store) unmarked(ctx context.Context, run *Run, condition string) ([]str
 	}
 	return s.productIDs(ctx, `
 		SELECT product_id FROM joor.product_state AS p WHERE account = $2 AND `+scope+` AND (`+condition+`)
+		AND EXISTS (SELECT FROM joor.reconcile_runs WHERE id = $1 AND ended_at IS NULL)
 		EXCEPT SELECT unnest(product_ids) FROM joor.reconcile_marks WHERE run_id = $1
 		ORDER BY 1`, run.ID, run.Account, run.ProductIDs)
 }
