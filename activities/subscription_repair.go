@@ -73,6 +73,7 @@ func (p planner) plan() RepairPlan {
 
 // fullRun is due until a complete one has begun after the need arose.
 func (p planner) fullRun() RepairPlan {
+	const day = 24 * time.Hour
 	var (
 		plan  RepairPlan
 		since time.Time
@@ -82,12 +83,14 @@ func (p planner) fullRun() RepairPlan {
 		plan.Reason, since = "deliveries may have been lost", *p.known.ResyncWantedAt
 	case p.last.Complete == nil:
 		plan.Reason, since = "the first backfill", p.known.WatchedSince
+	case p.last.Full != nil && p.last.Full.Failure != "" && p.now.Sub(p.last.Complete.BeganAt) > day:
+		plan.Reason, since = "the last run failed, and none has been complete for a day", p.last.Complete.BeganAt.Add(day)
 	default:
 		return plan
 	}
 	longest := time.Hour
 	if p.last.Full != nil && p.last.Full.Failure == "" {
-		longest = 24 * time.Hour // an export that is empty or capped tends to stay so
+		longest = day // an export that is empty or capped tends to stay so
 	}
 	return p.backOff(plan, since, p.last.Full, longest)
 }

@@ -38,6 +38,8 @@ func TestWhichRepairIsDue(t *testing.T) {
 		"a run that has just failed":      {planner{known: lost(30), last: store.LastRuns{Complete: old, Full: run(14, "502")}}, waits},
 		"one that failed long enough ago": {planner{known: lost(30), last: store.LastRuns{Complete: old, Full: run(16, "502")}}, full},
 		"failures for days":               {planner{known: lost(5000), last: store.LastRuns{Full: run(61, "502")}}, full},
+		"a daily run that failed":         {planner{last: store.LastRuns{Complete: run(1450, ""), Full: run(9, "502")}}, full},
+		"a failure on a covered day":      {planner{last: store.LastRuns{Complete: run(600, ""), Full: run(9, "502")}}, nothing},
 		"a capped export for days":        {planner{known: lost(5000), last: store.LastRuns{Full: run(61, "")}}, waits},
 		"doubts beside a capped export":   {planner{known: lost(5000), doubts: doubts(2), last: store.LastRuns{Full: run(61, "")}}, rewalk},
 		"a few doubts":                    {planner{doubts: doubts(300), last: store.LastRuns{Complete: old}}, rewalk},
