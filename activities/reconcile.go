@@ -150,6 +150,8 @@ func whyAbsenceIsUnproved(ending joor.Ending, at checkpoint) string {
 	switch {
 	case ending == joor.EndEmpty:
 		return "the export is empty"
+	case at.Recalled > maxRecalled:
+		return "the export left out many products that JOOR has when asked by ID (check that it takes its page parameter)"
 	case ending == joor.EndMaybeCutShort:
 		return "the export has no pages and is long enough for JOOR to have cut it short"
 	case ending == endWrongCount:
@@ -172,6 +174,7 @@ type checkpoint struct {
 	Bad      int               `json:"bad"`
 	Nameless int               `json:"nameless"` // bad rows without an ID
 	BadRows  []BadRow          `json:"bad_rows"`
+	Recalled int               `json:"recalled"` // rows that came only when asked for by ID
 
 	// Unfiltered says that a product came which was not asked for.
 	Unfiltered bool `json:"unfiltered"`

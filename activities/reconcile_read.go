@@ -16,8 +16,8 @@ type Reading struct {
 }
 
 // ReadExport judges rows from the run's last checkpoint on. It returns at the
-// end of the export, or between two pages once it has run for five minutes or
-// the worker stops. Rows that a second call judges again change nothing more.
+// end of the export, at a checkpoint if the worker stops, or between two pages
+// after five minutes. Rows that a second call judges again change nothing more.
 func (a *Exports) ReadExport(ctx context.Context, in Reading) (progress Progress, err error) {
 	err = a.step(ctx, in.RunID, func(w *walk) (err error) {
 		switch {
@@ -28,10 +28,15 @@ func (a *Exports) ReadExport(ctx context.Context, in Reading) (progress Progress
 			err = a.readPages(ctx, w)
 		}
 		progress = Progress{Read: w.at.Read, Done: err == nil && w.run.Ending != ""}
-		if progress.Done && in.ExpectCount > 0 {
+		switch {
+		case !progress.Done:
+			return err
+		case w.run.ProductIDs == nil && w.at.Bad > 0 && w.at.Bad == w.at.Read: // or it would pass for a backfill, and cover lost deliveries
+			return Final(fmt.Errorf("no row of the export is a product in the webhook's shape: %s", w.at.BadRows[0].Reason))
+		case in.ExpectCount > 0:
 			return w.checkCount(ctx, in.ExpectCount)
 		}
-		return err
+		return nil
 	})
 	return progress, err
 }
@@ -68,7 +73,7 @@ func (w *walk) readPage(ctx context.Context, client *joor.Client) error {
 	ids := w.run.ProductIDs[w.at.Asked:]
 	ids = ids[:min(len(ids), joor.MaxIDs)]
 	w.page = w.run.Pages + 1
-	next, err := client.ExportPage(ctx, w.at.Cursor, ids, func(row joor.Row) error { return w.take(ctx, row) })
+	next, err := w.takePage(ctx, client, w.at.Cursor, ids)
 	if err != nil {
 		return err
 	}
@@ -87,6 +92,10 @@ func (w *walk) readPage(ctx context.Context, client *joor.Client) error {
 		}
 	}
 	return w.save(ctx)
+}
+
+func (w *walk) takePage(ctx context.Context, client *joor.Client, at joor.ExportCursor, ids []string) (joor.ExportCursor, error) {
+	return client.ExportPage(ctx, at, ids, func(row joor.Row) error { return w.take(ctx, row) })
 }
 
 func (w *walk) wholeEnding() string {

@@ -9,8 +9,13 @@ import (
 	"joorsync/internal/store"
 )
 
-// maxSecondLooks bounds the credits that AskAgainForAbsent spends.
-const maxSecondLooks = 10 * joor.MaxIDs
+const (
+	// maxSecondLooks bounds the credits that AskAgainForAbsent spends.
+	maxSecondLooks = 10 * joor.MaxIDs
+
+	// maxRecalled is how many products a complete export may have skipped.
+	maxRecalled = 100
+)
 
 // AskAgainForAbsent tests the claim that live products are not in the export.
 // A second call asks again for those that are still absent.
@@ -37,14 +42,19 @@ func (a *Exports) AskAgainForAbsent(ctx context.Context, runID int64) error {
 }
 
 // lookAgain asks for products by ID. Pages shift when a product is deleted
-// between two of them, which makes an export skip another.
+// between two of them, which makes an export skip another. One that has skipped
+// many ended early, and lacks products that we know nothing of too.
 func (w *walk) lookAgain(ctx context.Context, client *joor.Client, absent []string) error {
 	w.want(absent)
 	for ids := range slices.Chunk(absent[:min(len(absent), maxSecondLooks)], joor.MaxIDs) {
 		for at := (joor.ExportCursor{}); at.End == "" && !w.at.Unfiltered; {
+			before := w.at.Read
 			var err error
-			if at, err = client.ExportPage(ctx, at, ids, func(row joor.Row) error { return w.take(ctx, row) }); err != nil {
+			if at, err = w.takePage(ctx, client, at, ids); err != nil {
 				return err
+			}
+			if w.at.Recalled += w.at.Read - before; w.at.Recalled > maxRecalled {
+				w.run.Ending = string(joor.EndMaybeCutShort)
 			}
 			if err := w.save(ctx); err != nil {
 				return err
@@ -62,7 +72,7 @@ func (w *walk) lookForWitness(ctx context.Context, client *joor.Client, absent [
 		return err
 	}
 	ids := slices.Concat(witnesses, absent[:min(len(absent), joor.MaxIDs-len(witnesses))])
-	if _, err := client.ExportPage(ctx, joor.ExportCursor{}, ids, func(row joor.Row) error { return w.take(ctx, row) }); err != nil {
+	if _, err := w.takePage(ctx, client, joor.ExportCursor{}, ids); err != nil {
 		return err
 	}
 	w.run.Ending = w.wholeEnding()

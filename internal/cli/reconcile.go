@@ -15,6 +15,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"joorsync/activities"
+	"joorsync/internal/joor"
 	"joorsync/internal/store"
 	"joorsync/workflows"
 )
@@ -30,7 +31,8 @@ type reconcileCmd struct {
 
 func (reconcileCmd) Help() string {
 	return "A worker does the work, and the command waits for it. Nothing is deleted or emptied: such differences " +
-		"become discrepancies. The command exits with 1 if the run failed or a row could not be applied."
+		"become discrepancies. The command exits with 1 if the run failed, a row could not be applied, " +
+		"or the export was empty or may be cut short."
 }
 
 func (c reconcileCmd) input() activities.ReconcileInput {
@@ -96,7 +98,7 @@ func (c reconcileCmd) Run(ctx context.Context, e *env) error {
 	} else {
 		printReconciled(e, result)
 	}
-	return cmp.Or(err, shortfallOf(result))
+	return cmp.Or(err, c.shortfall(result))
 }
 
 func stageFile(ctx context.Context, mirror *store.Store, path string, stdin io.Reader) (id string, err error) {
@@ -191,12 +193,16 @@ func printReconciled(e *env, r activities.ReconcileResult) {
 	}
 }
 
-func shortfallOf(r activities.ReconcileResult) error {
+func (c reconcileCmd) shortfall(r activities.ReconcileResult) error {
 	switch {
 	case r.Error != "":
 		return errors.New(r.Error)
 	case r.Bad > 0:
 		return fmt.Errorf("%d of %d rows could not be applied", r.Bad, r.Read)
+	case r.Ending == joor.EndMaybeCutShort:
+		return errors.New("the export may be cut short, so the mirror may still lack products")
+	case r.Ending == joor.EndEmpty && c.Product == nil: // for chosen products, no row can be the true answer
+		return errors.New("the export is empty, so nothing was compared")
 	}
 	return nil
 }

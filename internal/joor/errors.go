@@ -1,7 +1,6 @@
 package joor
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -20,9 +19,6 @@ const (
 	CutShort    Kind = "cut short"   // the body broke off
 	Unexpected  Kind = "unexpected"  // the reply is not what we assume
 )
-
-// ErrCutShort matches, with errors.Is, an Error of the kind CutShort.
-var ErrCutShort = errors.New("cut short")
 
 // Error is a failed call. One that a Client returns holds no secret and no
 // URL, and its text is safe to print.
@@ -60,9 +56,6 @@ func (e *Error) Error() string {
 	}
 	return strings.Join(parts, ": ")
 }
-
-// Is supports ErrCutShort.
-func (e *Error) Is(target error) bool { return target == ErrCutShort && e.Kind == CutShort }
 
 func describeEntries(entries []ErrorEntry) string {
 	var texts []string

@@ -27,7 +27,7 @@ type Ending string
 const (
 	EndComplete      Ending = "complete"
 	EndEmpty         Ending = "empty"
-	EndMaybeCutShort Ending = "maybe cut short" // unpaged, and as long as JOOR lets a list be
+	EndMaybeCutShort Ending = "maybe cut short" // it ended, but may not hold every product
 )
 
 // ExportCursor is a place between two pages of an export. The zero value is
@@ -36,6 +36,8 @@ type ExportCursor struct {
 	Pages int    `json:"pages"`
 	Rows  int    `json:"rows"`
 	End   Ending `json:"end,omitempty"` // empty while there is more
+
+	Capped bool `json:"capped,omitempty"` // the last page is as long as JOOR lets a list without pages be
 
 	// Hashes of the last page's first ID and of all its IDs, to know it if it
 	// comes again. Its bytes would not do: products change between requests.
@@ -82,10 +84,14 @@ func (c *Client) ExportPage(ctx context.Context, at ExportCursor, productIDs []s
 	})
 	switch {
 	case errors.Is(err, errRepeat) || (err == nil && at.Pages > 0 && next.All == at.All):
-		at.End = at.endByRepeat()
+		// The export has no pages. A change between two requests can make it seem to have a few.
+		if at.End = EndComplete; at.Capped {
+			at.End = EndMaybeCutShort
+		}
 	case err != nil:
 		return at, err
 	case next.Rows > at.Rows:
+		next.Capped = next.Rows-at.Rows >= unpagedLimit
 		return next, nil
 	case at.Rows == 0:
 		at.End = EndEmpty
@@ -93,15 +99,6 @@ func (c *Client) ExportPage(ctx context.Context, at ExportCursor, productIDs []s
 		at.End = EndComplete
 	}
 	return at, nil
-}
-
-// endByRepeat judges an export whose next page is its last one again. After
-// one page, that means it has no pages, and JOOR may have capped the list.
-func (at ExportCursor) endByRepeat() Ending {
-	if at.Pages == 1 && at.Rows >= unpagedLimit {
-		return EndMaybeCutShort
-	}
-	return EndComplete
 }
 
 // identity returns a row's id as it is written, reading no further than it

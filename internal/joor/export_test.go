@@ -33,14 +33,15 @@ func TestHowAnExportEnds(t *testing.T) {
 		rows  int
 		end   Ending
 	}{
-		"an empty page":                  {[]string{lines(1, 2), lines(3), ""}, 3, EndComplete},
-		"nothing at all":                 {[]string{`{"data":[]}`}, 0, EndEmpty},
-		"unpaged":                        {[]string{lines(1, 2)}, 2, EndComplete},
-		"unpaged and edited meanwhile":   {[]string{lines(1, 2), strings.ReplaceAll(lines(1, 2, 3), "coat", "cape")}, 2, EndComplete},
-		"unpaged in no fixed order":      {[]string{lines(1, 2), lines(2, 1)}, 2, EndComplete},
-		"unpaged and just under the cap": {[]string{lines(capped[1:]...)}, unpagedLimit - 1, EndComplete},
-		"unpaged and at the cap":         {[]string{lines(capped...)}, unpagedLimit, EndMaybeCutShort},
-		"one page as large as the cap":   {[]string{lines(capped...), "[]"}, unpagedLimit, EndComplete},
+		"an empty page":                   {[]string{lines(1, 2), lines(3), ""}, 3, EndComplete},
+		"nothing at all":                  {[]string{`{"data":[]}`}, 0, EndEmpty},
+		"unpaged":                         {[]string{lines(1, 2)}, 2, EndComplete},
+		"unpaged and edited meanwhile":    {[]string{lines(1, 2), strings.ReplaceAll(lines(1, 2, 3), "coat", "cape")}, 2, EndComplete},
+		"unpaged in no fixed order":       {[]string{lines(1, 2), lines(2, 1)}, 2, EndComplete},
+		"unpaged and just under the cap":  {[]string{lines(capped[1:]...)}, unpagedLimit - 1, EndComplete},
+		"unpaged and at the cap":          {[]string{lines(capped...)}, unpagedLimit, EndMaybeCutShort},
+		"at the cap and led by a new row": {[]string{lines(capped...), lines(-1) + lines(capped[1:]...)}, 2 * unpagedLimit, EndMaybeCutShort},
+		"one page as large as the cap":    {[]string{lines(capped...), "[]"}, unpagedLimit, EndComplete},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -69,7 +70,7 @@ func TestConnectionCutBetweenLinesIsNotTheEndOfAPage(t *testing.T) {
 	})
 	from := ExportCursor{Pages: 2, Rows: 20}
 	at, err := f.client.ExportPage(t.Context(), from, nil, ignoreRow)
-	require.ErrorIs(t, err, ErrCutShort)
+	require.Equal(t, CutShort, kindOf(err))
 	require.ErrorContains(t, err, "page 3")
 	require.Equal(t, from, at)
 }

@@ -38,7 +38,7 @@ var errRowTooLarge = fmt.Errorf("over the limit of %d MiB for one row", catalog.
 // holds one row in memory.
 //
 // A sequence that ends without an error is the whole export. An error, which
-// is an *Error, ends the sequence: the input broke off (ErrCutShort), carries
+// is an *Error, ends the sequence: the input broke off (CutShort), carries
 // JOOR's errors, or is an array whose syntax breaks so that the next row
 // cannot be found. A broken line of JSON Lines is just another row.
 func ReadRows(r io.Reader) iter.Seq2[Row, error] {

@@ -3,6 +3,7 @@ package joor
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -71,6 +72,13 @@ func TestEveryLayoutAndEncodingGivesTheSameRows(t *testing.T) {
 	}
 }
 
+func kindOf(err error) Kind {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.Kind
+	}
+	return ""
+}
+
 func TestInputCutAtAnyByteIsNeverACleanEnd(t *testing.T) {
 	t.Parallel()
 	for name, whole := range map[string]string{
@@ -78,7 +86,7 @@ func TestInputCutAtAnyByteIsNeverACleanEnd(t *testing.T) {
 	} {
 		for cut := 2; cut < len(whole); cut++ {
 			_, err := readAll(strings.NewReader(whole[:cut]))
-			require.ErrorIs(t, err, ErrCutShort, "%s cut to %q", name, whole[:cut])
+			require.Equal(t, CutShort, kindOf(err), "%s cut to %q", name, whole[:cut])
 		}
 	}
 }
@@ -88,7 +96,7 @@ func TestReadErrorIsNeverACleanEnd(t *testing.T) {
 	for name, whole := range layouts {
 		for _, padding := range []int{0, headSize} {
 			_, err := readAll(io.MultiReader(strings.NewReader(whole+strings.Repeat("\n", padding)), iotest.ErrReader(io.ErrClosedPipe)))
-			require.ErrorIs(t, err, ErrCutShort, name)
+			require.Equal(t, CutShort, kindOf(err), name)
 		}
 	}
 }
