@@ -11,6 +11,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"golang.org/x/sync/semaphore"
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
@@ -63,12 +64,13 @@ type Deliveries struct {
 	log      *slog.Logger
 	outcomes *prometheus.CounterVec
 	lag      prometheus.Histogram
+	fetching *semaphore.Weighted // stored bodies may be of the largest size, so they take turns
 }
 
 // NewDeliveries returns the activities, and registers their metrics.
 func NewDeliveries(mirror *store.Store, inbox *store.Inbox, log *slog.Logger, metrics prometheus.Registerer) *Deliveries {
 	return &Deliveries{
-		store: mirror, inbox: inbox, log: log,
+		store: mirror, inbox: inbox, log: log, fetching: semaphore.NewWeighted(1),
 		outcomes: promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
 			Name: "joorsync_deliveries_total",
 			Help: "Deliveries recorded in the ledger, by outcome. Repeats are not counted.",
@@ -88,23 +90,34 @@ func (a *Deliveries) ApplyToMirror(ctx context.Context, in Delivery) (catalog.Re
 		return catalog.Result{}, Final(err)
 	}
 	d, inline := in.Unpack()
-	if !inline {
-		record, err := a.store.Record(ctx, d.Account, d.ID)
-		if err == nil && record.Result.Outcome != catalog.OutcomeFailed {
-			return record.Result, nil
-		}
-		if d, err = FindBody(ctx, a.store, a.inbox, d.Account, d.ID); errors.Is(err, store.ErrNotFound) {
-			return catalog.Result{}, Final(err)
-		} else if err != nil {
-			return catalog.Result{}, err
-		}
+	if inline {
+		return a.applyOne(ctx, d)
 	}
+	record, err := a.store.Record(ctx, d.Account, d.ID)
+	if !errors.Is(err, store.ErrNotFound) && record.Result.Outcome != catalog.OutcomeFailed {
+		return record.Result, err
+	}
+
+	defer keepAlive(ctx)()
+	if err := a.fetching.Acquire(ctx, 1); err != nil {
+		return catalog.Result{}, err
+	}
+	defer a.fetching.Release(1)
+	if d, err = FindBody(ctx, a.store, a.inbox, d.Account, d.ID); errors.Is(err, store.ErrNotFound) {
+		return catalog.Result{}, Final(err)
+	} else if err != nil {
+		return catalog.Result{}, err
+	}
+	return a.applyOne(ctx, d)
+}
+
+func (a *Deliveries) applyOne(ctx context.Context, d catalog.Delivery) (catalog.Result, error) {
 	receipts, err := a.apply(ctx, []catalog.Delivery{d})
 	if err != nil {
 		return catalog.Result{}, err
 	}
 	if receipts[0].Busy {
-		return catalog.Result{}, fmt.Errorf("product %q is locked by another transaction in the mirror", receipts[0].ProductID)
+		return catalog.Result{}, errors.New(receipts[0].Reason)
 	}
 	return receipts[0].Result, nil
 }

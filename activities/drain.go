@@ -2,10 +2,14 @@ package activities
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
 
+	"joorsync/internal/catalog"
 	"joorsync/internal/store"
 )
 
@@ -20,8 +24,19 @@ type Starter interface {
 
 // Drain works off the inbox.
 type Drain struct {
-	Deliveries *Deliveries
-	Starter    Starter
+	deliveries *Deliveries
+	starter    Starter
+
+	busyLog, startLog rate.Sometimes
+}
+
+// NewDrain returns the activity.
+func NewDrain(deliveries *Deliveries, starter Starter) *Drain {
+	const logEvery = 10 * time.Second
+	return &Drain{
+		deliveries: deliveries, starter: starter,
+		busyLog: rate.Sometimes{Interval: logEvery}, startLog: rate.Sometimes{Interval: logEvery},
+	}
 }
 
 // Drained counts the work done on the inbox.
@@ -40,11 +55,13 @@ const (
 	backlogRows = 50
 	// Workflows start a few at a time, which leaves Temporal free for the ingress.
 	startChunk, startLanes = 32, 4
+	startTime              = 20 * time.Second // for a chunk; nothing is applied meanwhile
 )
 
 // WorkOffInbox applies what waits in the inbox and, whenever that has caught
 // up, starts some of those deliveries' workflows. Both steps are idempotent
 // and are marked in the inbox afterwards, so a second run loses and doubles nothing.
+// A row that cannot take its step is postponed, and the rest go on.
 func (a *Drain) WorkOffInbox(ctx context.Context) (Drained, error) {
 	defer keepAlive(ctx)()
 	var done Drained
@@ -75,49 +92,76 @@ func (a *Drain) WorkOffInbox(ctx context.Context) (Drained, error) {
 }
 
 func (a *Drain) applyBacklog(ctx context.Context, deadline time.Time) (applied int, err error) {
-	inbox := a.Deliveries.inbox
-	for batch, err := range inbox.Unapplied(ctx) {
+	for batch, err := range a.deliveries.inbox.Unapplied(ctx) {
 		if err != nil {
 			return applied, err
 		}
-		receipts, err := a.Deliveries.apply(ctx, batch)
-		if err != nil {
+		n, err := a.applyBatch(ctx, batch)
+		if applied += n; err != nil || time.Now().After(deadline) || stopping(ctx) {
 			return applied, err
-		}
-		if err := inbox.MarkApplied(ctx, batch, receipts); err != nil {
-			return applied, err
-		}
-		for _, r := range receipts {
-			if !r.Busy {
-				applied++
-			}
-		}
-		if time.Now().After(deadline) || stopping(ctx) {
-			break
 		}
 	}
 	return applied, nil
 }
 
-func (a *Drain) startWorkflows(ctx context.Context) (started int, err error) {
-	inbox := a.Deliveries.inbox
+func (a *Drain) applyBatch(ctx context.Context, batch []catalog.Delivery) (applied int, err error) {
+	inbox := a.deliveries.inbox
+	receipts, err := a.deliveries.apply(ctx, batch)
+	if errors.Is(err, context.DeadlineExceeded) { // one of its rows may be the cause, so the next try starts with others
+		return 0, errors.Join(err, inbox.MarkApplied(ctx, batch, slices.Repeat([]store.Receipt{{Busy: true}}, len(batch))))
+	} else if err != nil {
+		return 0, err
+	}
+	for _, r := range receipts {
+		if !r.Busy {
+			applied++
+		}
+	}
+	if i := slices.IndexFunc(receipts, func(r store.Receipt) bool { return r.Busy }); i >= 0 {
+		a.busyLog.Do(func() {
+			a.deliveries.log.Warn("the mirror cannot take some deliveries yet; they wait in the inbox",
+				"account", batch[i].Account, "delivery_id", batch[i].ID, "cause", receipts[i].Reason)
+		})
+	}
+	return applied, inbox.MarkApplied(ctx, batch, receipts)
+}
+
+func (a *Drain) startWorkflows(ctx context.Context) (int, error) {
+	inbox := a.deliveries.inbox
 	drained, err := inbox.Unstarted(ctx, startChunk)
 	if err != nil || len(drained) == 0 {
 		return 0, err
 	}
+	bounded, cancel := context.WithTimeout(ctx, startTime)
+	defer cancel()
+	errs := make([]error, len(drained))
 	var lanes errgroup.Group
 	lanes.SetLimit(startLanes)
-	for _, d := range drained {
-		lanes.Go(func() error { return a.start(ctx, d) })
+	for i, d := range drained {
+		lanes.Go(func() error {
+			errs[i] = a.start(bounded, d)
+			return nil
+		})
 	}
-	if err := lanes.Wait(); err != nil {
-		return 0, err
+	_ = lanes.Wait()
+
+	var started, failed []store.Drained
+	for i, d := range drained {
+		if errs[i] == nil {
+			started = append(started, d)
+			continue
+		}
+		failed = append(failed, d)
+		a.startLog.Do(func() {
+			a.deliveries.log.Warn("cannot start the workflows of some deliveries; they wait in the inbox",
+				"account", d.Account, "delivery_id", d.ID, "cause", errs[i])
+		})
 	}
-	return len(drained), inbox.MarkStarted(ctx, drained)
+	return len(started), inbox.MarkStarted(ctx, started, failed...)
 }
 
 func (a *Drain) start(ctx context.Context, d store.Drained) error {
-	return a.Starter.StartStored(ctx,
+	return a.starter.StartStored(ctx,
 		Delivery{Account: d.Account, ID: d.ID, ReceivedAt: d.ReceivedAt.UTC()},
 		Label{ProductID: d.ProductID, Headline: d.Headline})
 }

@@ -10,12 +10,11 @@ import (
 	"joorsync/workflows"
 )
 
-func (d Deps) registerDeliveries(r worker.Registry) {
-	deliveries := activities.NewDeliveries(d.Store, d.Inbox, d.Log, d.Metrics)
+func (d Deps) registerDeliveries(r worker.Registry, deliveries *activities.Deliveries) {
 	r.RegisterWorkflow(workflows.ApplyDelivery)
 	r.RegisterActivity(deliveries)
 	r.RegisterWorkflow(workflows.DrainInbox)
-	r.RegisterActivity(&activities.Drain{Deliveries: deliveries, Starter: d.Starter})
+	r.RegisterActivity(activities.NewDrain(deliveries, d.Starter))
 	r.RegisterWorkflow(workflows.Prune)
 	r.RegisterActivity(&activities.Pruning{Store: d.Store, Inbox: d.Inbox})
 }

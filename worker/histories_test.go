@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/api/common/v1"
 	"go.temporal.io/sdk/client"
@@ -42,7 +41,7 @@ func (r registered) RegisterActivity(a any) {
 func TestHistoriesOfEarlierVersionsReplay(t *testing.T) {
 	t.Parallel()
 	r := registered{replayer: worker.NewWorkflowReplayer(), workflows: map[string]reflect.Type{}, activities: map[string]reflect.Type{}}
-	Deps{Metrics: prometheus.NewRegistry()}.register(r)
+	Deps{}.register(r, nil)
 	paths, err := filepath.Glob("../e2e/testdata/upgrade/*/histories/*.json")
 	require.NoError(t, err)
 

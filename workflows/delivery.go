@@ -27,7 +27,8 @@ func ApplyDelivery(ctx workflow.Context, delivery activities.Delivery) (catalog.
 		// Only an ordinary one shows its attempts and last error in the UI.
 		patient := withEndlessRetries(ctx, workflow.ActivityOptions{
 			Summary:             "The first try failed; retrying until the mirror takes it",
-			StartToCloseTimeout: 30 * time.Second,
+			StartToCloseTimeout: 5 * time.Minute,
+			HeartbeatTimeout:    30 * time.Second, // only the work on a stored body heartbeats, and so may take longer
 		})
 		if err := workflow.ExecuteActivity(patient, deliveries.ApplyToMirror, delivery).Get(ctx, &result); err != nil {
 			return result, err

@@ -96,11 +96,12 @@ func (p *process) run(ctx context.Context) error {
 		if err := p.awaitBackEnds(running); err != nil || !p.Worker {
 			return err
 		}
-		return worker.Run(running, worker.Deps{
+		worker.Run(running, worker.Deps{
 			Client: p.temporal, Starter: p.starter, Store: p.mirror, Inbox: p.inbox,
 			JOOR:     activities.NewJOOR(p.accounts, p.mirror, p.settings.CreditBudget),
 			Accounts: p.accounts, Settings: p.settings, Log: p.Log, Metrics: p.metrics,
 		})
+		return nil
 	})
 	group.Go(func() error { return p.await(running, "the inbox", p.inbox.Migrate) })
 

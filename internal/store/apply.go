@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -15,8 +14,8 @@ import (
 type Receipt struct {
 	catalog.Result
 	Headline string
-	Repeat   bool // it was applied before; Result is the recorded one
-	Busy     bool // another transaction holds its product; nothing was done
+	Repeat   bool // the ledger already had this Result
+	Busy     bool // nothing was done, for the Reason given, but a later try may succeed
 }
 
 // pending is a delivery on its way through Apply.
@@ -33,21 +32,34 @@ func (p *pending) productKey() key { return key{p.Account, p.event.ProductID} }
 
 func (p *pending) touchesProduct() bool { return p.fault == nil && p.event.Kind != catalog.Ignored }
 
+func (p *pending) setAside(cause error) {
+	p.receipt.Result = catalog.Result{ProductID: p.event.ProductID, Reason: cause.Error()}
+	p.receipt.Repeat, p.receipt.Busy = false, true
+}
+
 // Apply applies deliveries and records them in the ledger, and returns a
 // receipt for each. A delivery that is already recorded is left alone, unless
 // it failed: then it is tried again under its first arrival stamp.
 //
-// Neither a body that cannot be applied nor a locked product holds up the
-// rest. After an error some deliveries may have been applied; call it again.
+// A body that cannot be applied does not hold up the rest, and nor does a
+// product that is locked or that someone's trigger or constraint refuses.
+// After an error some deliveries may have been applied; call it again.
 func (s *Store) Apply(ctx context.Context, deliveries []catalog.Delivery) ([]Receipt, error) {
 	receipts := make([]Receipt, len(deliveries))
 	batch := make([]*pending, len(deliveries))
+	size := 0
 	for i, d := range deliveries {
+		size += len(d.Body)
 		event, fault := catalog.Parse(d.Body)
 		receipts[i].Headline = event.Headline()
 		batch[i] = &pending{Delivery: d, event: event, fault: fault, receipt: &receipts[i]}
 	}
-	if err := s.applyAround(ctx, batch); err != nil {
+	ctx, cancel := s.step(ctx, size)
+	defer cancel()
+	batch = s.setAsideLocked(ctx, batch, s.suspects(batch))
+	if err := s.applyAround(ctx, batch); hasCode(err, undefinedTable) {
+		return nil, fmt.Errorf("apply to the mirror: %w: restore it, or run joorsync migrate", err)
+	} else if err != nil {
 		return nil, fmt.Errorf("apply to the mirror: %w", err)
 	}
 	return receipts, nil
@@ -55,8 +67,12 @@ func (s *Store) Apply(ctx context.Context, deliveries []catalog.Delivery) ([]Rec
 
 // applyAround applies a batch, setting aside whichever deliveries stop it.
 func (s *Store) applyAround(ctx context.Context, batch []*pending) error {
+	if len(batch) == 0 {
+		return nil
+	}
 	err := s.applyTogether(ctx, batch)
-	refused := hasCode(err, dataException, limitExceeded)
+	unstorable := hasCode(err, dataException, limitExceeded)
+	refused := unstorable || hasCode(err, violation, raised, damaged) || errors.Is(err, errUnreadable)
 	switch {
 	case refused && len(batch) > 1:
 		half := len(batch) / 2
@@ -64,19 +80,16 @@ func (s *Store) applyAround(ctx context.Context, batch []*pending) error {
 			return err
 		}
 		return s.applyAround(ctx, batch[half:])
-	case refused && batch[0].fault == nil:
+	case unstorable && batch[0].fault == nil:
 		batch[0].fault = s.refusal(ctx, batch[0].event, err)
 		return s.applyAround(ctx, batch)
+	case refused:
+		batch[0].setAside(err)
+		return nil
 	case hasCode(err, lockTimedOut):
-		locked, probeErr := s.lockedAmong(ctx, productKeys(batch))
-		if probeErr != nil || len(locked) == 0 {
-			return err
+		if rest := s.setAsideLocked(ctx, batch, productKeys(batch)); len(rest) < len(batch) {
+			return s.applyAround(ctx, rest)
 		}
-		return s.applyAround(ctx, slices.DeleteFunc(slices.Clone(batch), func(p *pending) bool {
-			p.receipt.Busy = p.touchesProduct() && locked[p.productKey()]
-			p.receipt.ProductID = p.event.ProductID
-			return p.receipt.Busy
-		}))
 	}
 	return err
 }
@@ -109,7 +122,8 @@ func (s *Store) applyTogether(ctx context.Context, batch []*pending) error {
 		settled := make(map[key]catalog.Result, len(batch))
 		for _, p := range batch {
 			d := p.Delivery
-			if before, ok := recorded[p.key()]; ok && before.Result.Outcome != catalog.OutcomeFailed {
+			before, ok := recorded[p.key()]
+			if ok && !p.supersedes(before.Result) {
 				settled[p.key()] = before.Result
 			} else if ok {
 				d.ReceivedAt = before.ReceivedAt
@@ -117,7 +131,7 @@ func (s *Store) applyTogether(ctx context.Context, batch []*pending) error {
 			if p.receipt.Result, p.receipt.Repeat = settled[p.key()]; p.receipt.Repeat {
 				continue
 			}
-			if _, ok := recorded[p.key()]; ok {
+			if ok {
 				t.forgetFailure(p.key())
 			}
 			p.receipt.Result = t.settle(p, catalog.Change{Event: p.event, ArrivedAt: d.ReceivedAt, Source: d.ID})
@@ -126,6 +140,11 @@ func (s *Store) applyTogether(ctx context.Context, batch []*pending) error {
 		}
 		return nil
 	})
+}
+
+// supersedes reports whether the ledger holds a failure that this try may not repeat.
+func (p *pending) supersedes(recorded catalog.Result) bool {
+	return recorded.Outcome == catalog.OutcomeFailed && (p.fault == nil || p.fault.Error() != recorded.Reason)
 }
 
 func (t *productTx) settle(p *pending, c catalog.Change) catalog.Result {

@@ -18,32 +18,25 @@ const (
 	batchBytes = 1 << 20
 )
 
-// Pending reports whether any delivery still lacks its apply or its workflow.
+// due leaves out the rows that are postponed.
+const due = `(retry_at > now()) IS NOT TRUE`
+
+// Pending reports whether any delivery is due for its apply or its workflow.
 func (in *Inbox) Pending(ctx context.Context) (pending bool, err error) {
 	// min reads the partial indexes, where EXISTS may scan the table.
 	err = in.pool.QueryRow(ctx, `
-		SELECT coalesce((SELECT min(seq) FROM joor.inbox WHERE applied_at IS NULL),
-		                (SELECT min(seq) FROM joor.inbox WHERE applied_at IS NOT NULL AND NOT started)) IS NOT NULL`,
+		SELECT coalesce((SELECT min(seq) FROM joor.inbox WHERE applied_at IS NULL AND `+due+`),
+		                (SELECT min(seq) FROM joor.inbox WHERE applied_at IS NOT NULL AND NOT started AND `+due+`)) IS NOT NULL`,
 	).Scan(&pending)
 	return pending, err
 }
 
-// Unapplied makes one pass over the deliveries that are not yet applied, in
+// Unapplied makes one pass over the deliveries that are due for their apply, in
 // batches. No position outlives a pass, so the next finds a row that committed late.
 func (in *Inbox) Unapplied(ctx context.Context) iter.Seq2[[]catalog.Delivery, error] {
 	return func(yield func([]catalog.Delivery, error) bool) {
 		for after := int64(0); ; {
-			rows, _ := in.pool.Query(ctx, `
-				SELECT account, delivery_id, received_at, body, seq
-				FROM (SELECT *, sum(size) OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) - size AS bytes_before
-				      FROM joor.inbox WHERE applied_at IS NULL AND seq > $1 ORDER BY seq LIMIT $2) AS next
-				WHERE bytes_before < $3 ORDER BY seq`,
-				after, batchRows, batchBytes)
-			batch, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (d catalog.Delivery, err error) {
-				err = row.Scan(&d.Account, &d.ID, &d.ReceivedAt, &d.Body, &after)
-				d.ReceivedAt = d.ReceivedAt.UTC()
-				return d, err
-			})
+			batch, last, err := in.unappliedAfter(ctx, after)
 			if err != nil {
 				yield(nil, fmt.Errorf("read the inbox: %w", err))
 				return
@@ -51,8 +44,28 @@ func (in *Inbox) Unapplied(ctx context.Context) iter.Seq2[[]catalog.Delivery, er
 			if len(batch) == 0 || !yield(batch, nil) {
 				return
 			}
+			after = last
 		}
 	}
+}
+
+func (in *Inbox) unappliedAfter(ctx context.Context, seq int64) (batch []catalog.Delivery, last int64, err error) {
+	ctx, cancel := in.step(ctx, 0)
+	defer cancel()
+	// The subquery hides the limit. A planner that sees it, and has no statistics
+	// on the backlog yet, expects fewer rows than that and sorts them all for each batch.
+	rows, _ := in.pool.Query(ctx, `
+		SELECT account, delivery_id, received_at, body, seq
+		FROM (SELECT *, sum(size) OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) - size AS bytes_before
+		      FROM joor.inbox WHERE applied_at IS NULL AND seq > $1 AND `+due+` ORDER BY seq LIMIT (SELECT $2::int)) AS next
+		WHERE bytes_before < $3 ORDER BY seq`,
+		seq, batchRows, batchBytes)
+	batch, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (d catalog.Delivery, err error) {
+		err = row.Scan(&d.Account, &d.ID, &d.ReceivedAt, &d.Body, &last)
+		d.ReceivedAt = d.ReceivedAt.UTC()
+		return d, err
+	})
+	return batch, last, err
 }
 
 // AppliedSince reads the deliveries that were applied at or after a time, in batches.
@@ -79,21 +92,27 @@ func (in *Inbox) AppliedSince(ctx context.Context, since time.Time) iter.Seq2[[]
 	}
 }
 
-// MarkApplied notes the receipts of a batch. A busy delivery stays unapplied.
+// postpone backs a row off, from a second to half a minute. The jitter parts it
+// from its batch, in case another row of that batch was at fault.
+const postpone = `
+	UPDATE joor.inbox
+	SET tries = tries + 1, retry_at = now() + least(2 ^ least(tries, 5), 30) * (1 - random() / 2) * interval '1 second'
+	WHERE account = $1 AND delivery_id = $2`
+
+// MarkApplied notes the receipts of a batch. A busy delivery is postponed.
 func (in *Inbox) MarkApplied(ctx context.Context, deliveries []catalog.Delivery, receipts []Receipt) error {
 	var batch pgx.Batch
 	for i, d := range deliveries {
-		if !receipts[i].Busy {
-			batch.Queue(`
-				UPDATE joor.inbox SET applied_at = now(), product_id = $3, headline = $4
-				WHERE account = $1 AND delivery_id = $2`,
-				d.Account, d.ID, receipts[i].ProductID, receipts[i].Headline)
+		if receipts[i].Busy {
+			batch.Queue(postpone, d.Account, d.ID)
+			continue
 		}
+		batch.Queue(`
+			UPDATE joor.inbox SET applied_at = now(), product_id = $3, headline = $4, tries = 0, retry_at = NULL
+			WHERE account = $1 AND delivery_id = $2`,
+			d.Account, d.ID, receipts[i].ProductID, receipts[i].Headline)
 	}
-	if err := in.pool.SendBatch(ctx, &batch).Close(); err != nil {
-		return fmt.Errorf("mark inbox rows as applied: %w", err)
-	}
-	return nil
+	return in.mark(ctx, &batch)
 }
 
 // Drained is a delivery from the inbox that is applied and needs its workflow.
@@ -105,11 +124,13 @@ type Drained struct {
 	Headline   string
 }
 
-// Unstarted returns the oldest applied deliveries that have no workflow yet.
+// Unstarted returns the oldest applied deliveries that are due for their workflow.
 func (in *Inbox) Unstarted(ctx context.Context, limit int) ([]Drained, error) {
+	ctx, cancel := in.step(ctx, 0)
+	defer cancel()
 	rows, _ := in.pool.Query(ctx, `
 		SELECT account, delivery_id, received_at, product_id, headline
-		FROM joor.inbox WHERE applied_at IS NOT NULL AND NOT started ORDER BY seq LIMIT $1`, limit)
+		FROM joor.inbox WHERE applied_at IS NOT NULL AND NOT started AND `+due+` ORDER BY seq LIMIT $1`, limit)
 	drained, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Drained])
 	if err != nil {
 		return nil, fmt.Errorf("read the inbox: %w", err)
@@ -117,14 +138,23 @@ func (in *Inbox) Unstarted(ctx context.Context, limit int) ([]Drained, error) {
 	return drained, nil
 }
 
-// MarkStarted notes that deliveries have their workflows.
-func (in *Inbox) MarkStarted(ctx context.Context, drained []Drained) error {
+// MarkStarted notes that deliveries have their workflows, and postpones those whose start failed.
+func (in *Inbox) MarkStarted(ctx context.Context, started []Drained, failed ...Drained) error {
 	var batch pgx.Batch
-	for _, d := range drained {
+	for _, d := range started {
 		batch.Queue(`UPDATE joor.inbox SET started = true WHERE account = $1 AND delivery_id = $2`, d.Account, d.ID)
 	}
-	if err := in.pool.SendBatch(ctx, &batch).Close(); err != nil {
-		return fmt.Errorf("mark inbox rows as started: %w", err)
+	for _, d := range failed {
+		batch.Queue(postpone, d.Account, d.ID)
+	}
+	return in.mark(ctx, &batch)
+}
+
+func (in *Inbox) mark(ctx context.Context, batch *pgx.Batch) error {
+	ctx, cancel := in.step(ctx, 0)
+	defer cancel()
+	if err := in.pool.SendBatch(ctx, batch).Close(); err != nil {
+		return fmt.Errorf("mark inbox rows: %w", err)
 	}
 	return nil
 }

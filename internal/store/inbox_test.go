@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -66,8 +67,12 @@ func TestARowIsPendingUntilItIsAppliedAndHasItsWorkflow(t *testing.T) {
 	requireState(true, 0)
 
 	require.NoError(t, inbox.MarkApplied(ctx, batch, []store.Receipt{{Busy: true}}))
-	left, _ := unapplied(t, inbox)
-	require.Equal(t, batch, left)
+	testenv.Eventually(t, func() error {
+		if left, _ := unapplied(t, inbox); len(left) == 0 {
+			return errors.New("the busy row has not come due again")
+		}
+		return nil
+	})
 	require.NoError(t, inbox.MarkApplied(ctx, batch, []store.Receipt{{Headline: "a headline"}}))
 	requireState(true, 0)
 
@@ -76,4 +81,32 @@ func TestARowIsPendingUntilItIsAppliedAndHasItsWorkflow(t *testing.T) {
 	require.Equal(t, "a headline", drained[0].Headline)
 	require.NoError(t, inbox.MarkStarted(ctx, drained))
 	requireState(false, 1)
+}
+
+func TestAPassReadsEachRowOnceBeforeTheTableHasStatistics(t *testing.T) {
+	t.Parallel()
+	const backlog = 3000
+	url, ctx := testenv.Database(t), t.Context()
+	inbox, err := store.OpenInbox(url, 1)
+	require.NoError(t, err)
+	t.Cleanup(inbox.Close)
+	require.NoError(t, inbox.Migrate(ctx))
+	db := testenv.Pool(t, url)
+	_, err = db.Exec(ctx, `
+		INSERT INTO joor.inbox (account, delivery_id, received_at, size, body)
+		SELECT 'default', n, now(), 1500, repeat('x', 1500)::bytea FROM generate_series(1, $1) AS n`, backlog)
+	require.NoError(t, err)
+
+	all, _ := unapplied(t, inbox)
+	require.Len(t, all, backlog)
+	inbox.Close() // a connection reports its reads when it ends
+	var read int
+	testenv.Eventually(t, func() error {
+		err := db.QueryRow(ctx, `SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables WHERE relname = 'inbox'`).Scan(&read)
+		if err == nil && read < backlog {
+			err = errors.New("the reads are not reported yet")
+		}
+		return err
+	})
+	require.Less(t, read, backlog*11/10)
 }

@@ -20,6 +20,8 @@ type Record struct {
 // Record looks a delivery up in the ledger. It returns ErrNotFound for one
 // that has not been applied.
 func (s *Store) Record(ctx context.Context, account, deliveryID string) (Record, error) {
+	ctx, cancel := s.step(ctx, 0)
+	defer cancel()
 	var r Record
 	err := s.pool.QueryRow(ctx, `SELECT received_at, result FROM joor.ledger WHERE account = $1 AND delivery_id = $2`,
 		account, deliveryID).Scan(&r.ReceivedAt, &r.Result)
@@ -38,6 +40,8 @@ func (s *Store) Get(ctx context.Context, account, deliveryID string) (catalog.De
 }
 
 func (d *database) getDelivery(ctx context.Context, table string, k key) (catalog.Delivery, error) {
+	ctx, cancel := d.step(ctx, 0)
+	defer cancel()
 	rows, _ := d.pool.Query(ctx, `
 		SELECT account, delivery_id, received_at, body FROM `+table+`
 		WHERE account = $1 AND delivery_id = $2 AND body IS NOT NULL`, k.account, k.id)

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -29,6 +30,8 @@ func columns(keys []key) (accounts, ids []string) {
 	}
 	return accounts, ids
 }
+
+var errUnreadable = errors.New("cannot be read")
 
 // productTx is a transaction that holds the locks of a set of products.
 type productTx struct {
@@ -115,7 +118,7 @@ func (t *productTx) lock(ctx context.Context, keys []key) error {
 		_, err := pgx.ForEachRow(rows, []any{&i, &state, &doubtAt}, func() error {
 			p := t.products[keys[i]]
 			if err := json.Unmarshal(state, &p.Product); err != nil {
-				return fmt.Errorf("read the state of product %q: %w", keys[i].id, err)
+				return fmt.Errorf("the state of product %q %w: %w", keys[i].id, errUnreadable, err)
 			}
 			p.DoubtAt = doubtAt.Time.UTC()
 			p.before, p.stored = p.Product, true
@@ -163,25 +166,6 @@ func (t *productTx) commit(ctx context.Context, keys []key) error {
 	feed.queue(&t.writes)
 	t.writes.Queue(`COMMIT`)
 	return t.conn.SendBatch(ctx, &t.writes).Close()
-}
-
-// lockedAmong tells which of the products another transaction is holding.
-func (s *Store) lockedAmong(ctx context.Context, keys []key) (map[key]bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second) // the whole table may be locked
-	defer cancel()
-	accounts, ids := columns(keys)
-	rows, _ := s.pool.Query(ctx, `
-		SELECT account, id FROM unnest($1::text[], $2::text[]) AS k (account, id)
-		WHERE EXISTS (SELECT FROM joor.product_state WHERE account = k.account AND product_id = k.id)
-		AND NOT EXISTS (SELECT FROM joor.product_state WHERE account = k.account AND product_id = k.id FOR UPDATE SKIP LOCKED)`,
-		accounts, ids)
-	locked := map[key]bool{}
-	var k key
-	_, err := pgx.ForEachRow(rows, []any{&k.account, &k.id}, func() error {
-		locked[k] = true
-		return nil
-	})
-	return locked, err
 }
 
 func orNull(t time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()} }

@@ -9,7 +9,7 @@ import (
 // How long things are kept. Products and tombstones are kept for ever.
 const (
 	BodyRetention   = 30 * 24 * time.Hour // raw bodies, finished inbox rows and joor.changes
-	LedgerRetention = 90 * 24 * time.Hour // delivery IDs and their outcomes
+	LedgerRetention = 90 * 24 * time.Hour // delivery IDs, their outcomes, and the bodies that failed
 )
 
 // PruneBodies drops up to limit bodies from the ledger that are too old at
@@ -17,8 +17,10 @@ const (
 func (s *Store) PruneBodies(ctx context.Context, now time.Time, limit int) (int, error) {
 	return s.prune(ctx, "bodies", `
 		UPDATE joor.ledger SET body = NULL WHERE ctid = ANY (ARRAY(
-			SELECT ctid FROM joor.ledger WHERE body IS NOT NULL AND received_at < $1 ORDER BY received_at LIMIT $2))`,
-		now.Add(-BodyRetention), limit)
+			SELECT ctid FROM joor.ledger
+			WHERE body IS NOT NULL AND received_at < $1 AND (outcome <> 'failed' OR received_at < $3)
+			ORDER BY received_at LIMIT $2))`,
+		now.Add(-BodyRetention), limit, now.Add(-LedgerRetention))
 }
 
 // PruneLedger forgets old deliveries whose bodies are already gone.
@@ -49,8 +51,8 @@ func (in *Inbox) Prune(ctx context.Context, now time.Time, limit int) (int, erro
 		now.Add(-BodyRetention), limit)
 }
 
-func (d *database) prune(ctx context.Context, what, statement string, before time.Time, limit int) (int, error) {
-	tag, err := d.pool.Exec(ctx, statement, before, limit)
+func (d *database) prune(ctx context.Context, what, statement string, args ...any) (int, error) {
+	tag, err := d.pool.Exec(ctx, statement, args...)
 	if err != nil {
 		return 0, fmt.Errorf("prune %s: %w", what, err)
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -17,7 +18,10 @@ import (
 var ErrNotFound = errors.New("not found")
 
 // Store is the mirror's database. It is safe for concurrent use.
-type Store struct{ database }
+type Store struct {
+	database
+	lockedBefore sync.Map // the keys of products that were locked when last tried
+}
 
 // Open prepares a pool of at most conns connections to the mirror, unless the
 // URL sets pool_max_conns. It connects on first use.
@@ -26,13 +30,14 @@ func Open(url string, conns int32) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{db}, nil
+	return &Store{database: db}, nil
 }
 
 // database is what the mirror and the inbox have in common.
 type database struct {
-	pool   *pgxpool.Pool
-	schema schema
+	pool     *pgxpool.Pool
+	schema   schema
+	patience time.Duration // for one step in the path of a delivery
 }
 
 func openDatabase(s schema, url string, conns int32) (database, error) {
@@ -55,7 +60,14 @@ func openDatabase(s schema, url string, conns int32) (database, error) {
 		cfg.ConnConfig.RuntimeParams["application_name"] = "joorsync " + s.name
 	}
 	pool, err := pgxpool.NewWithConfig(context.Background(), cfg)
-	return database{pool, s}, err
+	return database{pool: pool, schema: s, patience: 30 * time.Second}, err
+}
+
+// step bounds one step that writes so many bytes of bodies. Nothing else tells
+// a connection that has gone silent from a slow one.
+func (d *database) step(ctx context.Context, bytes int) (context.Context, context.CancelFunc) {
+	const perMiB = 4 * time.Second
+	return context.WithTimeout(ctx, d.patience+time.Duration(bytes>>20)*perMiB)
 }
 
 // Ping checks that the database answers.
@@ -67,11 +79,14 @@ func (d *database) Close() { d.pool.Close() }
 // The SQLSTATE codes and classes that the store acts on.
 const (
 	dataException   = "22"
+	violation       = "23" // of a constraint
 	uniqueViolation = "23505"
 	rolledBack      = "40" // a deadlock or a serialization failure
 	undefinedTable  = "42P01"
 	limitExceeded   = "54"
 	lockTimedOut    = "55P03"
+	raised          = "P0" // by a trigger
+	damaged         = "XX"
 )
 
 // hasCode reports whether PostgreSQL raised err with one of the codes or classes.

@@ -10,6 +10,8 @@ CREATE TABLE joor.inbox (
     applied_at  timestamptz,
     started     boolean NOT NULL DEFAULT false,
     size        integer NOT NULL,
+    tries       integer NOT NULL DEFAULT 0, -- failed ones, at the step that the row waits for
+    retry_at    timestamptz,                -- the drain passes the row by until then
     product_id  text, -- with headline, set on apply, to label the workflow
     headline    text,
     body        bytea NOT NULL,
