@@ -2,11 +2,13 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 
 	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/converter"
 
@@ -36,7 +38,8 @@ func (r *Replayer) runs(ctx context.Context, condition string) iter.Seq2[*common
 }
 
 // input reads the delivery that a run was started with. An empty runID means
-// the last run. An input that is no delivery at all reads as the zero one.
+// the last run. It is the zero one if the run is gone, as a listed one may be,
+// or if its input is no delivery at all.
 func (r *Replayer) input(ctx context.Context, workflowID, runID string) (activities.Delivery, error) {
 	var in activities.Delivery
 	events := r.Client.GetWorkflowHistory(ctx, workflowID, runID, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
@@ -44,11 +47,18 @@ func (r *Replayer) input(ctx context.Context, workflowID, runID string) (activit
 		return in, nil
 	}
 	first, err := events.Next()
-	if err != nil {
+	if isGone(err) {
+		return in, nil
+	} else if err != nil {
 		return in, fmt.Errorf("read the history of workflow %q: %w", workflowID, err)
 	}
 	if converter.GetDefaultDataConverter().FromPayloads(first.GetWorkflowExecutionStartedEventAttributes().GetInput(), &in) != nil {
 		in = activities.Delivery{}
 	}
 	return in, nil
+}
+
+func isGone(err error) bool {
+	_, gone := errors.AsType[*serviceerror.NotFound](err)
+	return gone
 }

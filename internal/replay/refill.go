@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"joorsync/activities"
 	"joorsync/internal/catalog"
 	"joorsync/internal/store"
+	"joorsync/workflows"
 )
 
 // Refilled is the account of a refill.
@@ -32,7 +34,12 @@ func (r *Replayer) Since(ctx context.Context, since time.Time) (*Refilled, error
 	if report.Gaps, err = r.gaps(ctx, since); err != nil {
 		return nil, err
 	}
+	// By workflow ID. A delivery may be in both sources, and have several runs.
+	seen := map[string]bool{}
 	for batch, err := range r.Inbox.AppliedSince(ctx, since) {
+		for _, d := range batch {
+			seen[workflows.DeliveryWorkflowID(d.Account, d.ID)] = true
+		}
 		if err == nil {
 			err = r.apply(ctx, batch, report)
 		}
@@ -46,10 +53,14 @@ func (r *Replayer) Since(ctx context.Context, since time.Time) (*Refilled, error
 	lanes, laneCtx := errgroup.WithContext(ctx)
 	lanes.SetLimit(8)
 	for run, err := range r.runs(laneCtx, condition) {
+		if err != nil {
+			return nil, cmp.Or(lanes.Wait(), err) // a lane that fails ends the listing too
+		}
+		if seen[run.GetWorkflowId()] {
+			continue
+		}
+		seen[run.GetWorkflowId()] = true
 		lanes.Go(func() error {
-			if err != nil {
-				return err
-			}
 			in, err := r.input(laneCtx, run.GetWorkflowId(), run.GetRunId())
 			if err != nil || in.Check() != nil {
 				return err
@@ -65,8 +76,11 @@ func (r *Replayer) refill(ctx context.Context, in activities.Delivery, report *R
 	if inline {
 		return r.apply(ctx, []catalog.Delivery{d}, report)
 	}
-	if _, err := r.Mirror.Record(ctx, d.Account, d.ID); !errors.Is(err, store.ErrNotFound) {
-		return err // nil if the pass over the inbox has counted it
+	if record, err := r.Mirror.Record(ctx, d.Account, d.ID); err == nil {
+		report.add(d, store.Receipt{Result: record.Result, Repeat: true})
+		return nil
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return err
 	}
 	stored, err := r.Inbox.Get(ctx, d.Account, d.ID)
 	if errors.Is(err, store.ErrNotFound) {
@@ -90,7 +104,7 @@ func (f *Refilled) add(d catalog.Delivery, receipt store.Receipt) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if receipt.Busy {
-		receipt.Outcome, receipt.Reason = catalog.OutcomeFailed, "its product is locked by another transaction; run this again"
+		receipt.Outcome, receipt.Reason = catalog.OutcomeFailed, receipt.Reason+"; run this again"
 	}
 	switch {
 	case receipt.Outcome == catalog.OutcomeFailed:

@@ -8,7 +8,6 @@ import (
 	"fmt"
 
 	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
@@ -36,21 +35,39 @@ type Replayed struct {
 // One runs a delivery's workflow again and waits for it. If the delivery has
 // been applied, the run reports the recorded outcome and changes nothing.
 func (r *Replayer) One(ctx context.Context, account, id string) (Replayed, error) {
-	replayed := Replayed{Account: account, DeliveryID: id}
+	run, err := r.rerun(ctx, account, id)
+	if err != nil {
+		return Replayed{}, err
+	}
+	return await(ctx, account, id, run)
+}
+
+func (r *Replayer) rerun(ctx context.Context, account, id string) (client.WorkflowRun, error) {
 	d, err := r.Find(ctx, account, id)
 	if err != nil {
-		return replayed, err
+		return nil, err
 	}
 	run, err := r.Starter.Rerun(ctx, d)
 	if err != nil {
-		return replayed, fmt.Errorf("start the workflow of delivery %q: %w", id, err)
+		return nil, fmt.Errorf("start the workflow of delivery %q: %w", id, err)
 	}
-	err = run.Get(ctx, &replayed.Result)
+	return run, nil
+}
+
+func await(ctx context.Context, account, id string, run client.WorkflowRun) (Replayed, error) {
+	replayed := Replayed{Account: account, DeliveryID: id}
+	err := run.Get(ctx, &replayed.Result)
 	if failure, ok := errors.AsType[*temporal.ApplicationError](err); ok {
-		replayed.Result = catalog.Result{Outcome: catalog.OutcomeFailed, Reason: failure.Message()}
-		return replayed, nil
+		return notApplied(account, id, failure.Message()), nil
+	}
+	if ended, ok := errors.AsType[*temporal.WorkflowExecutionError](err); ok { // such as terminated
+		return notApplied(account, id, ended.Unwrap().Error()), nil
 	}
 	return replayed, err
+}
+
+func notApplied(account, id, reason string) Replayed {
+	return Replayed{Account: account, DeliveryID: id, Result: catalog.Result{Outcome: catalog.OutcomeFailed, Reason: reason}}
 }
 
 // Find looks for a delivery's body in PostgreSQL and then in its workflow's history.
@@ -60,7 +77,7 @@ func (r *Replayer) Find(ctx context.Context, account, id string) (catalog.Delive
 		return d, err
 	}
 	in, err := r.input(ctx, workflows.DeliveryWorkflowID(account, id), "")
-	if _, gone := errors.AsType[*serviceerror.NotFound](err); err != nil && !gone {
+	if err != nil {
 		return d, err
 	}
 	if d, inline := in.Unpack(); inline {
@@ -70,48 +87,64 @@ func (r *Replayer) Find(ctx context.Context, account, id string) (catalog.Delive
 }
 
 // Failed replays every delivery whose last run did not succeed: it failed, or
-// someone terminated or cancelled it. It reports each as it ends.
+// someone terminated or cancelled it. It starts them all before it waits for
+// any, so that one whose product is locked holds up no other.
 func (r *Replayer) Failed(ctx context.Context, report func(Replayed)) error {
-	failed, err := r.Mirror.Failed(ctx)
+	failed, err := r.unsuccessful(ctx)
 	if err != nil {
 		return err
 	}
-	const unsuccessful = `ExecutionStatus IN ('Failed', 'Terminated', 'Canceled', 'TimedOut')`
-	for run, err := range r.runs(ctx, unsuccessful) {
-		if err != nil {
+	runs := make([]client.WorkflowRun, len(failed))
+	for i, d := range failed {
+		if runs[i], err = r.rerun(ctx, d.Account, d.ID); err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
+	}
+	for i, d := range failed {
+		replayed := notApplied(d.Account, d.ID, "its body is no longer kept")
+		if runs[i] != nil {
+			if replayed, err = await(ctx, d.Account, d.ID, runs[i]); err != nil {
+				return err
+			}
+		}
+		report(replayed)
+	}
+	return nil
+}
+
+// unsuccessful lists each of those deliveries once, without its body.
+func (r *Replayer) unsuccessful(ctx context.Context) ([]catalog.Delivery, error) {
+	failed, err := r.Mirror.Failed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	for _, d := range failed {
+		seen[workflows.DeliveryWorkflowID(d.Account, d.ID)] = true
+	}
+	for run, err := range r.runs(ctx, `ExecutionStatus IN ('Failed', 'Terminated', 'Canceled', 'TimedOut')`) {
+		if err != nil {
+			return nil, err
+		}
+		if seen[run.GetWorkflowId()] {
+			continue
+		}
+		seen[run.GetWorkflowId()] = true
 		// The list has every run of a workflow, and a later one may have succeeded.
 		last, err := r.Client.DescribeWorkflowExecution(ctx, run.GetWorkflowId(), "")
-		if err != nil {
-			return err
+		if err != nil && !isGone(err) {
+			return nil, err
 		}
 		if last.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_COMPLETED {
 			continue
 		}
 		in, err := r.input(ctx, run.GetWorkflowId(), run.GetRunId())
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if in.Check() == nil {
 			failed = append(failed, catalog.Delivery{Account: in.Account, ID: in.ID})
 		}
 	}
-
-	seen := map[string]bool{}
-	for _, d := range failed {
-		workflowID := workflows.DeliveryWorkflowID(d.Account, d.ID)
-		if seen[workflowID] {
-			continue
-		}
-		seen[workflowID] = true
-		replayed, err := r.One(ctx, d.Account, d.ID)
-		if errors.Is(err, store.ErrNotFound) {
-			replayed.Result = catalog.Result{Outcome: catalog.OutcomeFailed, Reason: "its body is no longer kept"}
-		} else if err != nil {
-			return err
-		}
-		report(replayed)
-	}
-	return nil
+	return failed, nil
 }
