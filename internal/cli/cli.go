@@ -3,6 +3,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -33,8 +34,8 @@ type commands struct {
 	Discrepancies discrepanciesCmd `cmd:"" group:"Repair" help:"Decide on the differences that a reconciliation left to a person."`
 	Replay        replayCmd        `cmd:"" group:"Repair" help:"Run deliveries again."`
 
-	Completion completionCmd `cmd:"" help:"Print the shell code that turns on tab completion."`
-	Version    versionCmd    `cmd:"" help:"Print the version."`
+	Completion completionCmd `cmd:"" group:"Other" help:"Print the shell code that turns on tab completion."`
+	Version    versionCmd    `cmd:"" group:"Other" help:"Print the version."`
 }
 
 // Main runs a command line and returns its exit code: 1 if the command failed,
@@ -51,7 +52,11 @@ func Main(args []string) int {
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "joorsync: %s\nSee joorsync --help.\n", printable(err.Error()))
+		topic := "joorsync"
+		if misspelt, ok := errors.AsType[*kong.ParseError](err); ok && misspelt.Context != nil && misspelt.Context.Selected() != nil {
+			topic = misspelt.Context.Selected().FullPath()
+		}
+		fmt.Fprintf(os.Stderr, "joorsync: %s\nSee %s --help.\n", printable(err.Error()), topic)
 		return 2
 	}
 	if err := run(command); err != nil {
@@ -67,7 +72,7 @@ func run(command *kong.Context) error {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	settings, err := config.Load()
-	if err != nil {
+	if err != nil && command.Selected().Name != "version" && command.Selected().Name != "completion" { // these read none
 		return err
 	}
 	e := &env{settings: settings, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}

@@ -17,8 +17,8 @@ var update = flag.Bool("update", false, "rewrite the tables of docs/settings.md"
 func TestTheSettingsPageMatchesTheCode(t *testing.T) {
 	const path = "../../docs/settings.md"
 	tables := map[string]string{
-		"process": "| variable | default | meaning |\n|---|---|---|\n",
-		"joor":    "| variable | meaning | account-owned |\n|---|---|---|\n",
+		"process": "| Variable | Default | Meaning |\n|---|---|---|\n",
+		"joor":    "| Variable | Meaning | Account-owned |\n|---|---|---|\n",
 	}
 	for _, v := range config.Variables() {
 		if v.Default != "" {

@@ -16,8 +16,8 @@ import (
 type Settings struct {
 	DatabaseURL        string        `env:"DATABASE_URL" help:"PostgreSQL URL of the mirror"`
 	InboxDatabaseURL   string        `env:"INBOX_DATABASE_URL" help:"PostgreSQL URL of the inbox; unset, it is beside the mirror"`
-	Listen             string        `env:"JOORSYNC_LISTEN" envDefault:":8080" help:"public address: the webhook, /healthz and /readyz"`
-	AdminListen        string        `env:"JOORSYNC_ADMIN_LISTEN" envDefault:"127.0.0.1:9090" help:"private address: /metrics and the read API"`
+	Listen             string        `env:"JOORSYNC_LISTEN" envDefault:":8080" help:"address of the public port: the webhook, /healthz and /readyz"`
+	AdminListen        string        `env:"JOORSYNC_ADMIN_LISTEN" envDefault:"127.0.0.1:9090" help:"address of the admin port: /metrics and the read API"`
 	AdminToken         string        `env:"JOORSYNC_ADMIN_TOKEN" help:"bearer token for the read API; needed off loopback"`
 	PublicURL          string        `env:"JOORSYNC_PUBLIC_URL" help:"where JOOR reaches the ingress; a suspended subscription is resumed only once this answers"`
 	TemporalUIURL      string        `env:"JOORSYNC_TEMPORAL_UI_URL" envDefault:"http://127.0.0.1:8233" help:"base of the links into the Temporal UI that commands print"`
