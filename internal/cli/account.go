@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"strconv"
 
 	"joorsync/internal/config"
+	"joorsync/internal/store"
 )
 
 type accountCmd struct {
@@ -36,7 +36,7 @@ func (c accountAddCmd) Run(ctx context.Context, e *env) error {
 	e.printf("Next: joorsync secret set --account %s %s\n", c.Name, config.WebhookSecret)
 	products, err := mirror.CountAccountProducts(ctx, c.Name)
 	if products > 0 {
-		e.notef("It takes over what an earlier account of this name left in the mirror (products: %d).\n", products)
+		e.notef("It takes over what an earlier account of this name left in the mirror (products: %s).\n", countUpTo(products, store.ProductLimit))
 	}
 	return err
 }
@@ -61,7 +61,6 @@ type accountListCmd struct {
 type accountSummary struct {
 	Name       string `json:"name"`
 	Webhook    string `json:"webhook"`
-	Products   int    `json:"products"`
 	Webhooks   string `json:"webhooks"`
 	Monitoring string `json:"monitoring"`
 	Export     string `json:"export"`
@@ -78,21 +77,17 @@ func (c accountListCmd) Run(ctx context.Context, e *env) error {
 	}
 	var summaries []accountSummary
 	for _, a := range all.All() {
-		products, err := mirror.CountAccountProducts(ctx, a.Name)
-		if err != nil {
-			return err
-		}
 		summaries = append(summaries, accountSummary{
-			Name: a.Name, Webhook: e.webhookURL(a.Name), Products: products,
+			Name: a.Name, Webhook: e.webhookURL(a.Name),
 			Webhooks: featureState(a, config.Webhooks), Monitoring: featureState(a, config.Monitoring), Export: featureState(a, config.Export),
 		})
 	}
 	if c.JSON {
 		return e.printJSON(summaries)
 	}
-	rows := [][]string{{"ACCOUNT", "PRODUCTS", "WEBHOOKS", "MONITORING", "EXPORT", "WEBHOOK"}}
+	rows := [][]string{{"ACCOUNT", "WEBHOOKS", "MONITORING", "EXPORT", "URL"}}
 	for _, s := range summaries {
-		rows = append(rows, []string{s.Name, strconv.Itoa(s.Products), s.Webhooks, s.Monitoring, s.Export, s.Webhook})
+		rows = append(rows, []string{s.Name, s.Webhooks, s.Monitoring, s.Export, s.Webhook})
 	}
 	e.printTable(rows)
 	return nil
@@ -128,7 +123,7 @@ func (c accountRemoveCmd) Run(ctx context.Context, e *env) error {
 	e.printf("Removed account %s and its stored values. Its route and schedules stop.\n", c.Name)
 	products, err := mirror.CountAccountProducts(ctx, c.Name)
 	if products > 0 {
-		e.printf("Its data stays in the mirror (products: %d), and is no longer kept up to date.\n", products)
+		e.printf("Its data stays in the mirror (products: %s), and is no longer kept up to date.\n", countUpTo(products, store.ProductLimit))
 	}
 	return err
 }

@@ -68,10 +68,14 @@ func (s *Store) RemoveAccount(ctx context.Context, name string) error {
 	return err
 }
 
+// ProductLimit is where CountAccountProducts stops, so that it costs the same on any mirror.
+const ProductLimit = 1000
+
 // CountAccountProducts counts the live products under a name, whether or not
 // an account has that name now.
 func (s *Store) CountAccountProducts(ctx context.Context, name string) (count int, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT count(*) FROM joor.products WHERE account = $1`, name).Scan(&count)
+	err = s.pool.QueryRow(ctx, `SELECT count(*) FROM (SELECT FROM joor.products WHERE account = $1 ORDER BY product_id LIMIT $2) AS live`,
+		name, ProductLimit).Scan(&count)
 	return count, err
 }
 
