@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -82,8 +83,8 @@ func (a *api) endpoint(answer func(context.Context, request) (any, error), param
 			return
 		}
 		account := cmp.Or(query.Get("account"), config.DefaultAccount)
-		if _, known := a.Accounts.Lookup(account); !known { // not 404, which tells a consumer to drop a product
-			a.fail(w, r, &problem{http.StatusBadRequest, "unknown_account", fmt.Sprintf("no account %.40q: see joorsync account list", account)})
+		if err := a.checkAccount(account); err != nil {
+			a.fail(w, r, err)
 			return
 		}
 		body, err := answer(r.Context(), request{account, r.PathValue("id"), query})
@@ -93,4 +94,17 @@ func (a *api) endpoint(answer func(context.Context, request) (any, error), param
 		}
 		reply(w, http.StatusOK, body)
 	})
+}
+
+// checkAccount never gives 404, which tells a consumer to drop a product.
+func (a *api) checkAccount(name string) error {
+	stored, follows := a.Accounts.(interface{ Loaded() bool })
+	loaded := !follows || stored.Loaded()
+	switch _, known := a.Accounts.Lookup(name); {
+	case known:
+		return nil
+	case !loaded:
+		return errors.New("the stored accounts are not loaded yet")
+	}
+	return &problem{http.StatusBadRequest, "unknown_account", fmt.Sprintf("no account %.40q: see joorsync account list", name)}
 }
