@@ -20,14 +20,14 @@ import (
 
 type deliveryCmd struct {
 	DeliveryID string `arg:"" help:"JOOR's ID of the delivery."`
-	Account    string `default:"default" help:"The account that it was sent to."`
+	Account    string `default:"default" placeholder:"NAME" help:"The account, if not default."`
 	Body       bool   `xor:"output" help:"Print only its body, exactly as it was signed."`
 	JSON       bool   `xor:"output" help:"Print JSON."`
 }
 
 func (deliveryCmd) Help() string {
-	return "Looks in the ledger, the inbox, Temporal and JOOR's record of failed attempts. " +
-		"If one of them cannot be reached, it shows the others and then fails."
+	return "It looks in the ledger, the inbox, Temporal and JOOR's record of failed attempts. " +
+		"If one of them cannot be reached, it shows the others and exits with 1."
 }
 
 // deliveryReport is what each place knows of a delivery: nil if nothing.
@@ -73,7 +73,7 @@ type deliveryWorkflow struct {
 
 func (c deliveryCmd) Validate() error {
 	if c.DeliveryID == "" {
-		return errors.New("the delivery ID is empty")
+		return errors.New("give a delivery ID")
 	}
 	return config.CheckAccountName(c.Account)
 }

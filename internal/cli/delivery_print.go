@@ -9,6 +9,7 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
+	"joorsync/internal/shell"
 )
 
 func (r *deliveryReport) print(e *env) {
@@ -174,7 +175,7 @@ func commandLine(account, command, id string) string {
 	if strings.HasPrefix(id, "-") {
 		line += " --"
 	}
-	return line + " " + shellWord(id)
+	return line + " " + shell.Quote(id)
 }
 
 func accountCommand(account, command string) string {
@@ -182,11 +183,4 @@ func accountCommand(account, command string) string {
 		command += " --account " + account
 	}
 	return "joorsync " + command
-}
-
-func shellWord(text string) string {
-	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.:/") == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -12,20 +12,22 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
+	"joorsync/internal/shell"
 	"joorsync/internal/store"
 	"joorsync/workflows"
 )
 
 type explainCmd struct {
 	ProductID string `arg:"" help:"JOOR's ID of the product."`
-	Account   string `default:"default" help:"The account that has it."`
-	Part      string `default:"all" enum:"all,core,images,colors,prices,collections" help:"Show one part, with its content: core, images, colors, prices or collections."`
+	Account   string `default:"default" placeholder:"NAME" help:"The account, if not default."`
+	Part      string `default:"all" placeholder:"PART" enum:"all,core,images,colors,prices,collections" help:"Show one part, with its content: core, images, colors, prices or collections."`
 	Limit     int    `default:"20" help:"How many of the latest deliveries and repairs to list."`
 	JSON      bool   `help:"Print JSON."`
 }
 
 func (explainCmd) Help() string {
-	return "To find out why a price is wrong: joorsync explain PRODUCT --part prices. It reads only the mirror."
+	return "To find out why a price is wrong: joorsync explain PRODUCT --part prices. " +
+		"It reads only the mirror, and exits with 1 if that has never seen the product."
 }
 
 // productReport is all that the mirror knows of how a product came to be as it is.
@@ -64,10 +66,10 @@ type partReport struct {
 
 func (c explainCmd) Validate() error {
 	if c.ProductID == "" {
-		return errors.New("the product ID is empty")
+		return errors.New("give a product ID")
 	}
 	if c.Limit < 1 || c.Limit > 10_000 {
-		return errors.New("--limit: must be from 1 to 10000")
+		return errors.New("--limit must be from 1 to 10000")
 	}
 	return config.CheckAccountName(c.Account)
 }
@@ -175,5 +177,5 @@ func lagWarnings(ctx context.Context, mirror *store.Store, account string) ([]st
 }
 
 func (r *productReport) compareCommand() string {
-	return accountCommand(r.Account, "reconcile") + " --dry-run --product=" + shellWord(r.ProductID)
+	return accountCommand(r.Account, "reconcile") + " --dry-run --product=" + shell.Quote(r.ProductID)
 }

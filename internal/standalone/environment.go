@@ -15,11 +15,13 @@ import (
 
 	"joorsync/internal/config"
 	"joorsync/internal/ports"
+	"joorsync/internal/shell"
 )
 
 const (
 	listenVariable      = "JOORSYNC_LISTEN"
 	adminListenVariable = "JOORSYNC_ADMIN_LISTEN"
+	uiVariable          = "JOORSYNC_TEMPORAL_UI_URL"
 )
 
 // environment is the variables that joorsync runs with.
@@ -80,7 +82,7 @@ func (e environment) wiring(to addresses, log *slog.Logger) environment {
 			log.Warn(name + " is ignored, since joorsync-standalone runs its own back ends: to use yours, run joorsync serve")
 		}
 	}
-	wiring["JOORSYNC_TEMPORAL_UI_URL"] = to.TemporalUIURL
+	wiring[uiVariable] = cmp.Or(e[uiVariable], to.TemporalUIURL) // the user's may lead through a proxy
 	wiring[listenVariable], wiring[adminListenVariable] = e[listenVariable], e[adminListenVariable]
 	return wiring
 }
@@ -90,16 +92,7 @@ func (e environment) save(path string) error {
 	script := "# Written by joorsync-standalone at each start, for joorsync's commands and psql.\n"
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(e)) {
-		lines = append(lines, "export "+name+"="+shellQuote(e[name])+"\n")
+		lines = append(lines, "export "+name+"="+shell.Quote(e[name])+"\n")
 	}
 	return os.WriteFile(path, []byte(script+strings.Join(lines, "")), 0o600)
-}
-
-// shellQuote makes text one word for a POSIX shell.
-func shellQuote(text string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-:"
-	if text != "" && strings.Trim(text, plain) == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	"go.temporal.io/sdk/client"
@@ -16,6 +17,7 @@ import (
 	"joorsync/internal/config"
 	"joorsync/internal/demo"
 	"joorsync/internal/postgres"
+	"joorsync/internal/shell"
 )
 
 // service is joorsync itself, on running back ends.
@@ -95,7 +97,7 @@ func (s *service) run(ctx context.Context, settings config.Settings, log *slog.L
 // announce names the password's file and not the password, as this may end up in a log.
 func (s *service) announce(headline string) {
 	db := s.backends.postgres
-	psql := fmt.Sprintf("PGPASSWORD=$(cat %s) psql -h %s -p %d -U %s %s", shellQuote(db.PasswordFile()), loopback, db.Port, postgres.User, mirrorDatabase)
+	psql := fmt.Sprintf("PGPASSWORD=$(cat %s) psql -h %s -p %d -U %s %s", shell.Quote(db.PasswordFile()), loopback, db.Port, postgres.User, mirrorDatabase)
 	_, _ = fmt.Fprintf(s.out, `
 %s Ctrl-C stops it; its data stays in %s.
 
@@ -103,8 +105,18 @@ func (s *service) announce(headline string) {
   Webhooks     %s/webhooks/joor
   Read API     %s/products
   SQL          %s
-  Commands     . %s && joorsync status
-`, headline, s.dir, s.backends.ui.url, s.env.url(listenVariable), s.env.url(adminListenVariable), psql, shellQuote(s.envFile()))
+  Commands     . %s && %s status
+`, headline, s.dir, s.backends.ui.url, s.env.url(listenVariable), s.env.url(adminListenVariable), psql, shell.Quote(s.envFile()), joorsyncCommand())
+}
+
+// joorsyncCommand is how to run joorsync here: someone who tries the demo in a
+// clone has installed nothing.
+func joorsyncCommand() string {
+	_, notInstalled := exec.LookPath("joorsync")
+	if _, err := os.Stat("cmd/joorsync"); notInstalled != nil && err == nil {
+		return "go run ./cmd/joorsync"
+	}
+	return "joorsync"
 }
 
 func (s *service) envFile() string { return filepath.Join(s.dir, "env") }
