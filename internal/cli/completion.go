@@ -14,7 +14,8 @@ func (completionCmd) Help() string {
 var completionScripts = map[string]string{
 	"bash": "complete -o default -C joorsync joorsync\n",
 	"zsh":  "autoload -Uz compinit bashcompinit; compinit; bashcompinit\ncomplete -o default -C joorsync joorsync\n",
-	"fish": "complete -c joorsync -a '(env COMP_LINE=(commandline -cp) joorsync)'\n",
+	"fish": "complete -c joorsync -f -a '(env COMP_LINE=(commandline -cp) joorsync)'\n" +
+		"complete -c joorsync -F -n '__fish_seen_subcommand_from detect; or __fish_prev_arg_in --file'\n",
 }
 
 func (c completionCmd) Run(e *env) error {
