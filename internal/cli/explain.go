@@ -12,7 +12,9 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
+	"joorsync/internal/joor"
 	"joorsync/internal/shell"
+	"joorsync/internal/status"
 	"joorsync/internal/store"
 	"joorsync/workflows"
 )
@@ -102,7 +104,7 @@ func (c explainCmd) Run(ctx context.Context, e *env) error {
 		return err
 	}
 	r.creditChanges()
-	if r.Warnings, err = lagWarnings(ctx, mirror, c.Account); err != nil {
+	if r.Warnings, err = lagWarnings(ctx, e, mirror, c.Account); err != nil {
 		return err
 	}
 
@@ -157,20 +159,28 @@ func (r *productReport) describe(p *store.Provenance, only string) {
 }
 
 // lagWarnings names the reasons why JOOR may have changes that the mirror lacks.
-func lagWarnings(ctx context.Context, mirror *store.Store, account string) ([]string, error) {
-	subscription, err := mirror.Subscription(ctx, account)
+func lagWarnings(ctx context.Context, e *env, mirror *store.Store, name string) ([]string, error) {
+	all, err := e.accounts(ctx, mirror)
+	if err != nil {
+		return nil, err
+	}
+	account, found := all.Lookup(name)
+	if !found {
+		return []string{"the account has been removed, so its products are no longer kept up to date"}, nil
+	}
+	subscription, err := mirror.Subscription(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	reconciliation, err := status.ReadReconciliation(ctx, mirror, subscription, name, account.Require(config.Export) == nil)
 	if err != nil {
 		return nil, err
 	}
 	warnings := []string{}
-	if subscription.State == "suspended" {
+	if subscription.State == string(joor.Suspended) {
 		warnings = append(warnings, "the subscription is suspended, so JOOR is holding changes back: see joorsync status")
 	}
-	runs, err := mirror.LastRuns(ctx, account)
-	if err != nil {
-		return nil, err
-	}
-	if runs.LeaveUncovered(subscription) {
+	if reconciliation.ResyncPending {
 		warnings = append(warnings, "deliveries to this account were lost, and no reconciliation has covered them yet: see joorsync status")
 	}
 	return warnings, nil

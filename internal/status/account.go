@@ -62,11 +62,9 @@ func readAccount(ctx context.Context, mirror *store.Store, settings config.Accou
 	if !subscription.WatchedSince.IsZero() {
 		a.Subscription = &subscription
 	}
-	runs, err := mirror.LastRuns(ctx, a.Name)
-	if err != nil {
+	if a.Reconciliation, err = ReadReconciliation(ctx, mirror, subscription, a.Name, a.Has(config.Export)); err != nil {
 		return a, err
 	}
-	a.Reconciliation = reconciliationOf(runs, subscription, a.Has(config.Export))
 	if a.OpenDiscrepancies, err = mirror.OpenDiscrepancies(ctx, a.Name); err != nil {
 		return a, err
 	}

@@ -1,9 +1,9 @@
 package status
 
 import (
+	"context"
 	"time"
 
-	"joorsync/internal/joor"
 	"joorsync/internal/store"
 )
 
@@ -26,18 +26,20 @@ type Run struct {
 	Created    int       `json:"created"`
 }
 
-func reconciliationOf(runs store.LastRuns, subscription store.Subscription, hasExport bool) Reconciliation {
-	last := runs.Full
-	// A saved export is the only way to reconcile an account without JOOR's.
-	if file := runs.Latest; !hasExport && file != nil && file.FileID != "" && file.ProductIDs == nil {
-		last = file
-		if file.Failure == "" && file.Ending == string(joor.EndComplete) {
-			runs.Complete = file
-		}
+// ReadReconciliation counts runs from a file only for an account without the
+// export, which has no other way to reconcile.
+func ReadReconciliation(ctx context.Context, mirror *store.Store, subscription store.Subscription, account string, hasExport bool) (Reconciliation, error) {
+	lastRuns := mirror.LastRunsWithFiles
+	if hasExport {
+		lastRuns = mirror.LastRuns
+	}
+	runs, err := lastRuns(ctx, account)
+	if err != nil {
+		return Reconciliation{}, err
 	}
 
 	r := Reconciliation{Running: runs.Running != nil, ResyncPending: runs.LeaveUncovered(subscription)}
-	if last != nil {
+	if last := runs.Full; last != nil {
 		r.Last = &Run{
 			WorkflowID: last.WorkflowID, EndedAt: *last.EndedAt, Ending: last.Ending, Failure: last.Failure,
 			Read: last.Read, Repaired: last.Tally.Repaired, Created: last.Tally.Created,
@@ -46,5 +48,5 @@ func reconciliationOf(runs store.LastRuns, subscription store.Subscription, hasE
 	if runs.Complete != nil {
 		r.CompleteAt = &runs.Complete.BeganAt
 	}
-	return r
+	return r, nil
 }

@@ -18,29 +18,48 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestOnlyACompleteRunThatBeganAfterALossCoversIt(t *testing.T) {
 	t.Parallel()
-	loss := time.Now()
-	run := func(began time.Duration, file, ending string) *store.Run {
-		return &store.Run{BeganAt: loss.Add(began), EndedAt: new(loss.Add(time.Hour)), FileID: file, Ending: ending}
+	url := testenv.Database(t)
+	mirror, db, loss := testenv.MirrorAt(t, url), testenv.Pool(t, url), time.Now()
+	type run struct {
+		began        time.Duration // after the loss
+		file, ending string
+		productIDs   []string
 	}
-	before, after := run(-time.Minute, "", "complete"), run(time.Minute, "", "complete")
-	file, someOfAFile := run(time.Minute, "file", "complete"), run(time.Minute, "file", "complete")
-	someOfAFile.ProductIDs = []string{"1"}
-
-	for name, c := range map[string]struct {
-		runs               store.LastRuns
+	var (
+		before      = run{-time.Minute, "", "complete", nil}
+		after       = run{time.Minute, "", "complete", nil}
+		empty       = run{time.Minute, "", "empty", nil}
+		file        = run{time.Minute, "file", "complete", nil}
+		emptyFile   = run{time.Minute, "file", "empty", nil}
+		someOfAFile = run{time.Minute, "file", "complete", []string{"1"}}
+	)
+	for account, c := range map[string]struct {
+		runs               []run
 		hasExport, pending bool
 	}{
-		"NoRun":               {store.LastRuns{}, true, true},
-		"BeganBefore":         {store.LastRuns{Full: before, Complete: before}, true, true},
-		"BeganAfter":          {store.LastRuns{Full: after, Complete: after}, true, false},
-		"Empty":               {store.LastRuns{Full: run(time.Minute, "", "empty"), Complete: before}, true, true},
-		"FileBesideTheExport": {store.LastRuns{Latest: file}, true, true},
-		"FileAndNoExport":     {store.LastRuns{Latest: file}, false, false},
-		"EmptyFile":           {store.LastRuns{Latest: run(time.Minute, "file", "empty")}, false, true},
-		"SomeOfAFile":         {store.LastRuns{Latest: someOfAFile}, false, true},
+		"NoRun":               {nil, true, true},
+		"BeganBefore":         {[]run{before}, true, true},
+		"BeganAfter":          {[]run{after}, true, false},
+		"Empty":               {[]run{before, empty}, true, true},
+		"FileBesideTheExport": {[]run{file}, true, true},
+		"FileAndNoExport":     {[]run{file}, false, false},
+		"EmptyFile":           {[]run{emptyFile}, false, true},
+		"SomeOfAFile":         {[]run{someOfAFile}, false, true},
+		"FileAndLesserOnes":   {[]run{file, emptyFile, someOfAFile}, false, false},
 	} {
-		require.Equal(t, c.pending, reconciliationOf(c.runs, store.Subscription{ResyncWantedAt: &loss}, c.hasExport).ResyncPending, name)
-		require.False(t, reconciliationOf(c.runs, store.Subscription{}, c.hasExport).ResyncPending, name+", with no loss")
+		for _, r := range c.runs {
+			_, err := db.Exec(t.Context(), `
+				INSERT INTO joor.reconcile_runs (account, workflow_id, execution_id, dry_run, began_at, ended_at, file_id, ending, product_ids)
+				VALUES ($1, '', gen_random_uuid(), false, $2, now(), $3, $4, $5)`, account, loss.Add(r.began), r.file, r.ending, r.productIDs)
+			require.NoError(t, err)
+		}
+		pending := func(s store.Subscription) bool {
+			r, err := ReadReconciliation(t.Context(), mirror, s, account, c.hasExport)
+			require.NoError(t, err)
+			return r.ResyncPending
+		}
+		require.Equal(t, c.pending, pending(store.Subscription{ResyncWantedAt: &loss}), account)
+		require.False(t, pending(store.Subscription{}), account+", with no loss")
 	}
 }
 
