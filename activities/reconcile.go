@@ -174,7 +174,7 @@ type checkpoint struct {
 	Bad      int               `json:"bad"`
 	Nameless int               `json:"nameless"` // bad rows without an ID
 	BadRows  []BadRow          `json:"bad_rows"`
-	Recalled int               `json:"recalled"` // rows that came only when asked for by ID
+	Recalled int               `json:"recalled"` // products that came only when asked for by ID
 
 	// Unfiltered says that a product came which was not asked for.
 	Unfiltered bool `json:"unfiltered"`

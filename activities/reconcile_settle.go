@@ -48,12 +48,12 @@ func (w *walk) lookAgain(ctx context.Context, client *joor.Client, absent []stri
 	w.want(absent)
 	for ids := range slices.Chunk(absent[:min(len(absent), maxSecondLooks)], joor.MaxIDs) {
 		for at := (joor.ExportCursor{}); at.End == "" && !w.at.Unfiltered; {
-			before := w.at.Read
+			before := w.at.Read - w.at.Nameless
 			var err error
 			if at, err = w.takePage(ctx, client, at, ids); err != nil {
 				return err
 			}
-			if w.at.Recalled += w.at.Read - before; w.at.Recalled > maxRecalled {
+			if w.at.Recalled += w.at.Read - w.at.Nameless - before; w.at.Recalled > maxRecalled {
 				w.run.Ending = string(joor.EndMaybeCutShort)
 			}
 			if err := w.save(ctx); err != nil {
