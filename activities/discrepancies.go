@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.temporal.io/sdk/activity"
 
@@ -35,8 +36,8 @@ func (in AcceptInput) Check() error {
 	if in.All == (in.ProductIDs != nil || in.Kind != "") {
 		return errors.New("choose discrepancies by product or kind, or else all of them")
 	}
-	if in.Kind != "" && !slices.Contains(catalog.DisputeKinds, in.Kind) {
-		return fmt.Errorf("there is no kind %q: the kinds are %v", in.Kind, catalog.DisputeKinds)
+	if in.Kind != "" && !slices.Contains(catalog.DisputeKinds, string(in.Kind)) {
+		return fmt.Errorf("there is no kind %q: the kinds are %s", in.Kind, strings.Join(catalog.DisputeKinds, ", "))
 	}
 	return checkScope(in.Account, in.ProductIDs)
 }

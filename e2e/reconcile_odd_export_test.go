@@ -38,6 +38,8 @@ func TestAnExportThatHealsNothingIsNoSuccess(t *testing.T) {
 		out := r.Run("reconcile")
 		require.Equal(t, 1, out.Code)
 		require.Contains(t, out.Stderr, "the export is empty")
+		require.Equal(t, 1, r.Run("reconcile", "--file", "-", "--product", "100001").Code)
+		require.Equal(t, "No open discrepancy matches.\n", r.MustRun("discrepancies", "accept", "--all"))
 	})
 
 	uncounted("every row has another shape", func(t *testing.T) {

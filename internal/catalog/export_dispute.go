@@ -45,8 +45,11 @@ const (
 	DisputeTie        DisputeKind = "tie"         // a file has other content under our version
 )
 
-// DisputeKinds lists every kind.
-var DisputeKinds = []DisputeKind{DisputeMissing, DisputeDeleted, DisputeEmptied, DisputeMissingKey, DisputeOlder, DisputeTie}
+// DisputeKinds names every kind.
+var DisputeKinds = []string{
+	string(DisputeMissing), string(DisputeDeleted), string(DisputeEmptied),
+	string(DisputeMissingKey), string(DisputeOlder), string(DisputeTie),
+}
 
 // Dispute is a difference that is left to a person. Once recorded, it is a discrepancy.
 type Dispute struct {

@@ -20,7 +20,7 @@ type discrepanciesCmd struct {
 
 // discrepancyFlags picks discrepancies in the same way for each subcommand.
 type discrepancyFlags struct {
-	Account string               `default:"default" help:"The account."`
+	Account string               `default:"default" placeholder:"NAME" help:"The account, if not default."`
 	Product []string             `sep:"none" placeholder:"ID" help:"Those of this product. Repeat it, or separate IDs with commas."`
 	Kind    *catalog.DisputeKind `placeholder:"KIND" help:"Those of this kind: missing, deleted, emptied, missing_key, older or tie."`
 	All     bool                 `help:"All of the account's."`
@@ -118,6 +118,8 @@ func whereTheyDiffer(ours, theirs []byte) (string, string) {
 	return cut(a), cut(b)
 }
 
+const noMatch = "No open discrepancy matches.\n"
+
 type acceptCmd struct {
 	discrepancyFlags
 	Force bool `help:"Allow deleting more than a tenth of the catalog."`
@@ -147,6 +149,10 @@ func (c acceptCmd) Run(ctx context.Context, e *env) error {
 	if c.JSON {
 		return e.printJSON(result)
 	}
+	if result == (activities.AcceptResult{}) {
+		e.printf(noMatch)
+		return nil
+	}
 	e.printf("Accepted %d.\n", result.Accepted)
 	if result.Skipped > 0 {
 		e.printf("Skipped %d where the mirror has changed since. Run joorsync reconcile to judge those again.\n", result.Skipped)
@@ -169,6 +175,10 @@ func (c dismissCmd) Run(ctx context.Context, e *env) error {
 	}
 	if c.JSON {
 		return e.printJSON(map[string]int{"dismissed": dismissed})
+	}
+	if dismissed == 0 {
+		e.printf(noMatch)
+		return nil
 	}
 	e.printf("Dismissed %d.\n", dismissed)
 	return nil

@@ -21,7 +21,7 @@ import (
 )
 
 type reconcileCmd struct {
-	Account     string   `default:"default" help:"The account to reconcile."`
+	Account     string   `default:"default" placeholder:"NAME" help:"The account, if not default."`
 	Product     []string `sep:"none" placeholder:"ID" help:"Only this product. Repeat it, or separate IDs with commas."`
 	File        *string  `placeholder:"PATH" help:"Read a saved export, or - for standard input, in place of JOOR's API: a JSON array, an envelope or JSON Lines, gzipped or not."`
 	DryRun      bool     `help:"Count what would happen, and change nothing."`
@@ -189,7 +189,7 @@ func printReconciled(e *env, r activities.ReconcileResult) {
 		e.printf("%s\n", note)
 	}
 	if r.Discrepancies > 0 && !r.DryRun {
-		e.printf("Next: joorsync discrepancies list --account %s\n", r.Account)
+		e.printf("Next: %s\n", accountCommand(r.Account, "discrepancies list"))
 	}
 }
 
@@ -201,7 +201,7 @@ func (c reconcileCmd) shortfall(r activities.ReconcileResult) error {
 		return fmt.Errorf("%d of %d rows could not be applied", r.Bad, r.Read)
 	case r.Ending == joor.EndMaybeCutShort:
 		return errors.New("the export may be cut short, so the mirror may still lack products")
-	case r.Ending == joor.EndEmpty && c.Product == nil: // for chosen products, no row can be the true answer
+	case r.Ending == joor.EndEmpty && (c.Product == nil || c.File != nil): // JOOR may truly have none of a few products
 		return errors.New("the export is empty, so nothing was compared")
 	}
 	return nil
