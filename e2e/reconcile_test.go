@@ -153,7 +153,7 @@ func TestEmptyOrBrokenExportProvesNoAbsence(t *testing.T) {
 	r := newReconcileRig(t)
 
 	r.answerExport(http.StatusOK, `{"data":[],"errors":[]}`)
-	empty := r.reconcile(0)
+	empty := r.reconcile(1)
 	require.EqualValues(t, "empty", empty.Ending)
 	require.Equal(t, []string{"No product is reported missing, because the export is empty."}, empty.Notes)
 
