@@ -107,8 +107,8 @@ func (a *Drain) applyBacklog(ctx context.Context, deadline time.Time) (applied i
 func (a *Drain) applyBatch(ctx context.Context, batch []catalog.Delivery) (applied int, err error) {
 	inbox := a.deliveries.inbox
 	receipts, err := a.deliveries.apply(ctx, batch)
-	if errors.Is(err, context.DeadlineExceeded) { // one of its rows may be the cause, so the next try starts with others
-		return 0, errors.Join(err, inbox.MarkApplied(ctx, batch, slices.Repeat([]store.Receipt{{Busy: true}}, len(batch))))
+	if errors.Is(err, context.DeadlineExceeded) { // one row may be the cause, and postponing parts it from the rest
+		receipts = slices.Repeat([]store.Receipt{{Busy: true, Result: catalog.Result{Reason: err.Error()}}}, len(batch))
 	} else if err != nil {
 		return 0, err
 	}
