@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -19,7 +20,7 @@ type commands struct {
 	Serve   serveCmd   `cmd:"" group:"Run" help:"Run the ingress and the worker in one process."`
 	Ingress ingressCmd `cmd:"" group:"Run" help:"Run only the ingress, which verifies and stores webhooks."`
 	Worker  workerCmd  `cmd:"" group:"Run" help:"Run only the worker, which applies deliveries and heals the mirror."`
-	Migrate migrateCmd `cmd:"" group:"Run" help:"Create or update the tables. The three commands above do this too."`
+	Migrate migrateCmd `cmd:"" group:"Run" help:"Create or update the tables. serve, ingress and worker do this too."`
 
 	Doctor    doctorCmd    `cmd:"" group:"Connect" help:"Check every setting and back end, and say how to mend each fault."`
 	Signature signatureCmd `cmd:"" group:"Connect" help:"Work out how webhooks are signed."`
@@ -47,8 +48,13 @@ func Main(args []string) int {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 	)
 	kongplete.Complete(parser)
-	if len(args) == 0 {
+	switch {
+	case len(args) == 0:
 		args = []string{"--help"}
+	case args[0] == "help":
+		args = slices.Concat(args[1:], []string{"--help"})
+	case args[0] == "--version":
+		args = []string{"version"}
 	}
 	command, err := parser.Parse(args)
 	if err != nil {

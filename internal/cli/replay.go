@@ -14,11 +14,21 @@ import (
 )
 
 type replayCmd struct {
-	DeliveryID string    `arg:"" optional:"" help:"The delivery to run again."`
-	Account    string    `default:"default" help:"The account of that delivery."`
-	Failed     bool      `help:"Run every failed, terminated or cancelled delivery again, in all accounts."`
-	Since      time.Time `placeholder:"TIME" help:"Refill a restored mirror with every delivery handled since this time, such as 2026-03-01T02:00:00Z."`
-	JSON       bool      `help:"Print JSON."`
+	DeliveryID string   `arg:"" optional:"" help:"The delivery to run again."`
+	Account    string   `default:"default" placeholder:"NAME" help:"The account, if not default."`
+	Failed     bool     `help:"Run every failed, terminated or cancelled delivery again, in all accounts."`
+	Since      timeFlag `placeholder:"TIME" help:"Refill a restored mirror with every delivery handled since this time, such as 2026-03-01T02:00:00Z."`
+	JSON       bool     `help:"Print JSON."`
+}
+
+// timeFlag is a time whose error gives an example, and not Go's layout.
+type timeFlag struct{ time.Time }
+
+func (i *timeFlag) UnmarshalText(text []byte) error {
+	if i.Time.UnmarshalText(text) != nil {
+		return fmt.Errorf("give an RFC 3339 time such as 2026-03-01T02:00:00Z, not %q", text)
+	}
+	return nil
 }
 
 func (replayCmd) Help() string {
@@ -86,7 +96,7 @@ func (c replayCmd) Run(ctx context.Context, e *env) (err error) {
 }
 
 func (c replayCmd) refill(ctx context.Context, e *env, r *replay.Replayer) error {
-	report, err := r.Since(ctx, c.Since)
+	report, err := r.Since(ctx, c.Since.Time)
 	if err != nil {
 		return err
 	}

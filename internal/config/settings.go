@@ -45,7 +45,8 @@ func From(variables map[string]string) (Settings, error) {
 	}
 	s, err := env.ParseAsWithOptions[Settings](env.Options{Environment: trimmed})
 	if bad, ok := errors.AsType[env.ParseError](err); ok {
-		return s, fmt.Errorf("%s: %w", variableOf(bad.Name), bad.Err)
+		v := variableOf(bad.Name)
+		return s, fmt.Errorf("%s (%s; by default %s): %w", v.Name, v.Meaning, v.Default, bad.Err)
 	} else if err != nil {
 		return s, err
 	}

@@ -9,14 +9,14 @@ type Variable struct{ Name, Default, Meaning string }
 func Variables() []Variable {
 	var variables []Variable
 	for field := range reflect.TypeFor[Settings]().Fields() {
-		if name := field.Tag.Get("env"); name != "-" {
-			variables = append(variables, Variable{name, field.Tag.Get("envDefault"), field.Tag.Get("help")})
+		if v := variableOf(field.Name); v.Name != "-" {
+			variables = append(variables, v)
 		}
 	}
 	return variables
 }
 
-func variableOf(fieldName string) string {
+func variableOf(fieldName string) Variable {
 	field, _ := reflect.TypeFor[Settings]().FieldByName(fieldName)
-	return field.Tag.Get("env")
+	return Variable{field.Tag.Get("env"), field.Tag.Get("envDefault"), field.Tag.Get("help")}
 }
