@@ -25,17 +25,16 @@ func awaitNoneLeft(t *testing.T, what string, patience time.Duration, left func(
 	for lowest, progressed := math.MaxInt, time.Now(); ; {
 		began := time.Now()
 		items, err := left()
-		require.NoError(t, err)
-		if len(items) == 0 {
+		if err == nil && len(items) == 0 {
 			return
 		}
-		if len(items) < lowest {
+		if err == nil && len(items) < lowest { // a busy server may fail to list, which is no progress
 			lowest, progressed = len(items), time.Now()
 		}
 		if time.Since(progressed) > patience {
-			require.FailNow(t, fmt.Sprintf("%d %s", len(items), what), "such as %q", items[:min(10, len(items))])
+			require.FailNow(t, fmt.Sprintf("%d %s", len(items), what), "such as %q; last error: %v", items[:min(10, len(items))], err)
 		}
-		time.Sleep(max(250*time.Millisecond, 10*time.Since(began))) // leaves the machine to joorsync
+		time.Sleep(min(max(250*time.Millisecond, 10*time.Since(began)), patience/4)) // leaves the machine to joorsync
 	}
 }
 

@@ -128,8 +128,10 @@ func TestStandaloneKeepsItsDataAndLeavesNoProcess(t *testing.T) {
 	for name, value := range joorsim.Env() {
 		restarted.Env = append(restarted.Env, name+"="+value)
 	}
+	restarted.Env = append(restarted.Env, "JOORSYNC_TEMPORAL_UI_URL=https://temporal.example.com")
 	restarted.Start()
 	restarted.AwaitLog("  Commands")
+	require.Equal(t, "https://temporal.example.com", restarted.variable("JOORSYNC_TEMPORAL_UI_URL"))
 	require.Empty(t, joorsim.Compare(before, restarted.mirror()))
 	body := `{"delivery_id": "kept", "event": "product.created", "changes": ["core"],
 		"data": {"product": {"id": "kept", "version_at": "2026-01-01T00:00:00Z", "name": "Wool coat"}}}`

@@ -193,6 +193,7 @@ func TestPruningKeepsTheLastCompleteRun(t *testing.T) {
 	m.export(10, exportedAt(1, 1, `"name":"a"`))
 	m.export(20, exportedAt(1, 2, `"name":"b"`))
 	m.exportAs(store.Run{BeganAt: catalogtest.At(30), ProductIDs: []string{"1"}})
+	m.exportAs(store.Run{BeganAt: catalogtest.At(40), FileID: "file"}, exportedAt(1, 2, `"name":"b"`))
 	_, err := m.StageFile(t.Context(), bytes.NewReader(nil))
 	require.NoError(t, err)
 
@@ -204,6 +205,9 @@ func TestPruningKeepsTheLastCompleteRun(t *testing.T) {
 	last, err := m.LastRuns(t.Context(), "default")
 	require.NoError(t, err)
 	require.WithinDuration(t, catalogtest.At(20), last.Complete.BeganAt, 0)
+	last, err = m.LastRunsWithFiles(t.Context(), "default")
+	require.NoError(t, err)
+	require.WithinDuration(t, catalogtest.At(40), last.Complete.BeganAt, 0)
 }
 
 func TestAFileIsStagedWholeOrNotAtAll(t *testing.T) {

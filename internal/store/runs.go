@@ -76,7 +76,6 @@ type LastRuns struct {
 	Running *Run // open, and heard from in the last two minutes
 
 	// These have ended, and are not dry runs.
-	Latest   *Run // of any kind, files included
 	Full     *Run // of JOOR's whole export, failed or not
 	Complete *Run // of JOOR's whole export, which was complete, and did not fail
 	Rewalk   *Run // of some products at JOOR, failed or not
@@ -89,8 +88,9 @@ func (l LastRuns) LeaveUncovered(s Subscription) bool {
 
 const (
 	realRun     = `ended_at IS NOT NULL AND NOT dry_run`
-	fullRun     = realRun + ` AND file_id = '' AND product_ids IS NULL`
+	fullRun     = realRun + ` AND product_ids IS NULL`
 	completeRun = fullRun + ` AND ending = 'complete' AND failure = ''`
+	atJOOR      = ` AND file_id = ''`
 )
 
 // LastRuns looks up an account's latest runs.
@@ -101,10 +101,9 @@ func (s *Store) LastRuns(ctx context.Context, account string) (last LastRuns, er
 	}{
 		// Running comes first, so that a run which ends meanwhile is not missed.
 		{&last.Running, `ended_at IS NULL AND alive_at > now() - interval '2 minutes'`},
-		{&last.Latest, realRun},
-		{&last.Full, fullRun},
-		{&last.Complete, completeRun},
-		{&last.Rewalk, realRun + ` AND file_id = '' AND product_ids IS NOT NULL`},
+		{&last.Full, fullRun + atJOOR},
+		{&last.Complete, completeRun + atJOOR},
+		{&last.Rewalk, realRun + atJOOR + ` AND product_ids IS NOT NULL`},
 	} {
 		if *kind.run, err = s.findRun(ctx, `account = $1 AND `+kind.condition, account); err != nil {
 			return last, err
@@ -194,13 +193,13 @@ func (s *Store) ProductsInDoubt(ctx context.Context, account string, limit int) 
 }
 
 // PruneReconciliations removes old runs and repairs, and files that no run
-// took. Each account keeps its last complete run.
+// took. Each account keeps its last complete run at JOOR, and its last from a file.
 func (s *Store) PruneReconciliations(ctx context.Context, now time.Time, limit int) (int, error) {
 	const fileRetention = 48 * time.Hour // longer than a run can wait and work
 	runs, runsErr := s.prune(ctx, "joor.reconcile_runs", `
 		DELETE FROM joor.reconcile_runs WHERE id = ANY (ARRAY(
 			SELECT id FROM joor.reconcile_runs WHERE alive_at < $1
-			AND id NOT IN (SELECT max(id) FROM joor.reconcile_runs WHERE `+completeRun+` GROUP BY account)
+			AND id NOT IN (SELECT max(id) FROM joor.reconcile_runs WHERE `+completeRun+` GROUP BY account, file_id = '')
 			ORDER BY id LIMIT $2))`, now.Add(-BodyRetention), limit)
 	repairs, repairsErr := s.prune(ctx, "joor.repairs", `
 		DELETE FROM joor.repairs WHERE id = ANY (ARRAY(

@@ -81,13 +81,12 @@ func (s *Store) OpenDiscrepancies(ctx context.Context, account string) (open int
 
 // LastRunsWithFiles is LastRuns, in which a saved export counts as JOOR's does.
 func (s *Store) LastRunsWithFiles(ctx context.Context, account string) (last LastRuns, err error) {
-	const whole = `account = $1 AND ` + realRun + ` AND product_ids IS NULL`
 	if last, err = s.LastRuns(ctx, account); err != nil {
 		return last, err
 	}
-	if last.Full, err = s.findRun(ctx, whole, account); err != nil {
+	if last.Full, err = s.findRun(ctx, `account = $1 AND `+fullRun, account); err != nil {
 		return last, err
 	}
-	last.Complete, err = s.findRun(ctx, whole+` AND ending = 'complete' AND failure = ''`, account)
+	last.Complete, err = s.findRun(ctx, `account = $1 AND `+completeRun, account)
 	return last, err
 }
