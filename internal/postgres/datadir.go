@@ -24,6 +24,7 @@ shared_buffers = 256MB
 max_wal_size = 2GB
 random_page_cost = 1.1
 jit = off
+wal_init_zero = off # filling a new WAL file with zeros stalls every commit in a burst
 log_checkpoints = off
 `
 
