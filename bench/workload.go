@@ -15,7 +15,7 @@ type workload struct {
 }
 
 // mixedSizes weighs products from 1 kB to 200 kB, on a Pareto curve: half are
-// under 2 kB, a tenth are over 10 kB, and the mean is 6 kB.
+// under 2 kB, and a tenth are over 10 kB.
 func mixedSizes(seed uint64) func(index int) int {
 	return func(index int) int {
 		draw := rand.New(rand.NewPCG(seed, uint64(index))).Float64()
