@@ -98,7 +98,6 @@ func temporalTuning(disposable bool) dynamicconfig.StaticClient {
 	if disposable {
 		// Tests use a namespace and its search attributes as soon as they have made them.
 		tuning[dynamicconfig.NamespaceCacheRefreshInterval.Key()] = 200 * time.Millisecond
-		tuning[dynamicconfig.ForceSearchAttributesCacheRefreshOnRead.Key()] = true
 		tuning[dynamicconfig.FrontendNamespaceReplicationInducingAPIsRPS.Key()] = 1000
 		tuning[dynamicconfig.FrontendMaxNamespaceNamespaceReplicationInducingAPIsRPSPerInstance.Key()] = 1000
 	}
