@@ -32,6 +32,7 @@ func atDesk(t *testing.T, test func(t *testing.T, s *desk)) {
 		s.dispatcher = newDispatcher(Options{Starter: &s.temporal, Inbox: &s.inbox, Log: slog.New(slog.DiscardHandler)}, defaultLimits)
 		test(t, s)
 		time.Sleep(time.Hour)
+		synctest.Wait()
 		require.Zero(t, s.traffic.starts)
 		require.Zero(t, s.traffic.deliveries)
 	})
