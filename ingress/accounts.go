@@ -26,7 +26,7 @@ type accounts struct {
 func (as *accounts) lookup(name string) (*account, *refusal) {
 	current, ok := as.source.Lookup(name)
 	if !ok {
-		if stored, ok := as.source.(interface{ Loaded() bool }); ok && !stored.Loaded() {
+		if !as.source.Loaded() {
 			return nil, refuse(unknownAccount, "the stored accounts are not loaded yet: check that the mirror's database is reachable")
 		}
 		return nil, refuse(unknownAccount, "no such account: check the URL, or run joorsync account add")

@@ -47,8 +47,7 @@ func newKeeper(d Deps) *keeper { return &keeper{Deps: d, kept: map[string]string
 
 func (k *keeper) step(ctx context.Context, now time.Time) {
 	// Until stored accounts have loaded, an absent account or key proves nothing.
-	loader, loads := k.Accounts.(interface{ Loaded() bool })
-	loaded := !loads || loader.Loaded()
+	loaded := k.Accounts.Loaded()
 	accounts := k.Accounts.All()
 	wanted := k.schedulesFor(accounts)
 

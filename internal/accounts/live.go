@@ -48,8 +48,7 @@ func (l *Live) Lookup(name string) (config.Account, bool) { return l.current.Loa
 // All implements config.Accounts. The caller must not change the result.
 func (l *Live) All() []config.Account { return l.current.Load().All() }
 
-// Loaded reports whether the stored accounts have been read. Ask it before
-// Lookup or All: only then does an absence mean that there is no such account.
+// Loaded implements config.Accounts.
 func (l *Live) Loaded() bool { return l.loaded.Load() }
 
 // Run refreshes the accounts until ctx ends, and returns nil.

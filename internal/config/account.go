@@ -33,6 +33,9 @@ type Account struct {
 type Accounts interface {
 	Lookup(name string) (Account, bool)
 	All() []Account
+	// Loaded reports whether the stored accounts have been read. Ask it before
+	// Lookup or All: only then does an absence mean that there is no such account.
+	Loaded() bool
 }
 
 // Resolve merges the environment and an account's stored values into a copy.
@@ -99,3 +102,6 @@ func (f Fixed) Lookup(name string) (Account, bool) {
 
 // All implements Accounts.
 func (f Fixed) All() []Account { return f }
+
+// Loaded implements Accounts.
+func (Fixed) Loaded() bool { return true }

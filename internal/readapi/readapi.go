@@ -98,8 +98,7 @@ func (a *api) endpoint(answer func(context.Context, request) (any, error), param
 
 // checkAccount never gives 404, which tells a consumer to drop a product.
 func (a *api) checkAccount(name string) error {
-	stored, follows := a.Accounts.(interface{ Loaded() bool })
-	loaded := !follows || stored.Loaded()
+	loaded := a.Accounts.Loaded()
 	switch _, known := a.Accounts.Lookup(name); {
 	case known:
 		return nil
