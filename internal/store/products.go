@@ -117,16 +117,21 @@ func (t *productTx) lock(ctx context.Context, keys []key) error {
 		)
 		_, err := pgx.ForEachRow(rows, []any{&i, &state, &doubtAt}, func() error {
 			p := t.products[keys[i]]
-			if err := json.Unmarshal(state, &p.Product); err != nil {
+			if err := decodeProduct(state, doubtAt, &p.Product); err != nil {
 				return fmt.Errorf("the state of product %q %w: %w", keys[i].id, errUnreadable, err)
 			}
-			p.DoubtAt = doubtAt.Time.UTC()
 			p.before, p.stored = p.Product, true
 			return nil
 		})
 		return err
 	})
 	return t.conn.SendBatch(ctx, &begin).Close()
+}
+
+// decodeProduct reads the two columns that hold a product's state.
+func decodeProduct(state []byte, doubtAt pgtype.Timestamptz, p *catalog.Product) error {
+	p.DoubtAt = doubtAt.Time.UTC()
+	return json.Unmarshal(state, p)
 }
 
 const (

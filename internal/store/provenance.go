@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
@@ -35,12 +34,11 @@ func (s *Store) Provenance(ctx context.Context, account, productID string) (Prov
 	if errors.Is(err, pgx.ErrNoRows) {
 		return p, ErrNotFound
 	} else if err == nil {
-		err = json.Unmarshal(state, &p.Product)
+		err = decodeProduct(state, doubtAt, &p.Product)
 	}
 	if err != nil {
 		return p, fmt.Errorf("read the state of product %q: %w", productID, err)
 	}
-	p.DoubtAt = doubtAt.Time.UTC()
 	return p, nil
 }
 

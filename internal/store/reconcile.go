@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -173,9 +172,7 @@ func (s *Store) peek(ctx context.Context, account string, ids []string) ([]catal
 		doubtAt  pgtype.Timestamptz
 	)
 	_, err := pgx.ForEachRow(rows, []any{&i, &state, &doubtAt}, func() error {
-		err := json.Unmarshal(state, &products[i])
-		products[i].DoubtAt = doubtAt.Time.UTC()
-		return err
+		return decodeProduct(state, doubtAt, &products[i])
 	})
 	return products, err
 }
