@@ -187,7 +187,7 @@ func (c deliveryCmd) printBody(ctx context.Context, e *env) error {
 	delivery, err := activities.FindBody(ctx, places.Mirror, places.Inbox, c.Account, c.DeliveryID)
 	if errors.Is(err, store.ErrNotFound) { // only then is Temporal needed
 		if places.Client, _, err = e.temporal(ctx); err == nil {
-			delivery, err = places.Find(ctx, c.Account, c.DeliveryID)
+			delivery, err = places.FromHistory(ctx, c.Account, c.DeliveryID)
 		}
 	}
 	if err != nil {

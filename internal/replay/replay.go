@@ -43,7 +43,10 @@ func (r *Replayer) One(ctx context.Context, account, id string) (Replayed, error
 }
 
 func (r *Replayer) rerun(ctx context.Context, account, id string) (client.WorkflowRun, error) {
-	d, err := r.Find(ctx, account, id)
+	d, err := activities.FindBody(ctx, r.Mirror, r.Inbox, account, id)
+	if errors.Is(err, store.ErrNotFound) {
+		d, err = r.FromHistory(ctx, account, id)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -70,20 +73,16 @@ func notApplied(account, id, reason string) Replayed {
 	return Replayed{Account: account, DeliveryID: id, Result: catalog.Result{Outcome: catalog.OutcomeFailed, Reason: reason}}
 }
 
-// Find looks for a delivery's body in PostgreSQL and then in its workflow's history.
-func (r *Replayer) Find(ctx context.Context, account, id string) (catalog.Delivery, error) {
-	d, err := activities.FindBody(ctx, r.Mirror, r.Inbox, account, id)
-	if !errors.Is(err, store.ErrNotFound) {
-		return d, err
-	}
+// FromHistory looks in its workflow's history for a body that activities.FindBody did not find.
+func (r *Replayer) FromHistory(ctx context.Context, account, id string) (catalog.Delivery, error) {
 	in, err := r.input(ctx, workflows.DeliveryWorkflowID(account, id), "")
 	if err != nil {
-		return d, err
+		return catalog.Delivery{}, err
 	}
 	if d, inline := in.Unpack(); inline {
 		return d, nil
 	}
-	return d, fmt.Errorf("delivery %q of account %s: %w in the ledger, the inbox or Temporal", id, account, store.ErrNotFound)
+	return catalog.Delivery{}, fmt.Errorf("delivery %q of account %s: %w in the ledger, the inbox or Temporal", id, account, store.ErrNotFound)
 }
 
 // Failed replays every delivery whose last run did not succeed: it failed, or
