@@ -9,43 +9,21 @@ import (
 // the last is in the mirror.
 func burst(ctx context.Context, b *bench) error {
 	w := newWorkload(b.seed, b.scaled(50_000))
-	rates := map[string]float64{}
-	for _, c := range []struct {
-		name  string
-		start contender
-	}{{"joorsync", joorsync}, {"split", joorsyncSplit}, {"river", peer("river")}, {"direct", peer("direct")}} {
-		err := withRig(ctx, func(r *rig) error {
-			p, err := c.start(ctx, r)
-			if err != nil {
-				return err
-			}
-			before, err := r.cpu()
-			if err != nil {
-				return err
-			}
-			s, err := load{connections: 64}.send(ctx, p.webhookURL, w.deliveries)
-			if err != nil {
-				return err
-			}
-			ended, err := r.awaitMirror(ctx, w)
-			if err != nil {
-				return err
-			}
-			rates[c.name] = float64(len(w.deliveries)) / ended.Sub(s.began).Seconds()
-			b.note("burst_"+c.name+"_per_s", rates[c.name])
-			if err := b.noteCPU(r, "burst_"+c.name, before, len(w.deliveries)); err != nil {
-				return err
-			}
-			if c.name != "joorsync" {
-				b.note("burst_"+c.name+"_ack_p99_ms", quantile(s.answers, .99))
+	rates, err := race{
+		name: "burst", workload: w, connections: 64, counted: len(w.deliveries),
+		entrants: []entrant{{"joorsync", joorsync}, {"split", joorsyncSplit}, {"river", peer("river")}, {"direct", peer("direct")}},
+		finish:   func(r *rig) (time.Time, error) { return r.awaitMirror(ctx, w) },
+		after: func(r *rig, name string, p *process, s sent) error {
+			if name != "joorsync" {
+				b.note("burst_"+name+"_ack_p99_ms", quantile(s.answers, .99))
 			} else if err := b.afterBurst(ctx, r, p, s, w); err != nil {
 				return err
 			}
 			return r.check(ctx, w)
-		})
-		if err != nil {
-			return err
-		}
+		},
+	}.run(ctx, b)
+	if err != nil {
+		return err
 	}
 	b.note("burst_vs_river", rates["joorsync"]/rates["river"])
 	return nil

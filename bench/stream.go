@@ -12,47 +12,28 @@ import (
 // Temporal, and stops the clock when the last workflow has completed.
 func stream(ctx context.Context, b *bench) error {
 	w := newWorkload(b.seed, b.scaled(2000))
-	rates := map[string]float64{}
-	for _, c := range []struct {
-		name  string
-		start contender
-	}{{"joorsync", joorsync}, {"split", joorsyncSplit}, {"plain", peer("plain")}, {"empty", peer("empty")}} {
-		err := withRig(ctx, func(r *rig) error {
-			p, err := c.start(ctx, r)
-			if err != nil {
-				return err
-			}
-			before, err := r.cpu()
-			if err != nil {
-				return err
-			}
-			s, err := load{connections: 4}.send(ctx, p.webhookURL, w.deliveries)
-			if err != nil {
-				return err
-			}
-			err = until(ctx, func() (bool, error) {
+	rates, err := race{
+		name: "stream", workload: w, connections: 4, counted: w.distinct,
+		entrants: []entrant{{"joorsync", joorsync}, {"split", joorsyncSplit}, {"plain", peer("plain")}, {"empty", peer("empty")}},
+		finish: func(r *rig) (time.Time, error) {
+			err := until(ctx, func() (bool, error) {
 				n, err := r.completed(ctx)
 				return n == w.distinct, err
 			})
-			if err != nil {
-				return err
-			}
-			rates[c.name] = float64(w.distinct) / time.Since(s.began).Seconds()
-			b.note("stream_"+c.name+"_per_s", rates[c.name])
-			if err := b.noteCPU(r, "stream_"+c.name, before, w.distinct); err != nil {
-				return err
-			}
-			if c.name == "empty" {
+			return time.Now(), err
+		},
+		after: func(r *rig, name string, _ *process, _ sent) error {
+			if name == "empty" {
 				return nil
 			}
-			if err := b.afterStream(ctx, r, c.name, w); err != nil {
+			if err := b.afterStream(ctx, r, name, w); err != nil {
 				return err
 			}
 			return r.check(ctx, w)
-		})
-		if err != nil {
-			return err
-		}
+		},
+	}.run(ctx, b)
+	if err != nil {
+		return err
 	}
 	b.note("stream_vs_plain", rates["joorsync"]/rates["plain"])
 	b.note("stream_empty_vs_plain", rates["empty"]/rates["plain"])

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"time"
+)
+
+// race is one workload, sent to each contender in turn on back ends of its own.
+type race struct {
+	name        string
+	workload    workload
+	connections int
+	counted     int // how many of its deliveries the rate counts
+	entrants    []entrant
+
+	finish func(*rig) (time.Time, error)                       // waits for the work to end, and says when that was
+	after  func(r *rig, name string, p *process, s sent) error // takes further figures, and checks the mirror
+}
+
+type entrant struct {
+	name  string
+	start contender
+}
+
+// run notes each entrant's rate and processor time, and returns the rates by name.
+func (c race) run(ctx context.Context, b *bench) (map[string]float64, error) {
+	rates := map[string]float64{}
+	for _, e := range c.entrants {
+		err := withRig(ctx, func(r *rig) error {
+			p, err := e.start(ctx, r)
+			if err != nil {
+				return err
+			}
+			before, err := r.cpu()
+			if err != nil {
+				return err
+			}
+			s, err := load{connections: c.connections}.send(ctx, p.webhookURL, c.workload.deliveries)
+			if err != nil {
+				return err
+			}
+			ended, err := c.finish(r)
+			if err != nil {
+				return err
+			}
+			rates[e.name] = float64(c.counted) / ended.Sub(s.began).Seconds()
+			prefix := c.name + "_" + e.name
+			b.note(prefix+"_per_s", rates[e.name])
+			if err := b.noteCPU(r, prefix, before, c.counted); err != nil {
+				return err
+			}
+			return c.after(r, e.name, p, s)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return rates, nil
+}
