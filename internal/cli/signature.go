@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"joorsync/internal/config"
+	"joorsync/internal/shell"
 	"joorsync/internal/signature"
 )
 
@@ -62,5 +63,5 @@ func quoteSetting(value string) string {
 	if !strings.ContainsAny(value, " !#$%&'*,;\\^`|~") {
 		return value
 	}
-	return "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
+	return shell.Quote(value)
 }

@@ -163,9 +163,6 @@ func (s *Stack) usePrivatePostgres() {
 	s.DatabaseURL, s.InboxURL = s.postgres.URL("mirror"), s.postgres.URL("inbox")
 }
 
-// StopPostgres shuts the private PostgreSQL down.
-func (s *Stack) StopPostgres() { require.NoError(s.t, s.postgres.Stop()) }
-
 // CrashPostgres ends the private PostgreSQL so that its next start must recover.
 func (s *Stack) CrashPostgres() { require.NoError(s.t, s.postgres.Crash()) }
 
