@@ -26,7 +26,7 @@ type pending struct {
 	receipt *Receipt
 }
 
-func (p *pending) key() key { return key{p.Account, p.ID} }
+func (p *pending) key() key { return keyOf(p.Delivery) }
 
 func (p *pending) productKey() key { return key{p.Account, p.event.ProductID} }
 
@@ -120,6 +120,7 @@ func (s *Store) applyTogether(ctx context.Context, batch []*pending) error {
 			return err
 		}
 		settled := make(map[key]catalog.Result, len(batch))
+		entries := make([]newEntry, 0, len(batch))
 		for _, p := range batch {
 			d := p.Delivery
 			before, ok := recorded[p.key()]
@@ -131,13 +132,11 @@ func (s *Store) applyTogether(ctx context.Context, batch []*pending) error {
 			if p.receipt.Result, p.receipt.Repeat = settled[p.key()]; p.receipt.Repeat {
 				continue
 			}
-			if ok {
-				t.forgetFailure(p.key())
-			}
 			p.receipt.Result = t.settle(p, catalog.Change{Event: p.event, ArrivedAt: d.ReceivedAt, Source: d.ID})
 			settled[p.key()] = p.receipt.Result
-			t.record(d, p.receipt.Result)
+			entries = append(entries, newEntry{Delivery: d, result: p.receipt.Result, failedBefore: ok})
 		}
+		t.record(entries)
 		return nil
 	})
 }

@@ -78,6 +78,33 @@ func TestBatchesInOppositeOrderSurfaceNoDeadlock(t *testing.T) {
 	require.Equal(t, "65", m.value(`SELECT count(*) FROM joor.products WHERE core->>'name' = 'v9'`))
 }
 
+// These twins find no product row to lock, so only the order of their writes keeps them apart.
+func TestTwinsInOppositeOrderDoNotDeadlock(t *testing.T) {
+	t.Parallel()
+	ignored := func(id string) catalog.Delivery {
+		return catalog.Delivery{Account: "default", ID: id, ReceivedAt: catalogtest.At(1), Body: []byte(`{"event":"ping"}`)}
+	}
+	for name, batches := range map[string][2][]catalog.Delivery{
+		"of new products":   {{renaming("a", 1, 1), renaming("b", 2, 1)}, {renaming("b", 2, 1), renaming("a", 1, 1)}},
+		"without a product": {{ignored("a"), ignored("b")}, {ignored("b"), ignored("a")}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := newTestMirror(t)
+			m.dawdleAt("INSERT ON joor.ledger")
+			var together errgroup.Group
+			for _, batch := range batches {
+				together.Go(func() error {
+					_, err := m.Apply(t.Context(), batch)
+					return err
+				})
+			}
+			require.NoError(t, together.Wait())
+			require.Equal(t, "2", m.value(`SELECT count(*) FROM joor.deliveries`))
+		})
+	}
+}
+
 func TestABadDeliveryDoesNotHoldUpItsBatch(t *testing.T) {
 	t.Parallel()
 	m := newTestMirror(t)

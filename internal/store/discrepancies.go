@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"joorsync/internal/catalog"
 )
 
-// decisionBatch is how many products one transaction of an acceptance takes.
+// decisionBatch is how many products one transaction of a decision takes.
 const decisionBatch = 100
 
 // Discrepancy is a row of joor.discrepancies.
@@ -79,20 +80,14 @@ func (s *Store) Stakes(ctx context.Context, sel Selection) (Stakes, error) {
 // given time, and skips those where the mirror has changed since they were
 // recorded. It returns how many the workflow has accepted, in earlier calls too.
 func (s *Store) Accept(ctx context.Context, sel Selection, openAt time.Time, workflowID string) (accepted int, err error) {
-	ids, err := s.productIDs(ctx, `SELECT DISTINCT product_id`+selected+` ORDER BY 1`, sel.args()...)
-	if err != nil {
-		return 0, err
-	}
-	for ids := range slices.Chunk(ids, decisionBatch) {
-		err := s.withProducts(ctx, keysOf(sel.Account, ids), func(t *productTx) error {
-			_, err := t.concede(ctx, sel.Account, ids, workflowID, func(d recordedDispute) bool {
-				return !d.dismissed && !d.openedAt.After(openAt) && (sel.Kind == "" || sel.Kind == d.Kind)
-			})
-			return err
+	err = s.decide(ctx, sel, func(t *productTx, ids []string) error {
+		_, err := t.concede(ctx, sel.Account, ids, workflowID, func(d recordedDispute) bool {
+			return !d.dismissed && !d.openedAt.After(openAt) && (sel.Kind == "" || sel.Kind == d.Kind)
 		})
-		if err != nil {
-			return 0, fmt.Errorf("accept discrepancies: %w", err)
-		}
+		return err
+	})
+	if err != nil {
+		return 0, fmt.Errorf("accept discrepancies: %w", err)
 	}
 	err = s.pool.QueryRow(ctx, `SELECT count(*) FROM joor.repairs WHERE repaired_at >= $1 AND workflow_id = $2`, openAt, workflowID).Scan(&accepted)
 	return accepted, err
@@ -100,12 +95,35 @@ func (s *Store) Accept(ctx context.Context, sel Selection, openAt time.Time, wor
 
 // Dismiss keeps our side of the selected discrepancies, and returns how many
 // there were. One comes back only if either of its values changes.
-func (s *Store) Dismiss(ctx context.Context, sel Selection) (int, error) {
-	tag, err := s.pool.Exec(ctx, `
-		UPDATE joor.disputes SET dismissed_at = now()
-		WHERE account = $1 AND (product_id, part) IN (SELECT product_id, part`+selected+`)`, sel.args()...)
+func (s *Store) Dismiss(ctx context.Context, sel Selection) (dismissed int, err error) {
+	err = s.decide(ctx, sel, func(t *productTx, ids []string) error {
+		t.writes.Queue(`
+			UPDATE joor.disputes SET dismissed_at = now()
+			WHERE account = $1 AND product_id = ANY ($2) AND (product_id, part) IN (SELECT product_id, part`+selected+`)`,
+			Selection{sel.Account, ids, sel.Kind}.args()...,
+		).Exec(func(tag pgconn.CommandTag) error {
+			dismissed += int(tag.RowsAffected())
+			return nil
+		})
+		return nil
+	})
 	if err != nil {
 		return 0, fmt.Errorf("dismiss discrepancies: %w", err)
 	}
-	return int(tag.RowsAffected()), nil
+	return dismissed, nil
+}
+
+// decide locks the products of a selection, a batch at a time, and calls edit
+// for each batch. A product's lock covers its discrepancies too.
+func (s *Store) decide(ctx context.Context, sel Selection, edit func(t *productTx, ids []string) error) error {
+	ids, err := s.productIDs(ctx, `SELECT DISTINCT product_id`+selected+` ORDER BY 1`, sel.args()...)
+	if err != nil {
+		return err
+	}
+	for ids := range slices.Chunk(ids, decisionBatch) {
+		if err := s.withProducts(ctx, keysOf(sel.Account, ids), func(t *productTx) error { return edit(t, ids) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }

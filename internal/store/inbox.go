@@ -111,7 +111,7 @@ func (in *Inbox) gather(first put) []put {
 
 func (in *Inbox) insert(ctx context.Context, group []put) error {
 	// Two ingresses that insert the same IDs in different orders would deadlock.
-	slices.SortStableFunc(group, func(a, b put) int { return key{a.Account, a.ID}.compare(key{b.Account, b.ID}) })
+	slices.SortStableFunc(group, func(a, b put) int { return keyOf(a.Delivery).compare(keyOf(b.Delivery)) })
 	var batch pgx.Batch // one implicit transaction
 	for _, p := range group {
 		batch.Queue(`

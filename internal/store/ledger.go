@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -90,14 +91,24 @@ func (t *productTx) recorded(ctx context.Context, batch []*pending) (map[key]Rec
 	return records, err
 }
 
-func (t *productTx) record(d catalog.Delivery, r catalog.Result) {
-	t.writes.Queue(`
-		INSERT INTO joor.ledger (account, delivery_id, product_id, event, outcome, received_at, result, body)
-		VALUES ($1, $2, nullif($3, ''), nullif($4, ''), $5, $6, $7, coalesce($8, ''::bytea))`,
-		d.Account, d.ID, r.ProductID, r.Event, string(r.Outcome), d.ReceivedAt, r, d.Body)
+// newEntry is a row on its way into the ledger.
+type newEntry struct {
+	catalog.Delivery
+	result       catalog.Result
+	failedBefore bool // it takes the place of that failure's row
 }
 
-// forgetFailure makes room for the record of another try.
-func (t *productTx) forgetFailure(k key) {
-	t.writes.Queue(`DELETE FROM joor.ledger WHERE account = $1 AND delivery_id = $2 AND outcome = 'failed'`, k.account, k.id)
+// record queues ledger rows in the order of their keys. Twins that have no
+// stored product to lock first meet here, and in any other order would deadlock.
+func (t *productTx) record(entries []newEntry) {
+	slices.SortFunc(entries, func(a, b newEntry) int { return keyOf(a.Delivery).compare(keyOf(b.Delivery)) })
+	for _, e := range entries {
+		if e.failedBefore {
+			t.writes.Queue(`DELETE FROM joor.ledger WHERE account = $1 AND delivery_id = $2 AND outcome = 'failed'`, e.Account, e.ID)
+		}
+		t.writes.Queue(`
+			INSERT INTO joor.ledger (account, delivery_id, product_id, event, outcome, received_at, result, body)
+			VALUES ($1, $2, nullif($3, ''), nullif($4, ''), $5, $6, $7, coalesce($8, ''::bytea))`,
+			e.Account, e.ID, e.result.ProductID, e.result.Event, string(e.result.Outcome), e.ReceivedAt, e.result, e.Body)
+	}
 }

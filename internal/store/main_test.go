@@ -44,6 +44,13 @@ func (m testMirror) exec(sql string) {
 	require.NoError(m.t, err)
 }
 
+// dawdleAt slows each write of a kind, so that transactions that start together overlap.
+func (m testMirror) dawdleAt(write string) {
+	m.t.Helper()
+	m.exec(`CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.1); RETURN NEW; END';
+		CREATE TRIGGER dawdle BEFORE ` + write + ` FOR EACH ROW EXECUTE FUNCTION dawdle()`)
+}
+
 // value returns the one value of a query, as text.
 func (m testMirror) value(sql string) (text string) {
 	m.t.Helper()

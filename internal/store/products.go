@@ -18,6 +18,8 @@ import (
 // key names a product or a delivery within its account.
 type key struct{ account, id string }
 
+func keyOf(d catalog.Delivery) key { return key{d.Account, d.ID} }
+
 func (k key) compare(other key) int {
 	return cmp.Or(cmp.Compare(k.account, other.account), cmp.Compare(k.id, other.id))
 }

@@ -3,6 +3,7 @@ package store_test
 import (
 	"bytes"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/catalog/catalogtest"
@@ -34,6 +36,16 @@ func (m testMirror) beginRun(run store.Run) *store.Run {
 	return open
 }
 
+func (m testMirror) parseRows(rows ...string) (batch []store.ExportRow) {
+	m.t.Helper()
+	for _, row := range rows {
+		event, err := catalog.ParseRow([]byte(row))
+		require.NoError(m.t, err)
+		batch = append(batch, store.ExportRow{Event: event})
+	}
+	return batch
+}
+
 // export reconciles with a complete export that began at a second.
 func (m testMirror) export(second int, rows ...string) catalog.Tally {
 	m.t.Helper()
@@ -44,11 +56,9 @@ func (m testMirror) exportAs(kind store.Run, rows ...string) catalog.Tally {
 	m.t.Helper()
 	run, ctx := m.beginRun(kind), m.t.Context()
 	gaps := store.Gaps{Absence: len(rows) > 0}
-	var batch []store.ExportRow
-	for _, row := range rows {
-		event, err := catalog.ParseRow([]byte(row))
-		require.NoError(m.t, err)
-		batch, gaps.Keys = append(batch, store.ExportRow{Event: event}), gaps.Keys|event.Named
+	batch := m.parseRows(rows...)
+	for _, row := range batch {
+		gaps.Keys |= row.Named
 	}
 	for range 2 { // as after a crash
 		require.NoError(m.t, m.ReconcileRows(ctx, run, batch))
@@ -158,6 +168,24 @@ func TestAcceptingTakesJOORsSide(t *testing.T) {
 	require.Equal(t, catalog.OutcomeApplied, m.apply(late)[0].Outcome, "the version that was given up no longer outranks JOOR's")
 }
 
+func TestDismissingBesideARunDoesNotDeadlock(t *testing.T) {
+	t.Parallel()
+	m, ctx := newTestMirror(t), t.Context()
+	m.apply(picturing(1, 1, `[1]`), picturing(2, 1, `[2]`))
+	first, second := exportedAt(1, 1, `"images":[]`), exportedAt(2, 1, `"images":[]`)
+	m.export(10, first, second)
+	m.dawdleAt("UPDATE ON joor.disputes")
+
+	run := m.beginRun(store.Run{BeganAt: catalogtest.At(20)})
+	backwards := m.parseRows(second, first)
+	var together errgroup.Group
+	together.Go(func() error { return m.ReconcileRows(ctx, run, backwards) })
+	dismissed, err := m.Dismiss(ctx, store.Selection{Account: "default"})
+	require.NoError(t, errors.Join(err, together.Wait()))
+	require.Equal(t, 2, dismissed)
+	require.Empty(t, m.openDiscrepancies())
+}
+
 func TestALaterWebhookClosesADiscrepancyForGood(t *testing.T) {
 	t.Parallel()
 	m, _ := disputed(t)
@@ -230,11 +258,9 @@ func TestAStepThatOutlivesItsRunReportsNothingMissing(t *testing.T) {
 	m, ctx := newTestMirror(t), t.Context()
 	m.apply(renaming("a", 1, 1))
 	run := m.beginRun(store.Run{BeganAt: catalogtest.At(10)})
-	row, err := catalog.ParseRow([]byte(exportedAt(1, 1, `"name":"v1"`)))
-	require.NoError(t, err)
-	require.NoError(t, m.ReconcileRows(ctx, run, []store.ExportRow{{Event: row}}))
+	require.NoError(t, m.ReconcileRows(ctx, run, m.parseRows(exportedAt(1, 1, `"name":"v1"`))))
 
-	_, err = m.EndRun(ctx, run.ID, "canceled")
+	_, err := m.EndRun(ctx, run.ID, "canceled")
 	require.NoError(t, err)
 	require.NoError(t, m.ReconcileGaps(ctx, run, store.Gaps{Absence: true}))
 	require.Empty(t, m.openDiscrepancies())
