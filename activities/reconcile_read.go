@@ -31,8 +31,8 @@ func (a *Exports) ReadExport(ctx context.Context, in Reading) (progress Progress
 		switch {
 		case !progress.Done:
 			return err
-		case w.run.ProductIDs == nil && w.at.Bad > 0 && w.at.Bad == w.at.Read: // or it would pass for a backfill, and cover lost deliveries
-			return Final(fmt.Errorf("no row of the export is a product in the webhook's shape: %s", w.at.BadRows[0].Reason))
+		case w.run.ProductIDs == nil && 2*w.at.Bad > w.at.Read: // or it would pass for a backfill, and cover lost deliveries
+			return Final(fmt.Errorf("%d of the export's %d rows are not products in the webhook's shape: %s", w.at.Bad, w.at.Read, w.at.BadRows[0].Reason))
 		case in.ExpectCount > 0:
 			return w.checkCount(ctx, in.ExpectCount)
 		}

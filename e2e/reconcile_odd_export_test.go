@@ -47,6 +47,11 @@ func TestAnExportThatHealsNothingIsNoSuccess(t *testing.T) {
 		require.Contains(t, r.reconcile(1).Error, "version_at")
 	})
 
+	uncounted("most rows have another shape", func(t *testing.T) {
+		r.answerExport(http.StatusOK, `[{"id":100001},{"id":100002},{"id":"new","version_at":"2020-01-01T00:00:00Z"}]`)
+		require.Contains(t, r.reconcile(1).Error, "2 of the export's 3 rows")
+	})
+
 	uncounted("it gives its first page whatever page is asked for", func(t *testing.T) {
 		rows := func(ids ...string) (lines []byte) {
 			for _, id := range ids {
