@@ -131,6 +131,15 @@ func (x Export) JudgeAbsence(p *Product, newest time.Time) Verdict {
 	return Verdict{Settles: everything, Disputes: []Dispute{p.dispute(DisputeMissing, Whole, p.Version, nil)}}
 }
 
+// DoubtOverlooked is for a product that a delayed webhook has just made live.
+// If it existed before a full export began, that export should have added it.
+// It may be gone, by a delete whose loss the export was meant to cover.
+func (x Export) DoubtOverlooked(p *Product) {
+	if p.AliveAt.Before(x.BeganAt) {
+		p.DoubtAt = latest(p.DoubtAt, x.BeganAt)
+	}
+}
+
 // ClearsDoubt reports whether the export is a look at JOOR that began after
 // the product fell into doubt.
 func (x Export) ClearsDoubt(p *Product) bool {

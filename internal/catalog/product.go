@@ -17,8 +17,8 @@ type Product struct {
 	DeletedAt time.Time           `json:"deleted_at,omitzero"` // the tombstone
 	DeletedBy string              `json:"deleted_by,omitzero"`
 
-	// DoubtAt is when the last webhook arrived that left the state uncertain.
-	// A finished re-walk that began later clears it.
+	// DoubtAt is when webhooks last left the state uncertain. A finished re-walk
+	// that began later clears it.
 	DoubtAt time.Time `json:"-"`
 }
 

@@ -137,8 +137,28 @@ func (s *Store) applyTogether(ctx context.Context, batch []*pending) error {
 			entries = append(entries, newEntry{Delivery: d, result: p.receipt.Result, failedBefore: ok})
 		}
 		t.record(entries)
-		return nil
+		return t.doubtOverlooked(ctx)
 	})
+}
+
+// doubtOverlooked holds each product that has come alive against its account's latest full run.
+func (t *productTx) doubtOverlooked(ctx context.Context) error {
+	latest := map[string]catalog.Export{}
+	for k, p := range t.products {
+		if p.before.Live() || !p.Live() {
+			continue
+		}
+		export, known := latest[k.account]
+		if !known {
+			var err error
+			if export, err = latestFullExport(ctx, t.conn, k.account); err != nil {
+				return err
+			}
+			latest[k.account] = export
+		}
+		export.DoubtOverlooked(&p.Product)
+	}
+	return nil
 }
 
 // supersedes reports whether the ledger holds a failure that this try may not repeat.

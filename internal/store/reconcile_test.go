@@ -76,6 +76,13 @@ func (m testMirror) openDiscrepancies() string {
 	return m.value(`SELECT coalesce(string_agg(product_id || ' ' || kind, ', ' ORDER BY product_id), '') FROM joor.discrepancies`)
 }
 
+func (m testMirror) inDoubt() []string {
+	m.t.Helper()
+	doubts, err := m.ProductsInDoubt(m.t.Context(), "default", 10)
+	require.NoError(m.t, err)
+	return doubts.IDs
+}
+
 func (m testMirror) acceptAll() int {
 	m.t.Helper()
 	all := store.Selection{Account: "default"}
@@ -117,19 +124,31 @@ func TestAFinishedRewalkClearsOnlyEarlierDoubt(t *testing.T) {
 	t.Parallel()
 	m := newTestMirror(t)
 	m.apply(deleting("a", 1, 1), picturing(2, 2, `[1]`), deleting("c", 3, 20), deleting("d", 4, 3))
-	inDoubt := func() []string {
-		doubts, err := m.ProductsInDoubt(t.Context(), "default", 10)
-		require.NoError(t, err)
-		return doubts.IDs
-	}
 	rewalk := store.Run{BeganAt: catalogtest.At(10), ProductIDs: []string{"1", "2", "3"}}
 	dry, file := rewalk, rewalk
 	dry.DryRun, file.FileID = true, "file"
 	m.exportAs(dry)
 	m.exportAs(file)
-	require.Equal(t, []string{"1", "2", "4", "3"}, inDoubt())
+	require.Equal(t, []string{"1", "2", "4", "3"}, m.inDoubt())
 	m.exportAs(rewalk)
-	require.Equal(t, []string{"4", "3"}, inDoubt())
+	require.Equal(t, []string{"4", "3"}, m.inDoubt())
+}
+
+// Product 1 stands for a creation that waited out an outage while its delete expired.
+func TestAProductThatAFullRunCouldNotCheckIsInDoubt(t *testing.T) {
+	t.Parallel()
+	m := newTestMirror(t)
+	m.export(10, exportedAt(2, 5, `"name":"v5"`))
+	m.exportAs(store.Run{BeganAt: catalogtest.At(20), DryRun: true})
+	m.exportAs(store.Run{BeganAt: catalogtest.At(20), FileID: "file"})
+	m.exportAs(store.Run{BeganAt: catalogtest.At(20), ProductIDs: []string{"9"}})
+
+	m.apply(renaming("unexported", 1, 5), renaming("exported", 2, 5), renaming("newer", 3, 15))
+	require.Equal(t, []string{"1"}, m.inDoubt())
+
+	m.exportAs(store.Run{BeganAt: catalogtest.At(30), ProductIDs: []string{"1", "2"}}, exportedAt(2, 5, `"name":"v5"`))
+	require.Equal(t, "1 missing", m.openDiscrepancies())
+	require.Empty(t, m.inDoubt())
 }
 
 func TestAKeyIsMissingOnlyIfOtherRowsHaveIt(t *testing.T) {

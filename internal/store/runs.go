@@ -112,6 +112,15 @@ func (s *Store) LastRuns(ctx context.Context, account string) (last LastRuns, er
 	return last, nil
 }
 
+// latestFullExport is the last real reading of JOOR's whole export, open or ended. It is zero if there is none.
+func latestFullExport(ctx context.Context, db rowSource, account string) (export catalog.Export, err error) {
+	rows, _ := db.Query(ctx, `
+		SELECT workflow_id, began_at AT TIME ZONE 'UTC' FROM joor.reconcile_runs
+		WHERE account = $1 AND product_ids IS NULL AND NOT dry_run`+atJOOR+` ORDER BY id DESC LIMIT 1`, account)
+	_, err = pgx.ForEachRow(rows, []any{&export.Source, &export.BeganAt}, func() error { return nil })
+	return export, err
+}
+
 // BeginRun opens a run unless the account has one open, and returns whichever
 // is open then. That is nil if the other has just ended.
 func (s *Store) BeginRun(ctx context.Context, r Run) (*Run, error) {
