@@ -28,7 +28,7 @@ type AcceptInput struct {
 // UnmarshalJSON refuses an unknown field: a misspelt one must not widen the choice.
 func (in *AcceptInput) UnmarshalJSON(data []byte) error {
 	type plain AcceptInput
-	return decodeStrictly(data, (*plain)(in), "account, product_ids (a list of strings), kind, all and force")
+	return DecodeStrictly(data, (*plain)(in), "account, product_ids (a list of strings), kind, all and force")
 }
 
 // Check says what is wrong with the input, if anything.

@@ -217,7 +217,7 @@ func TestPauseHoldsARecoveryAndSurvivesARestart(t *testing.T) {
 
 	// A recovery started by hand goes ahead all the same.
 	_, err := r.recoverByHand(t, `{"acount": "other"}`)
-	require.ErrorContains(t, err, "the input must be like")
+	require.ErrorContains(t, err, `cannot use "/acount"`)
 	result, err := r.recoverByHand(t, `{"account": "default"}`)
 	require.NoError(t, err)
 	require.True(t, result.Resumed)

@@ -2,10 +2,8 @@ package workflows
 
 import (
 	"cmp"
-	"errors"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
@@ -25,10 +23,7 @@ type RecoverInput struct {
 // default account in place of another.
 func (in *RecoverInput) UnmarshalJSON(data []byte) error {
 	type plain RecoverInput
-	if json.Unmarshal(data, (*plain)(in), json.RejectUnknownMembers(true)) != nil {
-		return errors.New(`the input must be like {"account": "default"}`)
-	}
-	return nil
+	return activities.DecodeStrictly(data, (*plain)(in), "account")
 }
 
 // RecoverResult says why the subscription was suspended and what was done.
