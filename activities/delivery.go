@@ -93,9 +93,12 @@ func (a *Deliveries) ApplyToMirror(ctx context.Context, in Delivery) (catalog.Re
 	if inline {
 		return a.applyOne(ctx, d)
 	}
-	record, err := a.store.Record(ctx, d.Account, d.ID)
-	if !errors.Is(err, store.ErrNotFound) && record.Result.Outcome != catalog.OutcomeFailed {
-		return record.Result, err
+	entry, err := a.store.LedgerEntry(ctx, d.Account, d.ID)
+	if err != nil {
+		return catalog.Result{}, err
+	}
+	if entry != nil && entry.Outcome != catalog.OutcomeFailed {
+		return entry.Result, nil
 	}
 
 	defer keepAlive(ctx)()

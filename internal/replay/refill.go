@@ -76,11 +76,13 @@ func (r *Replayer) refill(ctx context.Context, in activities.Delivery, report *R
 	if inline {
 		return r.apply(ctx, []catalog.Delivery{d}, report)
 	}
-	if record, err := r.Mirror.Record(ctx, d.Account, d.ID); err == nil {
-		report.add(d, store.Receipt{Result: record.Result, Repeat: true})
-		return nil
-	} else if !errors.Is(err, store.ErrNotFound) {
+	entry, err := r.Mirror.LedgerEntry(ctx, d.Account, d.ID)
+	if err != nil {
 		return err
+	}
+	if entry != nil {
+		report.add(d, store.Receipt{Result: entry.Result, Repeat: true})
+		return nil
 	}
 	stored, err := r.Inbox.Get(ctx, d.Account, d.ID)
 	if errors.Is(err, store.ErrNotFound) {

@@ -147,7 +147,7 @@ func TestAFailedDeliveryIsTriedAgainUnderItsFirstStamp(t *testing.T) {
 	require.Equal(t, catalog.OutcomeFailed, m.apply(first)[0].Outcome)
 
 	require.Equal(t, catalog.OutcomeApplied, m.apply(renaming("a", 1, 9))[0].Outcome)
-	record, err := m.Record(t.Context(), "default", "a")
+	record, err := m.LedgerEntry(t.Context(), "default", "a")
 	require.NoError(t, err)
 	require.Equal(t, first.ReceivedAt, record.ReceivedAt)
 

@@ -12,27 +12,35 @@ import (
 	"joorsync/internal/catalog"
 )
 
-// Record is the ledger's entry for a delivery.
-type Record struct {
-	ReceivedAt time.Time
-	Result     catalog.Result
+// LedgerEntry is a row of joor.deliveries.
+type LedgerEntry struct {
+	DeliveryID string    `json:"delivery_id"`
+	ReceivedAt time.Time `json:"received_at"`
+	AppliedAt  time.Time `json:"applied_at"`
+	BodyBytes  *int      `json:"body_bytes"` // nil once the body is pruned
+	catalog.Result
 }
 
-// Record looks a delivery up in the ledger. It returns ErrNotFound for one
-// that has not been applied.
-func (s *Store) Record(ctx context.Context, account, deliveryID string) (Record, error) {
+const selectLedgerEntries = `SELECT delivery_id, received_at, applied_at, octet_length(body), result FROM joor.ledger `
+
+func scanLedgerEntry(row pgx.CollectableRow) (e LedgerEntry, err error) {
+	err = row.Scan(&e.DeliveryID, &e.ReceivedAt, &e.AppliedAt, &e.BodyBytes, &e.Result)
+	e.ReceivedAt, e.AppliedAt = e.ReceivedAt.UTC(), e.AppliedAt.UTC()
+	return e, err
+}
+
+// LedgerEntry returns a delivery's entry, or nil if it has not been applied.
+func (s *Store) LedgerEntry(ctx context.Context, account, deliveryID string) (*LedgerEntry, error) {
 	ctx, cancel := s.step(ctx, 0)
 	defer cancel()
-	var r Record
-	err := s.pool.QueryRow(ctx, `SELECT received_at, result FROM joor.ledger WHERE account = $1 AND delivery_id = $2`,
-		account, deliveryID).Scan(&r.ReceivedAt, &r.Result)
+	rows, _ := s.pool.Query(ctx, selectLedgerEntries+`WHERE account = $1 AND delivery_id = $2`, account, deliveryID)
+	entry, err := pgx.CollectOneRow(rows, scanLedgerEntry)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return r, ErrNotFound
+		return nil, nil
 	} else if err != nil {
-		return r, fmt.Errorf("read the ledger: %w", err)
+		return nil, fmt.Errorf("read the ledger: %w", err)
 	}
-	r.ReceivedAt = r.ReceivedAt.UTC()
-	return r, nil
+	return &entry, nil
 }
 
 // Get returns a recorded delivery with its body, or ErrNotFound if that has been pruned.
@@ -66,8 +74,8 @@ func scanDelivery(row pgx.CollectableRow) (d catalog.Delivery, err error) {
 	return d, err
 }
 
-// recorded returns the ledger's entries for a batch.
-func (t *productTx) recorded(ctx context.Context, batch []*pending) (map[key]Record, error) {
+// recorded returns the arrival and the result of each delivery of a batch that the ledger has.
+func (t *productTx) recorded(ctx context.Context, batch []*pending) (map[key]LedgerEntry, error) {
 	keys := make([]key, len(batch))
 	for i, p := range batch {
 		keys[i] = p.key()
@@ -79,13 +87,13 @@ func (t *productTx) recorded(ctx context.Context, batch []*pending) (map[key]Rec
 		FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS k (account, id, n),
 		LATERAL (SELECT received_at, result FROM joor.ledger WHERE account = k.account AND delivery_id = k.id LIMIT 1) AS l`,
 		accounts, ids)
-	records := map[key]Record{}
+	records := map[key]LedgerEntry{}
 	var (
 		i int
-		r Record
+		r LedgerEntry
 	)
 	_, err := pgx.ForEachRow(rows, []any{&i, &r.ReceivedAt, &r.Result}, func() error {
-		records[keys[i]], r = Record{ReceivedAt: r.ReceivedAt.UTC(), Result: r.Result}, Record{}
+		records[keys[i]], r = LedgerEntry{ReceivedAt: r.ReceivedAt.UTC(), Result: r.Result}, LedgerEntry{}
 		return nil
 	})
 	return records, err

@@ -48,35 +48,6 @@ func (s *Store) RunThatBegan(ctx context.Context, account, workflowID string, at
 	return s.findRun(ctx, `account = $1 AND workflow_id = $2 AND (began_at = $3 OR file_id <> '')`, account, workflowID, at)
 }
 
-// LedgerEntry is a row of joor.deliveries.
-type LedgerEntry struct {
-	DeliveryID string    `json:"delivery_id"`
-	ReceivedAt time.Time `json:"received_at"`
-	AppliedAt  time.Time `json:"applied_at"`
-	BodyBytes  *int      `json:"body_bytes"` // nil once the body is pruned
-	catalog.Result
-}
-
-const selectLedgerEntries = `SELECT delivery_id, received_at, applied_at, octet_length(body), result FROM joor.ledger `
-
-func scanLedgerEntry(row pgx.CollectableRow) (e LedgerEntry, err error) {
-	err = row.Scan(&e.DeliveryID, &e.ReceivedAt, &e.AppliedAt, &e.BodyBytes, &e.Result)
-	e.ReceivedAt, e.AppliedAt = e.ReceivedAt.UTC(), e.AppliedAt.UTC()
-	return e, err
-}
-
-// LedgerEntry returns a delivery's entry, or nil if it has none.
-func (s *Store) LedgerEntry(ctx context.Context, account, deliveryID string) (*LedgerEntry, error) {
-	rows, _ := s.pool.Query(ctx, selectLedgerEntries+`WHERE account = $1 AND delivery_id = $2`, account, deliveryID)
-	entry, err := pgx.CollectOneRow(rows, scanLedgerEntry)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("read the ledger: %w", err)
-	}
-	return &entry, nil
-}
-
 // ProductDeliveries lists a product's latest deliveries, newest first. Given a
 // part, it leaves out those whose result names only other parts.
 func (s *Store) ProductDeliveries(ctx context.Context, account, productID, part string, limit int) ([]LedgerEntry, error) {
