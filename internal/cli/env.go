@@ -33,23 +33,39 @@ func (e *env) close() {
 	}
 }
 
+// openMirror prepares a pool, which connects on first use.
+func (e *env) openMirror() (*store.Store, error) {
+	mirror, err := store.Open(e.settings.DatabaseURL, 4)
+	if err == nil {
+		e.closers = append(e.closers, mirror.Close)
+	}
+	return mirror, err
+}
+
+// openInbox is like openMirror, for the inbox.
+func (e *env) openInbox() (*store.Inbox, error) {
+	inbox, err := store.OpenInbox(e.settings.InboxDatabaseURL, 4)
+	if err == nil {
+		e.closers = append(e.closers, inbox.Close)
+	}
+	return inbox, err
+}
+
 // mirror connects to the mirror, and checks that its tables are this build's.
 func (e *env) mirror(ctx context.Context) (*store.Store, error) {
-	mirror, err := store.Open(e.settings.DatabaseURL, 4)
+	mirror, err := e.openMirror()
 	if err != nil {
 		return nil, err
 	}
-	e.closers = append(e.closers, mirror.Close)
 	return mirror, mirror.CheckSchema(ctx)
 }
 
 // inbox is like mirror, for the inbox.
 func (e *env) inbox(ctx context.Context) (*store.Inbox, error) {
-	inbox, err := store.OpenInbox(e.settings.InboxDatabaseURL, 4)
+	inbox, err := e.openInbox()
 	if err != nil {
 		return nil, err
 	}
-	e.closers = append(e.closers, inbox.Close)
 	return inbox, inbox.CheckSchema(ctx)
 }
 

@@ -1,10 +1,6 @@
 package cli
 
-import (
-	"context"
-
-	"joorsync/internal/store"
-)
+import "context"
 
 type migrateCmd struct{}
 
@@ -13,16 +9,14 @@ func (migrateCmd) Help() string {
 }
 
 func (migrateCmd) Run(ctx context.Context, e *env) error {
-	mirror, err := store.Open(e.settings.DatabaseURL, 2)
+	mirror, err := e.openMirror()
 	if err != nil {
 		return err
 	}
-	defer mirror.Close()
-	inbox, err := store.OpenInbox(e.settings.InboxDatabaseURL, 2)
+	inbox, err := e.openInbox()
 	if err != nil {
 		return err
 	}
-	defer inbox.Close()
 
 	if err := mirror.Migrate(ctx); err != nil {
 		return err

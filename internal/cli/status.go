@@ -9,7 +9,6 @@ import (
 
 	"joorsync/internal/config"
 	"joorsync/internal/status"
-	"joorsync/internal/store"
 )
 
 type statusCmd struct {
@@ -40,14 +39,12 @@ func (c statusCmd) Run(ctx context.Context, e *env) error {
 
 // statusSources connects to nothing yet, since status is most wanted while a back end is down.
 func (e *env) statusSources() (s status.Sources, err error) {
-	if s.Mirror, err = store.Open(e.settings.DatabaseURL, 2); err != nil {
+	if s.Mirror, err = e.openMirror(); err != nil {
 		return s, err
 	}
-	e.closers = append(e.closers, s.Mirror.Close)
-	if s.Inbox, err = store.OpenInbox(e.settings.InboxDatabaseURL, 2); err != nil {
+	if s.Inbox, err = e.openInbox(); err != nil {
 		return s, err
 	}
-	e.closers = append(e.closers, s.Inbox.Close)
 
 	options, err := e.temporalOptions()
 	if err != nil {
