@@ -73,8 +73,8 @@ func (k *keeper) schedulesFor(accounts []config.Account) map[string]client.Sched
 	add := func(s client.ScheduleOptions) { schedules[s.ID] = s }
 	add(workflows.PruneSchedule())
 	for _, account := range accounts {
-		exports := isOn(account, config.Export)
-		if exports || isOn(account, config.Monitoring) {
+		exports := account.IsOn(config.Export)
+		if exports || account.IsOn(config.Monitoring) {
 			add(workflows.MonitorSchedule(account.Name, k.Settings.MonitorInterval))
 		}
 		if exports {
@@ -82,13 +82,6 @@ func (k *keeper) schedulesFor(accounts []config.Account) map[string]client.Sched
 		}
 	}
 	return schedules
-}
-
-// isOn counts a feature whose keys cannot be decrypted as on: that is a fault,
-// which its runs should report.
-func isOn(account config.Account, feature config.Feature) bool {
-	_, off := errors.AsType[*config.OffError](account.Require(feature))
-	return !off
 }
 
 // putChanged acts only on a change in this worker's own settings, so two

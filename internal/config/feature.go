@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -50,6 +51,13 @@ func (a Account) Require(f Feature) error {
 		return &OffError{Account: a.Name, Feature: f, Missing: missing}
 	}
 	return nil
+}
+
+// IsOn reports whether the account has the keys for f. One that cannot be
+// decrypted counts: that is a fault, which f's runs and alerts should report.
+func (a Account) IsOn(f Feature) bool {
+	_, off := errors.AsType[*OffError](a.Require(f))
+	return !off
 }
 
 func (a Account) needs(f Feature) []Key {

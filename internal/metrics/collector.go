@@ -2,7 +2,6 @@ package metrics
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -96,9 +95,7 @@ func (out gauges) settings(settings config.Settings, accounts config.Accounts) {
 	out.set(creditsBudget, float64(settings.CreditBudget))
 	for _, account := range accounts.All() {
 		for feature, name := range status.FeatureNames {
-			// A secret that cannot be decrypted is a fault, and must not turn its alerts off.
-			_, off := errors.AsType[*config.OffError](account.Require(feature))
-			out.flag(featureEnabled, !off, account.Name, name)
+			out.flag(featureEnabled, account.IsOn(feature), account.Name, name)
 		}
 	}
 }
