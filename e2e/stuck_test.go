@@ -1,15 +1,21 @@
 package e2e
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/taskqueue/v1"
+	"go.temporal.io/api/workflowservice/v1"
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/testenv"
+	"joorsync/workflows"
 )
 
 func TestAStuckInboxRowHoldsUpNoOther(t *testing.T) {
@@ -53,6 +59,44 @@ func TestAStuckInboxRowHoldsUpNoOther(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, catalog.OutcomeApplied, result.Outcome)
 	}
+}
+
+// The test polls in place of a worker, so the order is Temporal's alone.
+func TestTheDrainDoesNotQueueBehindWaitingDeliveries(t *testing.T) {
+	t.Parallel()
+	const waiting = 60
+	stack, ctx := testenv.NewStack(t, testenv.Options{}), t.Context()
+	service, queue := stack.Temporal.WorkflowService(), &taskqueue.TaskQueue{Name: workflows.TaskQueue}
+	awaitBacklog := func(tasks int64) {
+		testenv.Eventually(t, func() error {
+			described, err := service.DescribeTaskQueue(ctx, &workflowservice.DescribeTaskQueueRequest{
+				Namespace: stack.Namespace.Name, TaskQueue: queue, TaskQueueType: enums.TASK_QUEUE_TYPE_WORKFLOW, ReportStats: true,
+			})
+			if n := described.GetStats().GetApproximateBacklogCount(); n < tasks {
+				return errors.Join(err, fmt.Errorf("%d tasks of %d are queued", n, tasks))
+			}
+			return nil
+		})
+	}
+	starter := workflows.NewStarter(stack.Temporal, stack.Namespace.Name, slog.Default())
+	for n := range waiting {
+		_, err := starter.StartDelivery(ctx, catalog.Delivery{Account: catalog.DefaultAccount, ID: fmt.Sprint(n), ReceivedAt: time.Now()})
+		require.NoError(t, err)
+	}
+	awaitBacklog(waiting)
+	_, err := starter.StartDrain(ctx)
+	require.NoError(t, err)
+	awaitBacklog(waiting + 1)
+
+	ctx, cancel := context.WithTimeout(ctx, testenv.Patience) // a poll must have one
+	defer cancel()
+	var first []string
+	for range waiting / 2 {
+		task, err := service.PollWorkflowTaskQueue(ctx, &workflowservice.PollWorkflowTaskQueueRequest{Namespace: stack.Namespace.Name, TaskQueue: queue})
+		require.NoError(t, err)
+		first = append(first, task.GetWorkflowType().GetName())
+	}
+	require.Contains(t, first, "DrainInbox")
 }
 
 func TestServeOutlivesAWorkerThatCannotStart(t *testing.T) {

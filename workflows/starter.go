@@ -20,6 +20,10 @@ import (
 // with every byte escaped it stays under Temporal's limit of 2 MiB.
 const MaxInlineBody = 256 << 10
 
+// deliveryPriority is one step below Temporal's default, and activities inherit
+// it. After an outage, the drain and the monitor then pass the deliveries that piled up.
+const deliveryPriority = 4
+
 // Starter starts the workflows of deliveries. It is safe for concurrent use.
 type Starter struct {
 	client     client.Client
@@ -98,6 +102,7 @@ func (s *Starter) start(ctx context.Context, d activities.Delivery, label activi
 	s.attributes.register(ctx)
 	options.ID = DeliveryWorkflowID(d.Account, d.ID)
 	options.TaskQueue = TaskQueue
+	options.Priority = temporal.Priority{PriorityKey: deliveryPriority}
 	options.StaticSummary = Markdown(label.Headline)
 
 	for s.attributes.usable() {
