@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -160,10 +161,14 @@ func TestEmptyOrBrokenExportProvesNoAbsence(t *testing.T) {
 	r.answerExport(http.StatusBadRequest, `{"errors":[{"status":"400","message":"exports are off"}]}`)
 	require.Contains(t, r.reconcile(1).Error, "exports are off")
 
-	capped, _ := r.sim.Product("100001")
-	row, err := json.Marshal(capped)
-	require.NoError(t, err)
-	r.answerExport(http.StatusOK, string(row)+strings.Repeat("\n{}", 3999))
+	capped := "{}\n" // a row that could be any product, and 19 that are some of them
+	for id := range 19 {
+		product, _ := r.sim.Product(fmt.Sprint(100001 + id))
+		row, err := json.Marshal(product)
+		require.NoError(t, err)
+		capped += string(row) + "\n"
+	}
+	r.answerExport(http.StatusOK, strings.Repeat(capped, 200))
 	require.EqualValues(t, "maybe cut short", r.reconcile(1).Ending)
 	require.EqualValues(t, "complete", r.reconcile(1, "--expect-count", "4000").Ending)
 	r.sim.Intercept(nil)
