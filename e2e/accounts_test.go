@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"joorsync/internal/joorsim"
+	"joorsync/internal/store"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"
 )
@@ -193,12 +194,42 @@ func TestAccountsAreFollowedAndOutlastTheDatabase(t *testing.T) {
 	ingress.AwaitLog("going on with those last read")
 	s.answers(acme, http.StatusOK, "")
 
+	// With the inbox gone too, a new process has only the environment.
+	s.InboxProxy.Cut()
 	ingress.Stop()
 	ingress.Start()
 	s.answers(ingress.WebhookURL, http.StatusOK, "")
 	s.answers(acme, http.StatusServiceUnavailable, "not loaded yet")
 	s.MirrorProxy.Restore()
 	s.answers(acme, http.StatusOK, "")
+}
+
+func TestAnIngressThatStartsWithoutTheMirrorServesStoredAccounts(t *testing.T) {
+	t.Parallel()
+	s := newAccountsStack(t, testenv.Options{Proxies: true})
+	s.MustRun("account", "add", "removed")
+	s.set("removed", "JOOR_WEBHOOK_SECRET", joorsim.Secret)
+	ingress := s.Start("ingress")
+	inbox := testenv.InboxAt(t, s.InboxURL)
+	awaitCopyOf := func(name string) {
+		s.await("the inbox has a copy of "+name, func() bool {
+			copied, _ := inbox.Accounts(t.Context())
+			return slices.ContainsFunc(copied, func(a store.Account) bool { return a.Name == name && len(a.Secrets) > 0 })
+		})
+	}
+	awaitCopyOf("removed")
+	s.MustRun("account", "remove", "removed")
+	s.set("default", "JOOR_WEBHOOK_SECRET", "in place of the environment's")
+	s.MustRun("account", "add", "acme")
+	s.set("acme", "JOOR_WEBHOOK_SECRET", joorsim.Secret)
+	awaitCopyOf("acme")
+
+	ingress.Stop()
+	s.MirrorProxy.Cut()
+	ingress.Start()
+	s.answers(ingress.WebhookURL+"/acme", http.StatusOK, "")
+	s.answers(ingress.WebhookURL, http.StatusServiceUnavailable, "does not match")
+	s.answers(ingress.WebhookURL+"/removed", http.StatusServiceUnavailable, "not loaded yet")
 }
 
 func TestAccountsKeepWorkingThroughAMasterKeyRotation(t *testing.T) {

@@ -222,10 +222,7 @@ func TestExplainAndDelivery(t *testing.T) {
 
 	t.Run("delivery finds one that waits in the inbox", func(t *testing.T) {
 		s.serve.Stop()
-		inbox, err := store.OpenInbox(s.InboxURL, 1)
-		require.NoError(t, err)
-		defer inbox.Close()
-		require.NoError(t, inbox.Migrate(t.Context()))
+		inbox := testenv.InboxAt(t, s.InboxURL)
 		require.NoError(t, inbox.Put(t.Context(), catalog.Delivery{Account: "default", ID: "queued", ReceivedAt: catalog.Arrival(time.Now()), Body: []byte(late)}))
 		s.says(t, []string{"delivery", "queued"}, "State pending", "waits to be applied")
 		require.Equal(t, late, s.MustRun("delivery", "queued", "--body"))

@@ -9,24 +9,29 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"joorsync/internal/config"
 	"joorsync/internal/store"
 )
 
-// One read that times out and the next one together stay within the 10 s in
-// which a change is promised to be taken up.
+// One read that times out, the next one and a copy together stay within the
+// 10 s in which a change is promised to be taken up.
 const (
 	refreshEvery = 2 * time.Second
 	refreshTime  = 2 * time.Second
-	// firstReadEvery is shorter, as stored accounts refuse deliveries meanwhile.
+	copyTime     = time.Second
+	// firstReadEvery is shorter, as stored accounts may refuse deliveries meanwhile.
 	firstReadEvery = 250 * time.Millisecond
 )
 
-// Live is a config.Accounts that follows the database. Until its first read it
-// has only the default account, from the environment. After that, it keeps the
-// last accounts that it read for as long as the database is away.
+// Live is a config.Accounts that follows the mirror's database, and keeps the
+// last accounts that it read for as long as that is away. Until its first read
+// it has the copy that processes keep in the inbox, or else only the default
+// account, from the environment.
 type Live struct {
 	vault   *Vault
+	inbox   *store.Inbox
 	log     *slog.Logger
 	current atomic.Pointer[Snapshot]
 	loaded  atomic.Bool
@@ -36,8 +41,8 @@ type Live struct {
 }
 
 // NewLive reads nothing until Refresh or Run is called.
-func NewLive(vault *Vault, log *slog.Logger) *Live {
-	l := &Live{vault: vault, log: log}
+func NewLive(vault *Vault, inbox *store.Inbox, log *slog.Logger) *Live {
+	l := &Live{vault: vault, inbox: inbox, log: log}
 	l.current.Store(&Snapshot{Fixed: config.Fixed{config.Resolve(config.DefaultAccount, vault.env, nil)}})
 	return l
 }
@@ -51,8 +56,9 @@ func (l *Live) All() []config.Account { return l.current.Load().All() }
 // Loaded implements config.Accounts.
 func (l *Live) Loaded() bool { return l.loaded.Load() }
 
-// Run refreshes the accounts until ctx ends, and returns nil.
+// Run refreshes the accounts and the inbox's copy until ctx ends, and returns nil.
 func (l *Live) Run(ctx context.Context) error {
+	copyLog := rate.Sometimes{Interval: time.Minute}
 	for {
 		pause := refreshEvery
 		if !l.Loaded() {
@@ -62,8 +68,32 @@ func (l *Live) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-time.After(pause):
-			_ = l.Refresh(ctx) // it has logged the failure
 		}
+		if l.Refresh(ctx) != nil { // it has logged the failure
+			continue
+		}
+		if err := l.writeCopy(ctx); err != nil && ctx.Err() == nil {
+			copyLog.Do(func() { l.log.Warn("the inbox's copy of the stored accounts may be out of date", "cause", err) })
+		}
+	}
+}
+
+func (l *Live) writeCopy(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, copyTime)
+	defer cancel()
+	return l.inbox.KeepAccounts(ctx, l.current.Load().rows)
+}
+
+// useCopy changes nothing if the inbox is away too, or has no copy yet.
+func (l *Live) useCopy(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, copyTime)
+	defer cancel()
+	rows, err := l.inbox.Accounts(ctx)
+	if err != nil || len(rows) == 0 {
+		return
+	}
+	if last, _ := l.take(rows); last.rows == nil {
+		l.log.Info("using the inbox's copy of the stored accounts", "accounts", len(rows))
 	}
 }
 
@@ -74,26 +104,36 @@ func (l *Live) Refresh(ctx context.Context) error {
 	reading, cancel := context.WithTimeout(ctx, refreshTime)
 	defer cancel()
 
-	last := l.current.Load()
-	next, err := l.vault.loadAfter(reading, last)
+	rows, err := l.vault.store.Accounts(reading)
 	if err != nil {
 		if ctx.Err() == nil {
 			l.logFailure(err)
 		}
+		if !l.Loaded() {
+			l.useCopy(ctx)
+		}
 		return err
 	}
-	l.current.Store(next)
+	last, next := l.take(rows)
 	if !l.loaded.Swap(true) || l.failing {
 		l.log.Info("read the stored accounts", "accounts", len(next.Fixed))
 	} else {
 		l.logChanges(last, next)
 	}
 	l.failing = false
+	return nil
+}
+
+// take puts accounts in force, and returns those before and after.
+func (l *Live) take(rows []store.Account) (last, next *Snapshot) {
+	last = l.current.Load()
+	next = l.vault.open(rows, last)
+	l.current.Store(next)
 	if sealed := next.SealedWith(UnknownKey); len(sealed) > 0 && !slices.Equal(sealed, last.SealedWith(UnknownKey)) {
 		l.log.Error("stored values cannot be decrypted: restart with the JOORSYNC_MASTER_KEY that they were stored under, or store them again",
 			"values", sealed)
 	}
-	return nil
+	return last, next
 }
 
 func (l *Live) logFailure(err error) {
@@ -102,7 +142,7 @@ func (l *Live) logFailure(err error) {
 	case l.Loaded():
 		l.log.Warn("cannot read the stored accounts: going on with those last read", "cause", err)
 	case !errors.Is(err, store.ErrNoAccountTables):
-		l.log.Warn("cannot read the stored accounts yet: only the default account is served, from the environment", "cause", err)
+		l.log.Warn("cannot read the stored accounts yet: going on with the inbox's copy, or else with the environment alone", "cause", err)
 	default:
 		return // a first start: the tables are being made
 	}

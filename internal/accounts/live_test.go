@@ -18,7 +18,7 @@ func TestLiveServesWhatItHasWhileTheDatabaseIsDown(t *testing.T) {
 	proxy, url := testenv.ProxyDatabase(t, testenv.Database(t))
 	vault := vaultWith(t, testenv.MirrorAt(t, url), oldKey, "")
 	put(t, vault, "acme", config.WebhookSecret, "acme-secret")
-	live := accounts.NewLive(vault, slog.New(slog.DiscardHandler))
+	live := accounts.NewLive(vault, testenv.Inbox(t), slog.New(slog.DiscardHandler))
 
 	proxy.Cut()
 	require.Error(t, live.Refresh(t.Context()))
@@ -41,7 +41,7 @@ func TestLiveKeepsAReencryptedValueButNotAReplacedOne(t *testing.T) {
 	put(t, behind, "acme", config.WebhookSecret, "kept")
 	put(t, behind, "acme", config.Password, "revoked")
 	var log strings.Builder
-	live := accounts.NewLive(behind, slog.New(slog.NewTextHandler(&log, nil)))
+	live := accounts.NewLive(behind, testenv.Inbox(t), slog.New(slog.NewTextHandler(&log, nil)))
 	refresh := func() { testenv.Eventually(t, func() error { return live.Refresh(t.Context()) }) }
 	refresh()
 

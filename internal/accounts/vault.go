@@ -33,6 +33,7 @@ type Snapshot struct {
 	config.Fixed // by name
 
 	Stored []Stored // by account and key
+	rows   []store.Account
 	values map[version]string
 }
 
@@ -81,16 +82,18 @@ func noSuchAccount(name string) error {
 
 // Load reads every account. A value that cannot be decrypted is no error here:
 // it stops the features of its own account that read it.
-func (v *Vault) Load(ctx context.Context) (*Snapshot, error) { return v.loadAfter(ctx, &Snapshot{}) }
-
-// loadAfter takes from the last snapshot any value that has since been
-// re-encrypted, but not changed, under a key that this process lacks.
-func (v *Vault) loadAfter(ctx context.Context, last *Snapshot) (*Snapshot, error) {
+func (v *Vault) Load(ctx context.Context) (*Snapshot, error) {
 	rows, err := v.store.Accounts(ctx)
 	if err != nil {
 		return nil, err
 	}
-	next := &Snapshot{values: map[version]string{}}
+	return v.open(rows, &Snapshot{}), nil
+}
+
+// open decrypts accounts. It takes from the last snapshot any value that has
+// since been re-encrypted, but not changed, under a key that this process lacks.
+func (v *Vault) open(rows []store.Account, last *Snapshot) *Snapshot {
+	next := &Snapshot{rows: rows, values: map[version]string{}}
 	for _, row := range rows {
 		values := config.Values{}
 		var unreadable []config.Key
@@ -104,11 +107,11 @@ func (v *Vault) loadAfter(ctx context.Context, last *Snapshot) (*Snapshot, error
 				unreadable = append(unreadable, key)
 			}
 			values[key], next.values[id] = value, value
-			next.Stored = append(next.Stored, Stored{row.Name, key, secret.SetAt.UTC(), seal})
+			next.Stored = append(next.Stored, Stored{row.Name, key, secret.SetAt, seal})
 		}
 		next.Fixed = append(next.Fixed, config.ResolveUnreadable(row.Name, v.env, values, unreadable))
 	}
-	return next, nil
+	return next
 }
 
 // Add creates an account. It reports false if the account exists.

@@ -77,7 +77,7 @@ func Serve(ctx context.Context, settings config.Settings, options Options) (err 
 	if err != nil {
 		return err
 	}
-	p.accounts = accounts.NewLive(vault, p.Log)
+	p.accounts = accounts.NewLive(vault, p.inbox, p.Log)
 	// A brief try, which logs its failure, so that a restart refuses no stored account's delivery.
 	_ = p.accounts.Refresh(ctx)
 	p.metrics.MustRegister(metrics.NewCollector(p.reads, p.inbox, p.temporal, p.accounts, settings))

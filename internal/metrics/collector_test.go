@@ -40,11 +40,7 @@ func newScraped(t *testing.T) scraped {
 	s.TemporalProxy = testenv.NewProxy(t, s.Namespace.Address)
 
 	s.mirror = testenv.MirrorAt(t, mirrorURL)
-	var err error
-	s.inbox, err = store.OpenInbox(inboxURL, 2)
-	require.NoError(t, err)
-	t.Cleanup(s.inbox.Close)
-	require.NoError(t, s.inbox.Migrate(t.Context()))
+	s.inbox = testenv.InboxAt(t, inboxURL)
 	temporal, err := client.NewLazyClient(client.Options{
 		HostPort: s.TemporalProxy.Address, Namespace: s.Namespace.Name,
 		Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler)),

@@ -14,22 +14,22 @@ var ErrNoAccountTables = errors.New("the tables of the stored accounts are missi
 
 // Account is an account with what is stored for it.
 type Account struct {
-	Name    string
-	Secrets []Secret
+	Name    string   `json:"name"`
+	Secrets []Secret `json:"secrets"`
 }
 
 // Secret is one encrypted value. The store never sees it in the clear.
 type Secret struct {
-	Account string
-	Key     string
-	Sealed  []byte
-	SetAt   time.Time
+	Account string    `json:"account"`
+	Key     string    `json:"key"`
+	Sealed  []byte    `json:"sealed"`
+	SetAt   time.Time `json:"set_at"`
 }
 
 // Accounts returns every account, by name, as of one moment.
 func (s *Store) Accounts(ctx context.Context) ([]Account, error) {
 	rows, _ := s.pool.Query(ctx, `
-		SELECT a.name, coalesce(s.key, ''), s.sealed, coalesce(s.set_at, 'epoch')
+		SELECT a.name, coalesce(s.key, ''), s.sealed, coalesce(s.set_at, 'epoch') AT TIME ZONE 'UTC'
 		FROM joor.accounts a LEFT JOIN joor.account_secrets s ON s.account = a.name
 		ORDER BY a.name, s.key`)
 	joined, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Secret])

@@ -29,7 +29,13 @@ func MirrorAt(t testing.TB, url string) *store.Store {
 // Inbox returns a fresh, migrated inbox in a database of its own.
 func Inbox(t testing.TB) *store.Inbox {
 	t.Helper()
-	inbox, err := store.OpenInbox(Database(t), storeConnections)
+	return InboxAt(t, Database(t))
+}
+
+// InboxAt is like MirrorAt, for an inbox.
+func InboxAt(t testing.TB, url string) *store.Inbox {
+	t.Helper()
+	inbox, err := store.OpenInbox(url, storeConnections)
 	require.NoError(t, err)
 	t.Cleanup(inbox.Close)
 	require.NoError(t, inbox.Migrate(t.Context()))
