@@ -168,12 +168,8 @@ func TestAccountsWithTheSameIDsNeverAffectEachOther(t *testing.T) {
 	// Removing one ends its route and schedules, and deletes no product.
 	require.Contains(t, s.MustRun("account", "remove", "acme"), "products: 4")
 	s.answers(routes[second], http.StatusServiceUnavailable, "no such account")
-	s.await("acme's schedule is gone", func() bool {
-		_, err := s.monitor("acme").Describe(t.Context())
-		return err != nil && strings.Contains(err.Error(), "not found")
-	})
-	_, err := s.monitor("default").Describe(t.Context())
-	require.NoError(t, err)
+	s.await("acme's schedule is gone", func() bool { return testenv.Schedule(t, s.monitor("acme")) == nil })
+	require.NotNil(t, testenv.Schedule(t, s.monitor("default")))
 	s.awaitMirror("acme", second)
 	require.Zero(t, s.count(`count(*) FROM joor.account_secrets WHERE account = 'acme'`))
 }

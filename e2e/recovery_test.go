@@ -261,6 +261,5 @@ func TestAccountWithOnlyAnExportIsBackfilledAndRewalked(t *testing.T) {
 	require.Positive(t, r.sim.Stats().Calls.Rewalk)
 	require.Zero(t, r.sim.Stats().Calls.Subscription)
 	require.Equal(t, 1, strings.Count(r.serve.Logs(), "set JOOR_SUBSCRIPTION_URL"))
-	_, err := r.Temporal.ScheduleClient().GetHandle(t.Context(), "joorsync:reconcile/default").Describe(t.Context())
-	require.NoError(t, err)
+	require.NotNil(t, testenv.Schedule(t, r.Temporal.ScheduleClient().GetHandle(t.Context(), "joorsync:reconcile/default")))
 }

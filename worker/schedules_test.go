@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 
 	"joorsync/internal/config"
@@ -57,12 +56,7 @@ func TestSchedulesFollowTheAccounts(t *testing.T) {
 	handle := func(id string) client.ScheduleHandle {
 		return c.ScheduleClient().GetHandle(t.Context(), "joorsync:"+id)
 	}
-	exists := func(id string) bool {
-		_, err := handle(id).Describe(t.Context())
-		_, gone := errors.AsType[*serviceerror.NotFound](err)
-		require.True(t, gone || err == nil, err)
-		return !gone
-	}
+	exists := func(id string) bool { return testenv.Schedule(t, handle(id)) != nil }
 	sweepUntil := func(k *keeper, done func() bool) {
 		testenv.Eventually(t, func() error {
 			if sweep(k); !done() {
@@ -90,9 +84,7 @@ func TestSchedulesFollowTheAccounts(t *testing.T) {
 
 	t.Log("a second worker with the same settings updates nothing")
 	sweep(workerWith(accounts))
-	described, err := handle("monitor/both").Describe(t.Context())
-	require.NoError(t, err)
-	require.Zero(t, described.Info.LastUpdateAt.Unix())
+	require.Zero(t, testenv.Schedule(t, handle("monitor/both")).Info.LastUpdateAt.Unix())
 
 	t.Log("a deleted schedule comes back")
 	require.NoError(t, handle("prune").Delete(t.Context()))
@@ -108,7 +100,7 @@ func TestSchedulesFollowTheAccounts(t *testing.T) {
 
 	t.Log("a worker removes others' schedules only once its accounts have loaded, and on a second sighting")
 	foreign := client.ScheduleOptions{ID: "joorsync:payroll/export", Paused: true, Action: &client.ScheduleWorkflowAction{Workflow: "Pay", TaskQueue: "other"}}
-	_, err = c.ScheduleClient().Create(t.Context(), foreign)
+	_, err := c.ScheduleClient().Create(t.Context(), foreign)
 	require.NoError(t, err)
 	none := &changingAccounts{loading: true}
 	late := workerWith(none)

@@ -1,12 +1,14 @@
 package testenv
 
 import (
+	"errors"
 	"log/slog"
 	"os"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -53,4 +55,18 @@ func (n Namespace) Client(t testing.TB) client.Client {
 	require.NoError(t, err)
 	t.Cleanup(c.Close)
 	return c
+}
+
+// Schedule describes a schedule, or returns nil if there is none. The server
+// answers by a query to a workflow of its own, which under load can time out.
+func Schedule(t testing.TB, handle client.ScheduleHandle) (described *client.ScheduleDescription) {
+	t.Helper()
+	Eventually(t, func() (err error) {
+		described, err = handle.Describe(t.Context())
+		if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
+			return nil
+		}
+		return err
+	})
+	return described
 }
