@@ -91,18 +91,28 @@ const (
 	fullRun     = realRun + ` AND product_ids IS NULL`
 	completeRun = fullRun + ` AND ending = 'complete' AND failure = ''`
 	atJOOR      = ` AND file_id = ''`
+	anywhere    = ``
 )
 
 // LastRuns looks up an account's latest runs.
-func (s *Store) LastRuns(ctx context.Context, account string) (last LastRuns, err error) {
+func (s *Store) LastRuns(ctx context.Context, account string) (LastRuns, error) {
+	return s.lastRuns(ctx, account, atJOOR)
+}
+
+// LastRunsWithFiles is LastRuns, in which a saved export counts as JOOR's does.
+func (s *Store) LastRunsWithFiles(ctx context.Context, account string) (LastRuns, error) {
+	return s.lastRuns(ctx, account, anywhere)
+}
+
+func (s *Store) lastRuns(ctx context.Context, account, source string) (last LastRuns, err error) {
 	for _, kind := range []struct {
 		run       **Run
 		condition string
 	}{
 		// Running comes first, so that a run which ends meanwhile is not missed.
 		{&last.Running, `ended_at IS NULL AND alive_at > now() - interval '2 minutes'`},
-		{&last.Full, fullRun + atJOOR},
-		{&last.Complete, completeRun + atJOOR},
+		{&last.Full, fullRun + source},
+		{&last.Complete, completeRun + source},
 		{&last.Rewalk, realRun + atJOOR + ` AND product_ids IS NOT NULL`},
 	} {
 		if *kind.run, err = s.findRun(ctx, `account = $1 AND `+kind.condition, account); err != nil {

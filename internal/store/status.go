@@ -78,15 +78,3 @@ func (s *Store) OpenDiscrepancies(ctx context.Context, account string) (open int
 	}
 	return open, nil
 }
-
-// LastRunsWithFiles is LastRuns, in which a saved export counts as JOOR's does.
-func (s *Store) LastRunsWithFiles(ctx context.Context, account string) (last LastRuns, err error) {
-	if last, err = s.LastRuns(ctx, account); err != nil {
-		return last, err
-	}
-	if last.Full, err = s.findRun(ctx, `account = $1 AND `+fullRun, account); err != nil {
-		return last, err
-	}
-	last.Complete, err = s.findRun(ctx, `account = $1 AND `+completeRun, account)
-	return last, err
-}
