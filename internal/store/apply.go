@@ -151,7 +151,7 @@ func (t *productTx) doubtOverlooked(ctx context.Context) error {
 		export, known := latest[k.account]
 		if !known {
 			var err error
-			if export, err = latestFullExport(ctx, t.conn, k.account); err != nil {
+			if export.BeganAt, err = lastFullRunBegan(ctx, t.conn, k.account); err != nil {
 				return err
 			}
 			latest[k.account] = export

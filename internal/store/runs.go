@@ -122,13 +122,13 @@ func (s *Store) lastRuns(ctx context.Context, account, source string) (last Last
 	return last, nil
 }
 
-// latestFullExport is the last real reading of JOOR's whole export, open or ended. It is zero if there is none.
-func latestFullExport(ctx context.Context, db rowSource, account string) (export catalog.Export, err error) {
+// lastFullRunBegan is for the last real reading of JOOR's whole export, open or ended. It is zero if there is none.
+func lastFullRunBegan(ctx context.Context, db rowSource, account string) (began time.Time, err error) {
 	rows, _ := db.Query(ctx, `
-		SELECT workflow_id, began_at AT TIME ZONE 'UTC' FROM joor.reconcile_runs
+		SELECT began_at AT TIME ZONE 'UTC' FROM joor.reconcile_runs
 		WHERE account = $1 AND product_ids IS NULL AND NOT dry_run`+atJOOR+` ORDER BY id DESC LIMIT 1`, account)
-	_, err = pgx.ForEachRow(rows, []any{&export.Source, &export.BeganAt}, func() error { return nil })
-	return export, err
+	_, err = pgx.ForEachRow(rows, []any{&began}, func() error { return nil })
+	return began, err
 }
 
 // BeginRun opens a run unless the account has one open, and returns whichever
