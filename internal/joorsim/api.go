@@ -15,6 +15,7 @@ const (
 	apiPath          = "/v4"
 	subscriptionPath = apiPath + "/simulated/subscription"
 	exportPath       = apiPath + "/simulated/export"
+	jobsPath         = apiPath + "/simulated/jobs"
 )
 
 // One integration serves every brand.
@@ -43,6 +44,7 @@ func (s *Sim) routes() http.Handler {
 	mux.Handle("GET "+subscriptionPath+"/deliveries", s.guarded(getCost, s.serveDeliveries))
 	mux.Handle("POST "+subscriptionPath+"/resume", s.guarded(postCost, s.serveResume))
 	mux.Handle("GET "+exportPath, s.guarded(getCost, s.serveExport))
+	mux.Handle("GET "+jobsPath+"/{id}", s.guarded(getCost, s.serveJobStatus))
 	mux.Handle("GET "+apiPath+"/products", s.guarded(getCost, s.serveProducts))
 	return mux
 }

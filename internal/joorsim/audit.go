@@ -3,45 +3,85 @@ package joorsim
 import (
 	"context"
 	"fmt"
-	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 )
 
-// Audit is how a mirror stands against the catalog.
+// Audit is how a mirror stands against the catalog. A difference is in the first list that fits it.
 type Audit struct {
-	Equal    int          // live products that are the same on both sides
-	Disputed []Difference // the mirror knows of these: each has an open discrepancy
-	Wrong    []Difference
+	Equal      int          // live products that are the same on both sides
+	Disputed   []Difference // the mirror knows of these: each has an open discrepancy
+	Unexported []Difference // these differ only in fields that the export omits, so it cannot repair them
+	Wrong      []Difference
 }
 
 // Audit sorts the differences of an account's mirror by whether the mirror
 // admits to them. It leaves out products that this catalog never had.
 func (c *Catalog) Audit(ctx context.Context, db Querier, account string) (Audit, error) {
-	mirror, err := ReadMirror(ctx, db, account)
-	if err != nil {
+	return c.audit(ctx, db, account, nil)
+}
+
+// Audit is Catalog.Audit, with Unexported filled in from what the export now omits.
+func (s *Sim) Audit(ctx context.Context, db Querier, account string) (Audit, error) {
+	return s.audit(ctx, db, account, s.styleAt(time.Now()).Omit)
+}
+
+func (c *Catalog) audit(ctx context.Context, db Querier, account string, omit []string) (Audit, error) {
+	mirror := newAuditSide(omit)
+	if err := scanMirror(ctx, db, account, nil, mirror.add); err != nil {
 		return Audit{}, err
 	}
+	var id string
+	disputed := map[string]bool{}
 	rows, _ := db.Query(ctx, `SELECT product_id FROM joor.discrepancies WHERE account = $1`, account)
-	disputed, err := pgx.CollectRows(rows, pgx.RowTo[string]) // reports the query's error too
+	_, err := pgx.ForEachRow(rows, []any{&id}, func() error { // reports the query's error too
+		disputed[id] = true
+		return nil
+	})
 	if err != nil {
 		return Audit{}, fmt.Errorf("read joor.discrepancies: %w", err)
 	}
-	truth := c.Snapshot()
-	audit := Audit{Equal: len(truth)}
-	for _, d := range Compare(truth, mirror) {
-		if _, live := truth[d.ProductID]; live {
+	return c.judgeMirror(mirror, disputed), nil
+}
+
+// auditSide is the products of the catalog or of the mirror, with and without the omitted fields.
+type auditSide struct {
+	omit            []string
+	whole, exported Snapshot
+}
+
+func newAuditSide(omit []string) auditSide { return auditSide{omit, Snapshot{}, Snapshot{}} }
+
+func (side auditSide) add(id string, product content) {
+	side.whole[id] = product.fingerprint()
+	if len(side.omit) > 0 {
+		side.exported[id] = product.without(side.omit...).fingerprint()
+	}
+}
+
+func (c *Catalog) judgeMirror(mirror auditSide, disputed map[string]bool) Audit {
+	truth := newAuditSide(mirror.omit)
+	for _, e := range c.live(nil, 0, everything) {
+		truth.add(productID(e.index), c.render(e.index, e.state).content())
+	}
+	audit := Audit{Equal: len(truth.whole)}
+	for _, d := range Compare(truth.whole, mirror.whole) {
+		if _, live := truth.whole[d.ProductID]; live {
 			audit.Equal--
 		}
+		exported, ok := truth.exported[d.ProductID]
 		switch {
 		case !c.everHad(d.ProductID):
-		case slices.Contains(disputed, d.ProductID):
+		case disputed[d.ProductID]:
 			audit.Disputed = append(audit.Disputed, d)
+		case ok && exported == mirror.exported[d.ProductID]:
+			audit.Unexported = append(audit.Unexported, d)
 		default:
 			audit.Wrong = append(audit.Wrong, d)
 		}
 	}
-	return audit, nil
+	return audit
 }
 
 func (c *Catalog) everHad(id string) bool {

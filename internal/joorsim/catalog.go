@@ -26,7 +26,7 @@ var sections = [...]Section{Core, Images, SKUs, Collections}
 
 func (s Section) index() int { return slices.Index(sections[:], s) }
 
-// state is all that a catalog keeps of one product.
+// state is all that it takes to render one product at one moment.
 type state struct {
 	version   int64 // Unix microseconds
 	revisions [len(sections)]int32
@@ -48,6 +48,7 @@ type Catalog struct {
 	mu         sync.Mutex
 	rng        *rand.Rand
 	products   []state
+	history    history
 	deliveries int
 	last       int // the product that changed last
 }
@@ -56,10 +57,12 @@ type Catalog struct {
 // of memory each. size gives the rough weight in bytes of the product at an
 // index, from 1,000 up, and must be a pure function; nil means 1.5 to 3 kB.
 func NewCatalog(seed uint64, products int, size func(index int) int) *Catalog {
+	start := state{version: time.Now().UnixMicro()}
 	return &Catalog{
 		seed: seed, size: size, run: strings.ToLower(crand.Text()[:6]),
 		rng:      rand.New(rand.NewPCG(seed, 1<<63)),
-		products: slices.Repeat([]state{{version: time.Now().UnixMicro()}}, products),
+		products: slices.Repeat([]state{start}, products),
+		history:  history{startCount: products, startState: start, changes: map[int][]loggedChange{}},
 	}
 }
 
@@ -109,16 +112,28 @@ const everything = 1<<31 - 1
 // live returns one stretch of the live products: of those with the given IDs,
 // or of all if ids is nil.
 func (c *Catalog) live(ids []string, skip, limit int) []entry {
+	return c.liveAt(time.Time{}, ids, skip, limit)
+}
+
+// liveAt is live for the catalog as it was at a moment. The zero time means now.
+func (c *Catalog) liveAt(at time.Time, ids []string, skip, limit int) []entry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var entries []entry
+	var earlier state
+	inThePast := !at.IsZero()
 	consider := func(index int) {
+		s := &c.products[index]
+		if inThePast {
+			earlier = c.history.stateAt(index, at)
+			s = &earlier
+		}
 		switch {
-		case c.products[index].deleted:
+		case s.deleted:
 		case skip > 0:
 			skip--
 		case len(entries) < limit:
-			entries = append(entries, entry{index, c.products[index]})
+			entries = append(entries, entry{index, *s})
 		}
 	}
 	for _, id := range ids {

@@ -138,6 +138,7 @@ func (c *Catalog) announce(index int, event string, changed ...Section) Delivery
 	c.last = index
 	c.deliveries++
 	b := body{DeliveryID: fmt.Sprintf("dlv-%s-%06d", c.run, c.deliveries), Event: event, Changes: changed}
+	c.history.add(index, c.products[index], b.DeliveryID, changed)
 	if event == Deleted {
 		b.Data.ProductID = productID(index)
 	} else {
@@ -161,8 +162,8 @@ func nilIfEmpty[T any](list []T) []T {
 }
 
 // encode marshals one of this package's own types, which cannot fail.
-func encode[T any](value T) []byte {
-	data, err := json.Marshal(value)
+func encode[T any](value T, opts ...json.Options) []byte {
+	data, err := json.Marshal(value, opts...)
 	if err != nil {
 		panic(err)
 	}

@@ -2,88 +2,119 @@ package joorsim
 
 import (
 	"bufio"
+	"io"
 	"net/http"
-	"strconv"
-	"strings"
+	"time"
 )
 
-// unpagedLimit is where a reply without pages stops.
-const unpagedLimit = 4000
+// exportQuery is what a request asks of the export, and the style that answers it.
+type exportQuery struct {
+	style ExportStyle
+	ids   []string  // nil if it asks for every product
+	asOf  time.Time // the moment that the export shows; zero is now
+}
 
-// serveExport writes one page of live products, rendering each as it goes.
-// Pages are offsets, so a delete between two of them makes the export skip a product.
+// serveExport answers with one page, or starts a job.
 func (s *Sim) serveExport(w http.ResponseWriter, r *http.Request) {
-	page, err := strconv.Atoi(r.URL.Query().Get("page"))
-	if err != nil || page < 1 || page > everything {
-		writeError(w, http.StatusBadRequest, "page", "must be 1 or more")
+	now := time.Now()
+	q := exportQuery{style: s.styleAt(now), ids: requestedIDs(r)}
+	skip, ok := s.rowsToSkip(w, r, q.style.Paging)
+	if !ok {
 		return
 	}
-	ids := requestedIDs(r)
-	skip, limit := (page-1)*s.opts.PageSize, s.opts.PageSize
-	if s.opts.Unpaged {
-		skip, limit = 0, unpagedLimit
-	}
-	entries := s.live(ids, skip, limit)
-
-	var broken bool
-	var stall *stall
 	s.locked(func() {
-		if ids != nil {
+		if q.ids == nil {
+			s.stats.Calls.Export++
+		} else {
 			s.stats.Calls.Rewalk++
-			return
 		}
-		s.stats.Calls.Export++
-		broken, stall = s.faults.brokenPage == page, s.faults.stall
 	})
-	if stall != nil && stall.page == page {
-		stall.hold(s.ctx, r.Context())
+	// A job's file is written later, and must show the catalog as it was at this request.
+	if q.style.Lag > 0 || q.style.Paging == ByJob {
+		q.asOf = now.Add(-q.style.Lag)
+	}
+	if q.style.Paging == ByJob {
+		s.startJob(w, q)
+		return
+	}
+	s.servePage(w, r, q, skip)
+}
+
+func (s *Sim) servePage(w http.ResponseWriter, r *http.Request, q exportQuery, skip int) {
+	p := s.readPage(q, skip)
+	broken := s.disturb(r.Context(), q, 1+skip/s.opts.PageSize)
+	pastTheEnd := q.style.Paging.countsPages() && skip > 0 && len(p.entries) == 0
+	if pastTheEnd && q.style.End != EmptyPage && !broken {
+		writeEnding(w, q.style.End)
+		return
 	}
 
-	out := bufio.NewWriterSize(w, 64<<10)
-	contentType, opening, between, closing := "application/json", `{"data":[`, ",", `],"errors":[]}`
-	if s.opts.JSONLines {
-		contentType, opening, between, closing = "application/x-ndjson", "", "\n", "\n"
+	if q.style.Paging == ByLinkHeader && p.more {
+		w.Header().Set("Link", "<"+s.nextURL(r, p)+`>; rel="next"`)
 	}
-	w.Header().Set("Content-Type", contentType)
+	frame := jsonLines
+	// A next URL or a cursor has no place in JSON Lines, so those two keep the envelope.
+	if !s.opts.JSONLines || q.style.Paging == ByNextURL || q.style.Paging == ByCursor {
+		frame = framing{"application/json", `{"data":[`, ",", `],"errors":[]` + s.pagingMembers(r, q.style, p) + "}"}
+	}
+	w.Header().Set("Content-Type", frame.contentType)
+	s.writeRows(w, frame, q.style, p.entries, broken)
 	if broken {
-		entries, closing = entries[:len(entries)/2], ""
+		cutConnection(w)
 	}
+}
+
+// page is one stretch of the export.
+type page struct {
+	entries []entry
+	more    bool // another page follows
+	next    int  // the rows before that page
+	total   int  // the rows of all pages, StopAfter aside; counted only if the style shows it
+}
+
+// readPage finds the page that begins after skip rows. Every way of paging is an
+// offset underneath, so a delete between two pages makes the export skip a product.
+func (s *Sim) readPage(q exportQuery, skip int) page {
+	ids, size := q.ids, s.opts.PageSize
+	if q.style.IgnoresFilter {
+		ids = nil
+	}
+	if q.style.Paging == NoPages || q.style.Paging == ByJob {
+		size = everything - 1
+	}
+	limit := size + 1 // one row more shows whether another page follows
+	if q.style.StopAfter > 0 && ids == nil {
+		limit = min(limit, max(0, q.style.StopAfter-skip))
+	}
+	p := page{entries: s.liveAt(q.asOf, ids, skip, limit)}
+	if len(p.entries) > size {
+		p.entries, p.more, p.next = p.entries[:size], true, skip+size
+	}
+	if q.style.Total {
+		p.total = len(s.liveAt(q.asOf, ids, 0, everything))
+	}
+	return p
+}
+
+// framing is the text around the rows of a reply.
+type framing struct{ contentType, opening, between, closing string }
+
+var jsonLines = framing{"application/x-ndjson", "", "\n", "\n"}
+
+// writeRows renders each product as it goes. If broken, it stops halfway.
+func (s *Sim) writeRows(w io.Writer, frame framing, style ExportStyle, entries []entry, broken bool) {
+	if broken {
+		entries, frame.closing = entries[:len(entries)/2], ""
+	}
+	out := bufio.NewWriterSize(w, 64<<10)
 	// A failed write means that the caller has gone, and bufio then skips the rest.
-	_, _ = out.WriteString(opening)
+	_, _ = out.WriteString(frame.opening)
 	for i, e := range entries {
 		if i > 0 {
-			_, _ = out.WriteString(between)
+			_, _ = out.WriteString(frame.between)
 		}
-		_, _ = out.Write(encode(s.render(e.index, e.state)))
+		_, _ = out.Write(style.row(s.render(e.index, e.state)))
 	}
-	_, _ = out.WriteString(closing)
+	_, _ = out.WriteString(frame.closing)
 	_ = out.Flush()
-	if broken {
-		_ = http.NewResponseController(w).Flush()
-		panic(http.ErrAbortHandler) // net/http's way to cut a connection
-	}
-}
-
-// serveProducts is JOOR's published GET /products, with a few of its fields.
-func (s *Sim) serveProducts(w http.ResponseWriter, r *http.Request) {
-	s.locked(func() { s.stats.Calls.Products++ })
-	type listed struct {
-		ID         string `json:"id"`
-		Name       string `json:"name"`
-		Identifier string `json:"product_identifier"`
-	}
-	var list []listed
-	for _, e := range s.live(requestedIDs(r), 0, unpagedLimit) {
-		p := s.render(e.index, e.state)
-		list = append(list, listed{p.ID, p.Name, p.Identifier})
-	}
-	writeData(w, list)
-}
-
-// requestedIDs returns nil if the request asks for every product.
-func requestedIDs(r *http.Request) []string {
-	if !r.URL.Query().Has("product_ids") {
-		return nil
-	}
-	return strings.Split(r.URL.Query().Get("product_ids"), ",")
 }

@@ -24,6 +24,9 @@ func (s *Sim) ExpireTokens() { s.locked(func() { clear(s.access.tokens) }) }
 
 // BreakExport cuts the connection halfway through a page of the full export,
 // each time that it is asked for. Page 0 mends it.
+//
+// Here and in StallExport the first page is 1, whatever the way of paging. The
+// one reply of NoPages and the file of ByJob are page 1.
 func (s *Sim) BreakExport(page int) { s.locked(func() { s.faults.brokenPage = page }) }
 
 // StallExport holds back a page of the full export until release is called.
@@ -35,6 +38,25 @@ func (s *Sim) StallExport(page int) (reached <-chan struct{}, release func()) {
 		s.faults.stall = &stall{page: page, announce: sync.OnceFunc(func() { close(held) }), released: released}
 	})
 	return held, sync.OnceFunc(func() { close(released) })
+}
+
+// disturb applies StallExport to a page, and reports whether BreakExport wants it cut.
+func (s *Sim) disturb(request context.Context, q exportQuery, page int) (broken bool) {
+	if q.ids != nil {
+		return false
+	}
+	var f faults
+	s.locked(func() { f = s.faults })
+	if f.stall != nil && f.stall.page == page {
+		f.stall.hold(s.ctx, request)
+	}
+	return f.brokenPage == page
+}
+
+// cutConnection sends what has been written and hangs up. It does not return.
+func cutConnection(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).Flush()
+	panic(http.ErrAbortHandler) // net/http's way to cut a connection
 }
 
 type stall struct {

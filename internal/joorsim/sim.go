@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"time"
 )
@@ -29,9 +30,9 @@ type Options struct {
 	Credits      int           // for each window; the default is 300
 	CreditWindow time.Duration // real time; the default is 300 s
 
-	PageSize  int  // products in a page of the export; the default is 1000
-	JSONLines bool // the export is JSON Lines, and not an envelope
-	Unpaged   bool // the export ignores "page" and stops at 4,000 products
+	PageSize  int         // products in a page of the export; the default is 1000
+	JSONLines bool        // pages are JSON Lines, unless the paging needs an envelope
+	Export    ExportStyle // SetExport changes it later
 }
 
 // Sim is JOOR for one account: a catalog, a webhook subscription, and an API on
@@ -40,18 +41,21 @@ type Sim struct {
 	*Catalog
 	URL string // the base of the API
 
-	opts   Options
-	server *httptest.Server
-	ctx    context.Context // ends at Close
-	stop   context.CancelFunc
-	slots  chan struct{} // one for each attempt in flight
-	tasks  sync.WaitGroup
+	opts       Options
+	server     *httptest.Server
+	fileServer *httptest.Server // serves the files of export jobs
+	ctx        context.Context  // ends at Close
+	stop       context.CancelFunc
+	slots      chan struct{} // one for each attempt in flight
+	tasks      sync.WaitGroup
 
 	mu     sync.Mutex
 	sub    subscription
 	access access
 	faults faults
 	stats  Stats
+	styles []styleChange // one for each call of SetExport
+	jobs   map[string]*job
 }
 
 // New starts a simulator. It sends nothing until DeliverTo and Send are called.
@@ -63,15 +67,18 @@ func New(opts Options) *Sim {
 	opts.Credits = cmp.Or(opts.Credits, 300)
 	opts.CreditWindow = cmp.Or(opts.CreditWindow, 300*time.Second)
 	opts.PageSize = cmp.Or(opts.PageSize, 1000)
+	opts.Export.Omit = slices.Clone(opts.Export.Omit)
 	s := &Sim{
 		Catalog: NewCatalog(opts.Seed, opts.Products, opts.ProductSize),
 		opts:    opts,
 		slots:   make(chan struct{}, opts.Connections),
 		access:  access{tokens: map[string]bool{}},
+		jobs:    map[string]*job{},
 	}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.server = httptest.NewServer(s.routes())
 	s.URL = s.server.URL
+	s.fileServer = httptest.NewServer(s.fileRoutes())
 	return s
 }
 
@@ -79,10 +86,12 @@ func New(opts Options) *Sim {
 func (s *Sim) Close() {
 	s.stop()
 	s.server.Close()
+	s.fileServer.Close()
 	s.tasks.Wait()
 }
 
-// Env returns every JOOR_ setting that points joorsync at this simulator.
+// Env returns the JOOR_ settings that point joorsync at this simulator. It says
+// nothing about paging: `joorsync doctor` finds those settings.
 func (s *Sim) Env() map[string]string {
 	env := Env()
 	env["JOOR_WEBHOOK_SECRET"] = s.credential("secret")
@@ -118,14 +127,18 @@ type Stats struct {
 	Credits     int // spent in all
 	PeakCredits int // spent in one window
 	Throttled   int // calls that got 429
+
+	TokenLeaks int // requests to the file server that carried an Authorization header
 }
 
 // Calls counts the requests that each endpoint served, so without those refused.
 type Calls struct {
 	Token, Subscription, Deliveries, Resume, Products int
 
-	Export int // pages of the whole catalog
-	Rewalk int // pages of the export with product_ids
+	Export    int // pages or jobs of the whole catalog
+	Rewalk    int // pages or jobs asked for with product_ids, even if the export ignores them
+	JobStatus int // polls of a job
+	Download  int // files of jobs
 }
 
 // Stats returns the counters as they are now.

@@ -31,8 +31,7 @@ func start(t *testing.T, opts joorsim.Options, status int) *joorsim.Sim {
 	return sim
 }
 
-// call logs in and makes one API call. The error is that of reading the body.
-func call(t *testing.T, sim *joorsim.Sim, method, setting, suffix string) (status int, body string, err error) {
+func logIn(t *testing.T, sim *joorsim.Sim) string {
 	t.Helper()
 	env := sim.Env()
 	login, err := http.PostForm(env["JOOR_TOKEN_URL"], url.Values{
@@ -45,16 +44,38 @@ func call(t *testing.T, sim *joorsim.Sim, method, setting, suffix string) (statu
 		Value string `json:"access_token"`
 	}
 	require.NoError(t, json.UnmarshalRead(login.Body, &token))
+	return token.Value
+}
 
-	path, query, _ := strings.Cut(suffix, "?")
-	req, err := http.NewRequestWithContext(t.Context(), method, env[setting]+path+"?account="+env["JOOR_ACCOUNT_ID"]+"&"+query, nil)
+type response struct {
+	status int
+	header http.Header
+	body   string
+	err    error // from reading the body
+}
+
+// fetch makes one request. An empty token means no Authorization header.
+func fetch(t *testing.T, method, url, token string) response {
+	t.Helper()
+	req, err := http.NewRequestWithContext(t.Context(), method, url, nil)
 	require.NoError(t, err)
-	req.Header.Set("Authorization", "Bearer "+token.Value)
+	if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
 	resp, err := http.DefaultClient.Do(req)
 	require.NoError(t, err)
 	defer resp.Body.Close()
 	data, err := io.ReadAll(resp.Body)
-	return resp.StatusCode, string(data), err
+	return response{resp.StatusCode, resp.Header, string(data), err}
+}
+
+// call logs in and makes one API call. The error is that of reading the body.
+func call(t *testing.T, sim *joorsim.Sim, method, setting, suffix string) (status int, body string, err error) {
+	t.Helper()
+	env := sim.Env()
+	path, query, _ := strings.Cut(suffix, "?")
+	r := fetch(t, method, env[setting]+path+"?account="+env["JOOR_ACCOUNT_ID"]+"&"+query, logIn(t, sim))
+	return r.status, r.body, r.err
 }
 
 func reply(t *testing.T, sim *joorsim.Sim, method, setting, suffix string) string {

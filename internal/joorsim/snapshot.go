@@ -8,10 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5"
-	"github.com/zeebo/xxh3"
 )
 
 // Parts names the columns of joor.products that hold content, in the order of
@@ -36,71 +33,54 @@ func (c *Catalog) Snapshot() Snapshot {
 	return snapshot
 }
 
-func (p Product) fingerprint() Fingerprint {
-	var core map[string]jsontext.Value
-	if err := json.Unmarshal(encode(p), &core); err != nil {
-		panic(err) // it was encoded a moment ago
-	}
-	f := Fingerprint{Version: p.VersionAt.UnixMicro()}
-	for i, key := range Parts[1:] {
-		f.Parts[1+i] = emptyList
-		if list, ok := core[key]; ok {
-			f.Parts[1+i] = hash(list)
-		}
-		delete(core, key)
-	}
-	delete(core, "id")
-	delete(core, "version_at")
-	f.Parts[0] = hash(encode(core))
-	return f
-}
-
-var emptyList = hash([]byte("[]"))
-
-// hash may overwrite its argument.
-func hash(value jsontext.Value) uint64 {
-	_ = value.Canonicalize() // what is not JSON stays as it is, and so equals nothing of ours
-	return xxh3.Hash(value)
-}
-
 // Querier is a pgx connection, pool or transaction.
 type Querier interface {
 	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
 }
 
 // ReadMirror reads an account's products through the mirror's public view, as
-// any consumer would: those with the given IDs, or all.
+// any consumer would: those with the given IDs, or all. It leaves out the fields
+// that ExportStyle.Extra adds, so they never count as a difference.
 func ReadMirror(ctx context.Context, db Querier, account string, ids ...string) (Snapshot, error) {
+	snapshot := Snapshot{}
+	err := scanMirror(ctx, db, account, ids, func(id string, product content) { snapshot[id] = product.fingerprint() })
+	if err != nil {
+		return nil, err
+	}
+	return snapshot, nil
+}
+
+// scanMirror calls visit for each product that ReadMirror would return.
+func scanMirror(ctx context.Context, db Querier, account string, ids []string, visit func(id string, product content)) error {
 	rows, err := db.Query(ctx, `
 		SELECT product_id, version_at, core::text, images::text, colors::text, prices::text, collections::text
 		FROM joor.products WHERE account = $1 AND ($2::text[] IS NULL OR product_id = ANY ($2))`, account, ids)
 	if err != nil {
-		return nil, fmt.Errorf("read joor.products: %w", err)
+		return fmt.Errorf("read joor.products: %w", err)
 	}
 	var (
-		snapshot = Snapshot{}
-		id       string
-		version  time.Time
-		parts    [len(Parts)][]byte
+		id      string
+		version time.Time
+		parts   [len(Parts)][]byte
 	)
 	_, err = pgx.ForEachRow(rows, []any{&id, &version, &parts[0], &parts[1], &parts[2], &parts[3], &parts[4]}, func() error {
-		f := Fingerprint{Version: version.UnixMicro()}
+		product := content{version: version.UnixMicro()}
 		for i, part := range parts {
-			f.Parts[i] = hash(part)
+			product.parts[i] = part
 		}
-		snapshot[id] = f
+		visit(id, product.withoutExtras())
 		return nil
 	})
 	if err != nil {
-		return nil, fmt.Errorf("read joor.products: %w", err)
+		return fmt.Errorf("read joor.products: %w", err)
 	}
-	return snapshot, nil
+	return nil
 }
 
 // Difference is one product that a copy has wrong.
 type Difference struct {
 	ProductID string
-	What      string // "missing", "should be gone", or "differs in" and the columns
+	What      string // "missing", "should be gone", "differs in" and the columns, or what a repair lost
 }
 
 func (d Difference) String() string { return d.ProductID + " " + d.What }
