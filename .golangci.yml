@@ -27,10 +27,10 @@ linters:
     # The import graph of docs/architecture.md.
     depguard:
       rules:
-        catalog:
-          files: ["**/internal/catalog/*.go", "!$test"]
+        rules:
+          files: ["**/internal/{catalog,reconcile}/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, github.com/go-json-experiment/json, github.com/zeebo/xxh3]
+          allow: [$gostd, github.com/go-json-experiment/json, github.com/zeebo/xxh3, joorsync/internal/catalog]
           deny:
             - {pkg: os, desc: the rules do no I/O}
             - {pkg: net, desc: the rules do no I/O}
@@ -41,9 +41,9 @@ linters:
         store:
           files: ["**/internal/store/*.go", "!$test"]
           list-mode: lax
-          allow: [joorsync/internal/catalog]
+          allow: [joorsync/internal/catalog, joorsync/internal/reconcile]
           deny:
-            - {pkg: joorsync/, desc: the store knows only the catalog's rules}
+            - {pkg: joorsync/, desc: the store knows only the rules}
             - {pkg: go.temporal.io, desc: the store knows nothing of Temporal}
         joor:
           files: ["**/internal/joor/*.go", "!$test"]
@@ -61,7 +61,7 @@ linters:
         workflows:
           files: ["**/workflows/*.go", "!$test"]
           list-mode: lax
-          allow: [joorsync/activities, joorsync/internal/catalog]
+          allow: [joorsync/activities, joorsync/internal/catalog, joorsync/internal/reconcile]
           deny:
             - {pkg: joorsync/, desc: workflows leave all I/O to activities}
             - {pkg: github.com/go-chi, desc: workflows leave all I/O to activities}
@@ -69,7 +69,7 @@ linters:
         activities:
           files: ["**/activities/*.go", "!$test"]
           list-mode: lax
-          allow: [joorsync/internal/store, joorsync/internal/joor, joorsync/internal/catalog, joorsync/internal/config]
+          allow: [joorsync/internal/store, joorsync/internal/joor, joorsync/internal/catalog, joorsync/internal/reconcile, joorsync/internal/config]
           deny:
             - {pkg: joorsync/, desc: activities are handed whatever lies above them}
         worker:

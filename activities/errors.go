@@ -42,6 +42,9 @@ func Classify(err error) error {
 	}
 	if failure, ok := errors.AsType[*joor.Error](err); ok {
 		options := temporal.ApplicationErrorOptions{NonRetryable: !mayPass(failure), NextRetryDelay: failure.RetryAfter}
+		if failure.IsOnlyAWait() {
+			options.Category = temporal.ApplicationErrorCategoryBenign
+		}
 		if entries := failure.Entries; len(entries) > 0 {
 			options.Details = append(options.Details, entries[:min(len(entries), entriesInFailure)])
 		}

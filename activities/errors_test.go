@@ -34,6 +34,7 @@ func TestRetryOrGiveUpAsTemporalSeesIt(t *testing.T) {
 		"403":                   {&joor.Error{Kind: joor.Refused, Status: 403}, true},
 		"another shape":         {&joor.Error{Kind: joor.Unexpected, Status: 200}, true},
 		"not ready yet":         {&joor.Error{Kind: joor.Unexpected, Status: 202}, false},
+		"a job at work":         {&joor.Error{Kind: joor.NotReady, Status: 200}, false},
 		"only 4xx inside a 200": {inside200("400", "404"), true},
 		"a 5xx inside a 200":    {inside200("400", "500"), false},
 		"no code inside a 200":  {inside200(""), false},

@@ -24,7 +24,8 @@ func DecodeStrictly[T any](data []byte, into *T, fields string) error {
 	return err
 }
 
-func checkScope(account string, productIDs []string) error {
+// CheckScope says what is wrong with an account's name or a list of its products, if anything.
+func CheckScope(account string, productIDs []string) error {
 	if productIDs != nil && len(productIDs) == 0 {
 		return errors.New("product_ids is empty: leave it out to mean every product")
 	}

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"go.temporal.io/sdk/activity"
+
 	"joorsync/internal/config"
 	"joorsync/internal/joor"
 	"joorsync/internal/store"
@@ -42,6 +44,16 @@ func (j *JOOR) Account(name string) (config.Account, error) {
 		return account, fmt.Errorf("this worker knows no account %q (see joorsync account list)", name)
 	}
 	return account, nil
+}
+
+// knownAccount is Account for a step that a person asked for. It gives up on an
+// unknown name once this worker would have loaded a new account.
+func (j *JOOR) knownAccount(ctx context.Context, name string) (config.Account, error) {
+	account, err := j.Account(name)
+	if err != nil && activity.GetInfo(ctx).Attempt > 4 {
+		err = Final(err)
+	}
+	return account, err
 }
 
 // Client returns the client for an account's current settings, so ask again in

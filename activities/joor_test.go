@@ -68,7 +68,7 @@ func TestJOORClients(t *testing.T) {
 				}
 			}
 		}
-		require.Equal(t, 8, untilRefused(func(c *joor.Client) error { _, err := c.Listed(ctx, []string{"1"}); return err }))
+		require.Equal(t, 8, untilRefused(func(c *joor.Client) error { _, err := c.ListProducts(ctx, []string{"1"}); return err }))
 		require.Equal(t, 2, untilRefused(func(c *joor.Client) error { _, err := c.Subscription(ctx); return err }))
 		require.Equal(t, 2, untilRefused(func(c *joor.Client) error { sim.Suspend(); _, err := c.Resume(ctx); return err }))
 		require.Equal(t, 20, sim.Stats().Credits)

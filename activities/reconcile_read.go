@@ -1,135 +1,181 @@
 package activities
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"maps"
+	"slices"
 	"time"
 
 	"joorsync/internal/joor"
+	"joorsync/internal/reconcile"
+	"joorsync/internal/store"
 )
 
-// Reading names the run to go on with.
-type Reading struct {
-	RunID       int64 `json:"run"`
-	ExpectCount int   `json:"expect_count,omitempty"`
+// PageRequest asks for the page that follows a place.
+type PageRequest struct {
+	RunID   int64      `json:"run"`
+	Place   joor.Place `json:"after"`
+	FromOne bool       `json:"from_one,omitempty"` // page 0 need not be tried
+	Read    int        `json:"read,omitempty"`     // rows so far, for the progress bar
+
+	// With a question, the export is asked for its products alone.
+	Question Question `json:"by_id,omitzero"`
 }
 
-// ReadExport judges rows from the run's last checkpoint on. It returns at the
-// end of the export, at a checkpoint if the worker stops, or between two pages
-// after five minutes. Rows that a second call judges again change nothing more.
-func (a *Exports) ReadExport(ctx context.Context, in Reading) (progress Progress, err error) {
-	err = a.step(ctx, in.RunID, func(w *walk) (err error) {
-		switch {
-		case w.run.Ending != "":
-		case w.run.FileID != "":
-			err = w.readFile(ctx)
-		default:
-			err = a.readPages(ctx, w)
+// Page is what one request brought.
+type Page struct {
+	reconcile.Reading
+	Place joor.Place `json:"place"`
+
+	// For a question: the products and controls that came, how many of those
+	// products are older than the run, and whether others came unasked.
+	Came     []string `json:"came,omitempty"`
+	Controls int      `json:"controls_came,omitempty"`
+	Recalled int      `json:"recalled,omitempty"`
+	Unasked  bool     `json:"others_came,omitempty"`
+}
+
+var errUnasked = errors.New("a product came that was not asked for")
+
+// ReadPage stages the rows of one page. It changes no product. A page that is
+// read twice is staged twice, and CheckExport keeps one row for each product.
+func (a *Exports) ReadPage(ctx context.Context, in PageRequest) (page Page, err error) {
+	progress := store.Progress{Step: "Reading", Done: in.Read, Total: in.Place.Total}
+	err = a.step(ctx, in.RunID, progress, func(run *store.Run) error {
+		client, err := a.JOOR.Client(run.Account)
+		if err == nil && in.Place.NeedsNext() {
+			in.Place.Next, err = a.Store.Link(ctx, run, in.Place.Requests)
 		}
-		progress = Progress{Read: w.at.Read, Done: err == nil && w.run.Ending != ""}
-		switch {
-		case !progress.Done:
-			return err
-		case w.run.ProductIDs == nil && 2*w.at.Bad > w.at.Read: // or it would pass for a backfill, and cover lost deliveries
-			return Final(fmt.Errorf("%d of the export's %d rows are not products in the webhook's shape: %s", w.at.Bad, w.at.Read, w.at.BadRows[0].Reason))
-		case in.ExpectCount > 0:
-			return w.checkCount(ctx, in.ExpectCount)
-		}
-		return nil
-	})
-	return progress, err
-}
-
-// checkCount lets a count that a person vouches for decide whether the export is complete.
-func (w *walk) checkCount(ctx context.Context, expected int) error {
-	if w.at.Read == expected {
-		w.run.Ending = string(joor.EndComplete)
-		return w.save(ctx)
-	}
-	w.run.Ending = string(endWrongCount)
-	return cmp.Or(w.save(ctx), Final(fmt.Errorf("the export has %d rows, and %d were expected", w.at.Read, expected)))
-}
-
-func (a *Exports) readPages(ctx context.Context, w *walk) error {
-	client, err := a.JOOR.Client(w.run.Account)
-	if err != nil {
-		return err
-	}
-	advanced := false
-	for began := time.Now(); w.run.Ending == "" && time.Since(began) < 5*time.Minute && !stopping(ctx); {
-		err := w.readPage(ctx, client)
-		// Attempts are for a page that keeps failing. A long export may have any number that fail once.
-		if err != nil && (!advanced || !pause(ctx, time.Second) || w.load(ctx, w.run.ID) != nil) {
-			return err
-		}
-		advanced = err == nil
-	}
-	return nil
-}
-
-// readPage reads the next page of the whole export, or of the next few products.
-func (w *walk) readPage(ctx context.Context, client *joor.Client) error {
-	ids := w.run.ProductIDs[w.at.Asked:]
-	ids = ids[:min(len(ids), joor.MaxIDs)]
-	w.page = w.run.Pages + 1
-	next, err := w.takePage(ctx, client, w.at.Cursor, ids)
-	if err != nil {
-		return err
-	}
-	w.run.Pages += next.Pages - w.at.Cursor.Pages
-	w.at.Cursor = next
-	if next.End != "" {
-		w.at.Cursor = joor.ExportCursor{}
-		w.at.Asked += len(ids)
-		switch {
-		case next.End == joor.EndMaybeCutShort:
-			w.run.Ending = string(next.End)
-		case w.at.Asked == len(w.run.ProductIDs):
-			w.run.Ending = w.wholeEnding()
-		case w.at.Unfiltered: // each further request might bring the whole export, so ask for that once
-			w.at = checkpoint{Asked: len(w.run.ProductIDs)}
-		}
-	}
-	return w.save(ctx)
-}
-
-func (w *walk) takePage(ctx context.Context, client *joor.Client, at joor.ExportCursor, ids []string) (joor.ExportCursor, error) {
-	return client.ExportPage(ctx, at, ids, func(row joor.Row) error { return w.take(ctx, row) })
-}
-
-func (w *walk) wholeEnding() string {
-	if w.at.Rows == 0 {
-		return string(joor.EndEmpty)
-	}
-	return string(joor.EndComplete)
-}
-
-// readFile steps over the rows that the checkpoint covers, and judges the rest.
-func (w *walk) readFile(ctx context.Context) error {
-	const rowsPerCheckpoint = 5000
-	file, err := w.store.OpenFile(ctx, w.run.FileID)
-	if err != nil {
-		return err
-	}
-	skip := w.at.Rows
-	for row, err := range joor.ReadRows(file) {
 		if err != nil {
-			return cmp.Or(file.Err, w.save(ctx), Final(fmt.Errorf("read the file, after %d rows: %w", w.at.Rows, err)))
-		}
-		if skip > 0 {
-			skip--
-			continue
-		}
-		if err := w.take(ctx, row); err != nil {
 			return err
 		}
-		if w.at.Rows%rowsPerCheckpoint == 0 {
-			if err := w.save(ctx); err != nil || stopping(ctx) {
-				return err
-			}
+
+		rows := newIntake(a.Store.Stager(run), run.ProductIDs, &page.Reading)
+		query, came := joor.Query{FromOne: in.FromOne}, map[string]bool{}
+		if asked := in.Question.ProductIDs; asked != nil {
+			query.ProductIDs, rows.wanted = in.Question.withControls(), setOf(asked)
+			query.Enough = func() bool { return len(came) == len(asked) }
 		}
+		page.Place, err = client.ExportPage(ctx, in.Place, query, func(raw joor.Row) error {
+			row := rows.parse(client.Fields(), raw)
+			switch id := row.ProductID; {
+			case query.ProductIDs == nil || id == "":
+			case slices.Contains(in.Question.Controls, id):
+				page.Controls++
+			case !rows.wanted[id]:
+				return errUnasked
+			case !came[id]:
+				if came[id] = true; row.Version.Before(run.BeganAt) {
+					page.Recalled++
+				}
+			}
+			if progress.Done++; progress.Done%5000 == 0 { // one page may be the whole export
+				_ = a.Store.NoteProgress(ctx, run.ID, progress)
+			}
+			return rows.take(ctx, row)
+		})
+		if page.Unasked = errors.Is(err, errUnasked); page.Unasked {
+			page = Page{Unasked: true}
+			return nil
+		}
+		if err == nil && page.Place.NeedsNext() {
+			err = a.Store.SaveLink(ctx, run, page.Place.Requests, page.Place.Next)
+		}
+		if err != nil {
+			return err
+		}
+		page.Pages, page.Came = page.Place.Pages-in.Place.Pages, slices.Sorted(maps.Keys(came))
+		page.Total, page.Unmet = page.Place.Total, page.Place.Unmet
+		return rows.stager.Flush(ctx)
+	})
+	return page, err
+}
+
+// StageFile is ReadPage for a saved export, and runs in the command. A file that
+// is not JSON in UTF-8, or in UTF-16 with its mark, is refused, and nothing of it
+// stays. One that breaks off is staged as far as it goes.
+func StageFile(ctx context.Context, mirror *store.Store, fields joor.Fields, file io.Reader, productIDs []string) (id string, err error) {
+	return mirror.StageFile(ctx, func(stager *store.Stager) (staged store.StagedFile, _ error) {
+		rows := newIntake(stager, productIDs, &staged.Reading)
+		source := &watchedReader{Reader: file}
+		end, err := fields.ReadFile(source, func(raw joor.Row) error {
+			row := rows.parse(fields, raw)
+			if row.Fault == joor.ErrNotUTF8.Error() {
+				return fmt.Errorf("row %d is not UTF-8, and may be Windows-1252: save the file as UTF-8", row.Position)
+			}
+			return rows.take(ctx, row)
+		})
+		staged.Total, staged.Unmet = end.Total, end.Unmet
+		_, inTheFile := errors.AsType[*joor.Error](err)
+		switch {
+		case source.failure != nil:
+			return staged, source.failure
+		case inTheFile && staged.Rows == 0:
+			return staged, fmt.Errorf("%w; give JOOR's export as a JSON array, an envelope or JSON Lines, in UTF-8", err)
+		case staged.Rows > 0 && staged.Nameless == staged.Rows:
+			return staged, fmt.Errorf("none of its rows is a product: %s", staged.FirstFault)
+		case inTheFile:
+			staged.Error, err = fmt.Sprintf("read the file, after %d rows: %s", staged.Rows, err), nil
+		}
+		return staged, err
+	})
+}
+
+// watchedReader tells a file that cannot be read from one that is cut short.
+type watchedReader struct {
+	io.Reader
+	failure error
+}
+
+func (r *watchedReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		r.failure = err
 	}
-	w.run.Ending = w.wholeEnding()
-	return w.save(ctx)
+	return n, err
+}
+
+// intake takes the rows of one reply or file.
+type intake struct {
+	stager  *store.Stager
+	wanted  map[string]bool // nil for every product
+	reading *reconcile.Reading
+	reply   int64
+}
+
+func newIntake(stager *store.Stager, productIDs []string, reading *reconcile.Reading) *intake {
+	return &intake{stager: stager, wanted: setOf(productIDs), reading: reading, reply: time.Now().UnixNano()}
+}
+
+func (in *intake) parse(fields joor.Fields, raw joor.Row) reconcile.Row {
+	product, fault := fields.Product(raw)
+	row := reconcile.Row{Event: product, Page: raw.Page, Position: raw.Position, Reply: in.reply}
+	if fault != nil {
+		row.Fault = fault.Error()
+	}
+	return row
+}
+
+func (in *intake) take(ctx context.Context, row reconcile.Row) error {
+	if in.reading.Count(&row); row.Fault == "" {
+		in.stager.Survey(&row)
+	}
+	if row.ProductID == "" || (in.wanted != nil && !in.wanted[row.ProductID]) {
+		return nil
+	}
+	return in.stager.Add(ctx, row)
+}
+
+func setOf(ids []string) map[string]bool {
+	if ids == nil {
+		return nil
+	}
+	set := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		set[id] = true
+	}
+	return set
 }

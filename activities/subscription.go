@@ -19,6 +19,7 @@ type Subscriptions struct {
 	Log       *slog.Logger
 	PublicURL string        // JOORSYNC_PUBLIC_URL
 	Interval  time.Duration // JOORSYNC_MONITOR_INTERVAL, which scales the back-off
+	ExportLag time.Duration // JOORSYNC_EXPORT_LAG
 }
 
 // Check is what one look at a subscription found.

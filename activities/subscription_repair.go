@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"joorsync/internal/config"
 	"joorsync/internal/joor"
+	"joorsync/internal/reconcile"
 	"joorsync/internal/store"
 )
 
@@ -30,14 +30,14 @@ func (a *Subscriptions) PlanRepair(ctx context.Context, name string) (RepairPlan
 	if err != nil {
 		return RepairPlan{}, Classify(err)
 	}
-	p := planner{now: time.Now(), interval: a.Interval}
+	p := planner{now: time.Now(), interval: a.Interval, lag: a.ExportLag}
 	if p.known, err = a.Store.WatchSubscription(ctx, name); err != nil {
 		return RepairPlan{}, Classify(err)
 	}
 	if p.last, err = a.Store.LastRuns(ctx, name); err != nil {
 		return RepairPlan{}, Classify(err)
 	}
-	if p.doubts, err = a.Store.ProductsInDoubt(ctx, name, rewalkBatch); err != nil {
+	if p.doubts, err = a.Store.ProductsInDoubt(ctx, name, p.last.Rewalk, rewalkBatch); err != nil {
 		return RepairPlan{}, Classify(err)
 	}
 	plan, unusable := p.plan(), account.Require(config.Export)
@@ -53,6 +53,7 @@ func (a *Subscriptions) PlanRepair(ctx context.Context, name string) (RepairPlan
 type planner struct {
 	now      time.Time
 	interval time.Duration
+	lag      time.Duration
 	known    store.Subscription
 	last     store.LastRuns
 	doubts   store.Doubts
@@ -83,6 +84,8 @@ func (p planner) fullRun() RepairPlan {
 		plan.Reason, since = "deliveries may have been lost", *p.known.ResyncWantedAt
 	case p.last.Complete == nil:
 		plan.Reason, since = "the first backfill", p.known.WatchedSince
+	case p.needsSecondLook():
+		plan.Reason, since = "the export may have lagged when it was read for lost deliveries", p.known.ResyncWantedAt.Add(p.lag)
 	case p.last.Full != nil && p.last.Full.Failure != "" && p.now.Sub(p.last.Complete.BeganAt) > day:
 		plan.Reason, since = "the last run failed, and none has been complete for a day", p.last.Complete.BeganAt.Add(day)
 	default:
@@ -95,6 +98,15 @@ func (p planner) fullRun() RepairPlan {
 	return p.backOff(plan, since, p.last.Full, longest)
 }
 
+// needsSecondLook is true once the export must show the last loss, if no complete run has begun since.
+func (p planner) needsSecondLook() bool {
+	if p.known.ResyncWantedAt == nil {
+		return false
+	}
+	shown := p.known.ResyncWantedAt.Add(p.lag)
+	return p.now.After(shown) && p.last.Complete.BeganAt.Before(shown)
+}
+
 func (p planner) rewalk() RepairPlan {
 	plan := RepairPlan{Reason: fmt.Sprintf("products in doubt: %d", p.doubts.Count), ProductIDs: p.doubts.IDs}
 	if p.fullIsCheaper() {
@@ -102,8 +114,8 @@ func (p planner) rewalk() RepairPlan {
 		return p.backOff(plan, p.doubts.Oldest, p.last.Full, time.Hour)
 	}
 	tried := p.last.Rewalk
-	if tried != nil && !slices.Contains(tried.ProductIDs, p.doubts.IDs[0]) {
-		tried = nil // that was another batch
+	if tried != nil && tried.Ending == reconcile.Complete && p.doubts.Untried {
+		tried = nil // the export works, so products that stay in doubt must not hold up the others
 	}
 	return p.backOff(plan, p.doubts.Oldest, tried, time.Hour)
 }

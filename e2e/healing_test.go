@@ -4,7 +4,9 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -12,74 +14,130 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"joorsync/internal/joorsim"
+	"joorsync/internal/reconcile"
 	"joorsync/internal/testenv"
+	"joorsync/workflows"
 )
 
 var (
-	healingSeed     = flag.Uint64("healing.seed", 1, "seed of TestHealingRun")
+	healingSeed     = flag.Uint64("healing.seed", 1, "first seed of TestHealingRun")
+	healingMixes    = flag.Uint64("healing.mixes", 8, "how many seeds TestHealingRun takes; eight in a row page in every way")
 	healingProducts = flag.Int("healing.products", 400, "products in TestHealingRun")
 	healingChanges  = flag.Float64("healing.changes", 1, "changes for each product in TestHealingRun")
 )
 
 const (
-	healingBudget = 200
+	healingBudget = 300
 	// A run that has spent its credits does nothing for up to one window.
 	healingPatience = 300*time.Second + testenv.Patience
 )
 
 type healingRun struct {
 	*testenv.Stack
-	t   *testing.T
-	sim *joorsim.Sim
+	t     *testing.T
+	sim   *joorsim.Sim
+	style joorsim.ExportStyle
+	lag   time.Duration // as joorsync is told; an export that lags does so by less
 }
 
 func TestHealingRun(t *testing.T) {
 	t.Parallel()
-	r := newHealingRun(t)
-	start := r.sim.Snapshot()
+	for seed := *healingSeed; seed < *healingSeed+*healingMixes; seed++ {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			newHealingRun(t, seed).heal()
+		})
+	}
+}
+
+func (r *healingRun) heal() {
+	t, start := r.t, r.sim.Snapshot()
 	r.awaitRight() // the first backfill
 
 	began := time.Now()
 	r.sendChanges()
 	sent := time.Now()
+	if r.style.Lag > 0 {
+		r.awaitDailyRun()
+	}
 	r.awaitRight()
 	healed := time.Now()
 	r.awaitRest()
 
-	audit, err := r.sim.Audit(t.Context(), r.DB, "default")
-	require.NoError(t, err)
+	audit := r.audit()
 	require.Empty(t, audit.Wrong)
+	if len(audit.Unexported) > 0 {
+		require.Regexp(t, `does not carry.* `+strings.Join(slices.Sorted(slices.Values(r.style.Omit)), ", "), r.MustRun("status"))
+	}
+	wronged, err := r.sim.WrongRepairs(t.Context(), r.DB, "default")
+	require.NoError(t, err)
+	require.Empty(t, wronged, "right values were replaced")
 	stats := r.sim.Stats()
 	require.LessOrEqual(t, stats.PeakCredits, healingBudget)
-	require.Zero(t, stats.Throttled)
+	require.Zero(t, stats.Throttled+stats.TokenLeaks)
 
-	t.Logf("seed %d, %d products: %d deliveries, %d attempts of which %d failed, %d repeats, %d expired",
-		*healingSeed, *healingProducts, stats.Sent, stats.Attempts, stats.Failed, stats.Repeats, stats.Expired)
-	t.Logf("joorsync: %d products equal, %d with an open discrepancy, %d wrong", audit.Equal, len(audit.Disputed), len(audit.Wrong))
+	t.Logf("export: %s", r.style)
+	t.Logf("%d products: %d deliveries, %d attempts of which %d failed, %d repeats, %d expired",
+		*healingProducts, stats.Sent, stats.Attempts, stats.Failed, stats.Repeats, stats.Expired)
+	t.Logf("joorsync: %d products equal, %d with an open discrepancy, %d differ only in fields reported as not carried, %d wrong",
+		audit.Equal, len(audit.Disputed), len(audit.Unexported), len(audit.Wrong))
 	t.Logf("calls %+v; at most %d of %d credits in one window", stats.Calls, stats.PeakCredits, healingBudget)
 	t.Logf("sending took %s, and healing %s more", sent.Sub(began).Round(time.Second), healed.Sub(sent).Round(time.Second))
 	r.reportSampleRule(start)
 
 	// Taking JOOR's side of every discrepancy leaves nothing wrong, so none was a false alarm.
-	r.MustRun("discrepancies", "accept", "--all")
-	differences, err := r.sim.Differences(t.Context(), r.DB, "default")
-	require.NoError(t, err)
-	require.Empty(t, differences)
+	r.MustRun("discrepancies", "accept", "--all", "--force")
+	audit = r.audit()
+	require.Empty(t, append(audit.Wrong, audit.Disputed...))
+	r.requirePartialIsNotComplete()
 }
 
-func newHealingRun(t *testing.T) *healingRun {
-	sim := joorsim.New(joorsim.Options{Seed: *healingSeed, Products: *healingProducts, ReplayLimit: math.MaxInt})
-	t.Cleanup(sim.Close)
-	env := sim.Env()
-	env["JOORSYNC_CREDIT_BUDGET"] = strconv.Itoa(healingBudget)
+func newHealingRun(t *testing.T, seed uint64) *healingRun {
+	r := &healingRun{t: t, lag: time.Duration(max(3, *healingProducts/1000)) * time.Second}
+	r.style = joorsim.RandomExportStyle(seed, r.lag*2/3)
+	r.sim = joorsim.New(joorsim.Options{
+		Seed: seed, Products: *healingProducts, ReplayLimit: math.MaxInt, Export: r.style, PageSize: *healingProducts/4 + 20, Credits: 1000,
+	})
+	t.Cleanup(r.sim.Close)
+	env := r.sim.Env()
+	env["JOORSYNC_CREDIT_BUDGET"], env["JOORSYNC_EXPORT_LAG"] = strconv.Itoa(healingBudget), r.lag.String()
 	env["JOORSYNC_MONITOR_INTERVAL"] = fmt.Sprintf("%ds", max(2, *healingProducts/2000))
-	s := testenv.NewStack(t, testenv.Options{Env: env})
-	s.MustRun("migrate")
-	serve := s.Process("serve")
+	r.Stack = testenv.NewStack(t, testenv.Options{Env: env})
+	r.MustRun("migrate")
+	serve := r.Process("serve", linesToSet(r.Run("doctor").Stdout)...)
 	serve.Env = append(serve.Env, "JOORSYNC_PUBLIC_URL="+serve.URL)
 	serve.Start()
-	sim.DeliverTo(serve.WebhookURL)
-	return &healingRun{Stack: s, t: t, sim: sim}
+	r.sim.DeliverTo(serve.WebhookURL)
+	return r
+}
+
+func (r *healingRun) audit() joorsim.Audit {
+	audit, err := r.sim.Audit(r.t.Context(), r.DB, "default")
+	require.NoError(r.t, err)
+	return audit
+}
+
+// reconcile runs a full reconciliation, which may have to wait for credits.
+func (r *healingRun) reconcile(dryRun bool) (result reconcile.Result) {
+	run, err := workflows.StartReconcile(r.t.Context(), r.Temporal, workflows.ReconcileInput{Account: "default", DryRun: dryRun})
+	require.NoError(r.t, err)
+	require.NoError(r.t, run.Get(r.t.Context(), &result))
+	return result
+}
+
+// awaitDailyRun stands in for the schedule. A lagging row can agree with the wrong
+// side of a tie, which only a run after the lag finds out.
+func (r *healingRun) awaitDailyRun() {
+	time.Sleep(r.lag)
+	require.Equal(r.t, reconcile.Complete, r.reconcile(false).Ending)
+}
+
+func (r *healingRun) requirePartialIsNotComplete() {
+	r.style.StopAfter = *healingProducts * 9 / 10
+	r.sim.SetExport(r.style)
+	result := r.reconcile(true)
+	require.Equal(r.t, reconcile.Partial, result.Ending)
+	require.Zero(r.t, result.Kinds[reconcile.Missing])
 }
 
 // sendChanges sends two halves. The first has lost deliveries and a suspension,
@@ -104,7 +162,9 @@ func (r *healingRun) sendChanges() {
 		}
 		return nil, nil
 	})
-	r.awaitRight()
+	if r.style.Lag == 0 {
+		r.awaitRight()
+	}
 
 	for range half {
 		r.sim.Send(r.sim.RandomChange())
@@ -126,7 +186,7 @@ func (r *healingRun) awaitRight() {
 // subscription have gone by with no call to the export: no re-walk repeats for ever.
 func (r *healingRun) awaitRest() {
 	awaitNoneLeft(r.t, "products stay in doubt", healingPatience, func() ([]string, error) {
-		rows, _ := r.DB.Query(r.t.Context(), `SELECT product_id FROM joor.product_state WHERE doubt_at IS NOT NULL`)
+		rows, _ := r.DB.Query(r.t.Context(), `SELECT product_id FROM joor.doubts`)
 		return pgx.CollectRows(rows, pgx.RowTo[string])
 	})
 	quietSince := r.sim.Stats().Calls

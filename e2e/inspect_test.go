@@ -143,11 +143,11 @@ func TestExplainAndDelivery(t *testing.T) {
 			"prices":[{"currency":"EUR","wholesale":70.00},{"currency":"USD","wholesale":85.00}]}]`), 0o600))
 		s.MustRun("reconcile", "--file", export, "--product", "45")
 
-		text := s.says(t, []string{"explain", "45"}, "delivery stale, confirmed by export joorsync:reconcile/default/", "/history",
+		text := s.says(t, []string{"explain", "45"}, "export joorsync:reconcile/default/", "/history",
 			`prices was {"currency": "USD", "wholesale": 80.00} now {"currency": "USD", "wholesale": 85.00}`,
 			`images emptied ours {"url": "cape.jpg"} JOOR nothing`)
 		require.NotContains(t, text, "EUR")
-		require.Equal(t, 1, strings.Count(text, "confirmed by"), "the export changed the prices, and only repeated the core")
+		require.Regexp(t, `core \S+ \S+ delivery stale .* prices \S+ \S+ export `, text, "the export changed the prices, and only repeated the core")
 		require.NotContains(t, s.says(t, []string{"explain", "45", "--part", "prices"}, "EUR", "80.00"), "emptied")
 	})
 

@@ -4,17 +4,14 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
-	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"joorsync/activities"
 	"joorsync/internal/joorsim"
+	"joorsync/internal/reconcile"
 	"joorsync/internal/testenv"
 )
 
@@ -35,10 +32,8 @@ func TestReconcileFromAFileNeedsNoCredentials(t *testing.T) {
 		}
 		return rows
 	}
-	fromFile := func(code int, content string) activities.ReconcileResult {
-		path := filepath.Join(r.t.TempDir(), "export")
-		require.NoError(r.t, os.WriteFile(path, []byte(content), 0o600))
-		return r.reconcile(code, "--file", path)
+	fromFile := func(code int, content string) reconcile.Result {
+		return r.reconcile(code, "--file", r.file(content), "--complete")
 	}
 
 	step("every format gives the same products", func(t *testing.T) {
@@ -56,7 +51,7 @@ func TestReconcileFromAFileNeedsNoCredentials(t *testing.T) {
 		piped := r.Command("reconcile", "--json", "--file", "-")
 		piped.Stdin = &packed
 		require.Equal(t, 12, reconcileResult(t, testenv.Finish(t, piped), 0).Unchanged)
-		require.Empty(t, r.column(`SELECT file_id FROM joor.export_files`))
+		require.Empty(t, r.column(`SELECT id FROM joor.exports`))
 	})
 
 	step("an old file undoes nothing", func(t *testing.T) {
@@ -91,24 +86,8 @@ func TestReconcileFromAFileNeedsNoCredentials(t *testing.T) {
 		require.EqualValues(t, "unfinished", result.Ending)
 	})
 
-	t.Run("a retry goes on from the middle of a file", func(t *testing.T) {
-		r.t = t
-		var rows strings.Builder
-		for id := 95_000; id <= 100_001; id++ { // the last is past a checkpoint, and locked
-			fmt.Fprintf(&rows, `{"id":%d,"version_at":"2100-01-01T00:00:00Z","name":"new"}`+"\n", id)
-		}
-		file, err := testenv.MirrorAt(t, r.DatabaseURL).StageFile(t.Context(), strings.NewReader(rows.String()))
-		require.NoError(t, err)
-		lock, err := r.DB.Begin(t.Context())
-		require.NoError(t, err)
-		defer func() { _ = lock.Rollback(t.Context()) }()
-		_, err = lock.Exec(t.Context(), `SELECT FROM joor.product_state WHERE product_id = '100001' FOR UPDATE`)
-		require.NoError(t, err)
-
-		run := r.start("held up", fmt.Sprintf(`{"file_id": %q}`, file))
-		r.awaitRetry(run.GetID(), "lock timeout")
-		require.NoError(t, lock.Rollback(t.Context()))
-		result := r.finish(run)
-		require.Equal(t, []int{5002, 5001, 1, 0}, []int{result.Read, result.Created, result.Repaired, result.Unchanged})
+	step("a saved page that promises more is not whole", func(t *testing.T) {
+		result := fromFile(1, `{"data":[`+download()[0]+`],"has_more":true}`)
+		require.EqualValues(t, "maybe cut short", result.Ending)
 	})
 }

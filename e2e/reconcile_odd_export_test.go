@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"joorsync/internal/store"
 	"joorsync/internal/testenv"
 )
 
@@ -79,7 +78,7 @@ func TestAnExportThatHealsNothingIsNoSuccess(t *testing.T) {
 
 	uncounted("its file is over the limit", func(t *testing.T) {
 		require.NoError(t, os.WriteFile(path, nil, 0o600))
-		require.NoError(t, os.Truncate(path, store.MaxExportFile+1)) // sparse
+		require.NoError(t, os.Truncate(path, 4<<30+1)) // sparse
 		require.Contains(t, r.Run("reconcile", "--file", path).Stderr, "over the limit of 4 GiB")
 	})
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/client"
 
-	"joorsync/activities"
 	"joorsync/internal/joorsim"
+	"joorsync/internal/reconcile"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"
 )
@@ -30,7 +30,12 @@ type reconcileRig struct {
 }
 
 func newReconcileRig(t *testing.T) *reconcileRig {
-	sim := joorsim.New(joorsim.Options{Seed: 1, Products: reconcileProducts, PageSize: 10, Credits: 10_000})
+	return newRigOf(t, joorsim.Options{Products: reconcileProducts, PageSize: 10})
+}
+
+func newRigOf(t *testing.T, options joorsim.Options) *reconcileRig {
+	options.Seed, options.Credits = 1, 10_000
+	sim := joorsim.New(options)
 	t.Cleanup(sim.Close)
 	env := sim.Env()
 	env["JOOR_SUBSCRIPTION_URL"], env["JOORSYNC_MONITOR_INTERVAL"], env["JOORSYNC_CREDIT_BUDGET"] = "", "1h", "300"
@@ -46,12 +51,12 @@ func newReconcileRig(t *testing.T) *reconcileRig {
 }
 
 // reconcile runs the command, which must exit with the given code.
-func (r *reconcileRig) reconcile(code int, flags ...string) activities.ReconcileResult {
+func (r *reconcileRig) reconcile(code int, flags ...string) reconcile.Result {
 	r.t.Helper()
 	return reconcileResult(r.t, r.Run(append([]string{"reconcile", "--json"}, flags...)...), code)
 }
 
-func reconcileResult(t *testing.T, out testenv.Result, code int) (result activities.ReconcileResult) {
+func reconcileResult(t *testing.T, out testenv.Result, code int) (result reconcile.Result) {
 	t.Helper()
 	require.Equal(t, code, out.Code, "%s%s", out.Stdout, out.Stderr)
 	require.NoError(t, json.Unmarshal([]byte(out.Stdout), &result), out.Stderr)
@@ -61,13 +66,18 @@ func reconcileResult(t *testing.T, out testenv.Result, code int) (result activit
 // start starts Reconcile as the Temporal UI does, from a name and some JSON.
 func (r *reconcileRig) start(id, input string) client.WorkflowRun {
 	r.t.Helper()
+	return r.startAny("Reconcile", id, input)
+}
+
+func (r *reconcileRig) startAny(workflowType, id, input string) client.WorkflowRun {
+	r.t.Helper()
 	options := client.StartWorkflowOptions{ID: id, TaskQueue: workflows.TaskQueue, WorkflowExecutionTimeout: testenv.Patience}
-	run, err := r.Temporal.ExecuteWorkflow(r.t.Context(), options, "Reconcile", json.RawMessage(input))
+	run, err := r.Temporal.ExecuteWorkflow(r.t.Context(), options, workflowType, json.RawMessage(input))
 	require.NoError(r.t, err)
 	return run
 }
 
-func (r *reconcileRig) finish(run client.WorkflowRun) (result activities.ReconcileResult) {
+func (r *reconcileRig) finish(run client.WorkflowRun) (result reconcile.Result) {
 	r.t.Helper()
 	require.NoError(r.t, run.Get(r.t.Context(), &result))
 	return result
@@ -133,10 +143,7 @@ func (r *reconcileRig) discrepancies() []string {
 
 // answerExport has the export give the same reply to every request.
 func (r *reconcileRig) answerExport(status int, body string) {
-	r.sim.Intercept(func(w http.ResponseWriter, req *http.Request) bool {
-		if !req.URL.Query().Has("page") {
-			return false
-		}
+	r.inventExport(func(w http.ResponseWriter, _ *http.Request, _ int) bool {
 		w.WriteHeader(status)
 		_, _ = w.Write([]byte(body))
 		return true

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -65,7 +64,7 @@ func TestReconcileRepairs(t *testing.T) {
 
 	step("a stray row does not end a re-walk of several requests", func(t *testing.T) {
 		r.sim.Edit("100030", joorsim.Core)
-		stray, _ := r.sim.Product("100001")
+		stray, _ := r.sim.Product("100020")
 		r.sim.Intercept(func(w http.ResponseWriter, req *http.Request) bool {
 			return strings.HasPrefix(req.URL.Query().Get("product_ids"), "0") && json.NewEncoder(w).Encode(stray) == nil
 		})
@@ -78,11 +77,17 @@ func TestReconcileRepairs(t *testing.T) {
 	})
 
 	step("a cancelled run ends its record", func(t *testing.T) {
-		run, release := r.startStalled("cancelled", 2)
-		defer release()
-		require.NoError(t, r.Temporal.CancelWorkflow(t.Context(), run.GetID(), ""))
-		require.True(t, temporal.IsCanceledError(run.Get(t.Context(), nil)))
-		require.Empty(t, r.column(`SELECT workflow_id FROM joor.reconcile_runs WHERE ended_at IS NULL`))
+		for _, cancel := range []func(){
+			func() { require.NoError(t, r.Temporal.CancelWorkflow(t.Context(), "cancelled", "")) },
+			func() { require.Equal(t, "Cancelled cancelled\n", r.MustRun("reconcile", "--cancel")) },
+		} {
+			run, release := r.startStalled("cancelled", 2)
+			cancel()
+			require.True(t, temporal.IsCanceledError(run.Get(t.Context(), nil)))
+			release()
+			require.Zero(t, r.count(`joor.reconcile_runs WHERE ended_at IS NULL`)+r.count(`joor.exports`))
+		}
+		require.Equal(t, "No reconciliation is running.\n", r.MustRun("reconcile", "--cancel"))
 	})
 
 	step("runs take turns, and a terminated one loses its turn", func(t *testing.T) {
@@ -106,7 +111,7 @@ func TestReconcileLeavesLossesToAPerson(t *testing.T) {
 		require.Regexp(t, `100005 +missing +product`, r.MustRun("discrepancies", "list"))
 		require.Len(t, r.differences(), 1)
 		require.Equal(t, 2, r.Run("discrepancies", "accept", "--kind", "missing", "--product", "").Code)
-		require.Equal(t, "Accepted 1.\n", r.MustRun("discrepancies", "accept", "--product", "100005"))
+		require.Regexp(t, `100005 +missing +product.*\n\nAccepted 1.\n$`, r.MustRun("discrepancies", "accept", "--product", "100005"))
 	})
 
 	step("an empty re-walk proves absence only if the export has other products", func(t *testing.T) {
@@ -121,7 +126,7 @@ func TestReconcileLeavesLossesToAPerson(t *testing.T) {
 	step("a dismissed discrepancy stays away until its values change", func(t *testing.T) {
 		r.sim.Clear("100007", joorsim.Images)
 		r.reconcile(0)
-		require.Equal(t, "Dismissed 1.\n", r.MustRun("discrepancies", "dismiss", "--kind", "emptied"))
+		require.Regexp(t, `100007 +emptied +images.*\n\nDismissed 1.\n$`, r.MustRun("discrepancies", "dismiss", "--kind", "emptied"))
 		require.Equal(t, 1, r.reconcile(0).Dismissed)
 		require.JSONEq(t, `[]`, r.MustRun("discrepancies", "list", "--json"))
 
@@ -137,7 +142,7 @@ func TestReconcileLeavesLossesToAPerson(t *testing.T) {
 			r.sim.Delete(id)
 		}
 		short := r.reconcile(1, "--expect-count", "38")
-		require.Equal(t, "the export has 30 rows, and 38 were expected", short.Error)
+		require.Equal(t, "the export has 30 products, and 38 were expected", short.Error)
 		require.Empty(t, r.discrepancies())
 		require.Equal(t, 8, r.reconcile(0, "--expect-count", "30").Discrepancies)
 
@@ -145,7 +150,7 @@ func TestReconcileLeavesLossesToAPerson(t *testing.T) {
 		require.Equal(t, 1, refused.Code)
 		require.Contains(t, refused.Stderr, "delete 8 of 38 products")
 		require.Len(t, r.differences(), 8)
-		require.JSONEq(t, `{"accepted": 8, "skipped": 0}`, r.MustRun("discrepancies", "accept", "--all", "--force", "--json"))
+		require.Regexp(t, `"accepted": 8,\s+"skipped": 0,`, r.MustRun("discrepancies", "accept", "--all", "--force", "--json"))
 	})
 }
 
@@ -161,20 +166,17 @@ func TestEmptyOrBrokenExportProvesNoAbsence(t *testing.T) {
 	r.answerExport(http.StatusBadRequest, `{"errors":[{"status":"400","message":"exports are off"}]}`)
 	require.Contains(t, r.reconcile(1).Error, "exports are off")
 
-	capped := "{}\n" // a row that could be any product, and 19 that are some of them
-	for id := range 19 {
-		product, _ := r.sim.Product(fmt.Sprint(100001 + id))
-		row, err := json.Marshal(product)
-		require.NoError(t, err)
-		capped += string(row) + "\n"
-	}
-	r.answerExport(http.StatusOK, strings.Repeat(capped, 200))
+	r.answerExport(http.StatusOK, strings.Replace(r.rows(r.sim.IDs()[1:], nil), "[", "[{},", 1)) // a row that could be any product
 	require.EqualValues(t, "maybe cut short", r.reconcile(1).Ending)
-	require.EqualValues(t, "complete", r.reconcile(1, "--expect-count", "4000").Ending)
-	r.sim.Intercept(nil)
+	require.EqualValues(t, "maybe cut short", r.reconcile(1, "--expect-count", "40").Ending)
 
 	r.sim.Edit("100001", joorsim.Core)
-	r.sim.BreakExport(3)
+	r.inventExport(func(w http.ResponseWriter, _ *http.Request, page int) bool {
+		if page == 3 {
+			_, _ = w.Write([]byte(`{"data":[{"id":}]}`))
+		}
+		return page == 3
+	})
 	broken := r.reconcile(1)
 	require.EqualValues(t, "unfinished", broken.Ending)
 	require.Contains(t, broken.Error, "page 3")
@@ -182,6 +184,18 @@ func TestEmptyOrBrokenExportProvesNoAbsence(t *testing.T) {
 
 	r.requireEqual()
 	require.Empty(t, r.discrepancies())
+}
+
+func TestAPageThatBreaksOffIsReadAgainAndCountsOnce(t *testing.T) {
+	t.Parallel()
+	r := newRigOf(t, joorsim.Options{Products: 1200, PageSize: 1200, ProductSize: func(int) int { return 1000 }})
+	r.sim.BreakExport(1)
+	run := r.start("broken", `{}`)
+	r.awaitRetry(run.GetID(), "cut short")
+	require.Positive(t, r.count(`joor.export_batches`))
+	r.sim.Tie("100001", joorsim.Core)
+	r.sim.BreakExport(0)
+	require.Equal(t, "1200 read, 1199 unchanged, 1 repaired, 0 created, 0 with discrepancies, 0 bad; export complete", r.finish(run).Headline())
 }
 
 func TestReconcileGoesOnFromItsLastPageAfterACrash(t *testing.T) {

@@ -79,6 +79,8 @@ func runEveryWorkflow(t *testing.T, rig recoveryRig) {
 	rig.awaitCovered(t)
 	rig.MustRun("reconcile")
 	rig.MustRun("discrepancies", "accept", "--product", ids[0])
+	rig.MustRun("discrepancies", "dismiss", "--product", ids[1])
+	rig.MustRun("discrepancies", "reopen", "--product", ids[1])
 	require.NoError(t, rig.Temporal.ScheduleClient().GetHandle(ctx, workflows.PruneSchedule().ID).Trigger(ctx, client.ScheduleTriggerOptions{}))
 
 	r := route{rig.Stack, t, rig.serve.WebhookURL}

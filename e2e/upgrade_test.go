@@ -61,6 +61,8 @@ func openSaved(t *testing.T, dir string) {
 	require.ElementsMatch(t, visible, upgradeVisibleRows(t, stack))
 	require.Regexp(t, `JOOR_WEBHOOK_SECRET +stored`, stack.MustRun("secret", "list", "--account", "second"))
 
+	require.Regexp(t, `deleted \S+ by decision joorsync:accept/`, stack.MustRun("explain", "100001"))
+
 	// A workflow that the earlier version started, and no worker had taken up.
 	open, err := client.HistoryFromJSON(bytes.NewReader(read("open.json")), client.HistoryJSONOptions{})
 	require.NoError(t, err)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/api/common/v1"
+	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
@@ -35,6 +36,11 @@ func (r registered) RegisterActivity(a any) {
 	for method, bound := range reflect.ValueOf(a).Methods() {
 		r.activities[method.Name] = bound.Type()
 	}
+}
+
+// RegisterActivityWithOptions is for a retired activity, whose payloads nothing reads.
+func (r registered) RegisterActivityWithOptions(_ any, options activity.RegisterOptions) {
+	r.activities[options.Name] = nil
 }
 
 // The histories are saved by TestAnEarlierVersionsDataOpensWhole in e2e.
@@ -66,8 +72,10 @@ func TestHistoriesOfEarlierVersionsReplay(t *testing.T) {
 				function, ok := r.activities[call.GetActivityType().GetName()]
 				require.True(t, ok, "%s: activity %s is gone", path, call.GetActivityType().GetName())
 				scheduled[event.GetEventId()] = function
-				requireReadable(t, path, call.GetInput(), function.In, 1)
-			} else if done := event.GetActivityTaskCompletedEventAttributes(); done != nil {
+				if function != nil {
+					requireReadable(t, path, call.GetInput(), function.In, 1)
+				}
+			} else if done := event.GetActivityTaskCompletedEventAttributes(); done != nil && scheduled[done.GetScheduledEventId()] != nil {
 				requireReadable(t, path, done.GetResult(), scheduled[done.GetScheduledEventId()].Out, 0)
 			}
 		}

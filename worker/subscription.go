@@ -12,6 +12,6 @@ func (d Deps) registerSubscription(r worker.Registry) {
 	r.RegisterWorkflow(workflows.RecoverSubscription)
 	r.RegisterActivity(&activities.Subscriptions{
 		JOOR: d.JOOR, Store: d.Store, Log: d.Log,
-		PublicURL: d.Settings.PublicURL, Interval: d.Settings.MonitorInterval,
+		PublicURL: d.Settings.PublicURL, Interval: d.Settings.MonitorInterval, ExportLag: d.Settings.ExportLag,
 	})
 }

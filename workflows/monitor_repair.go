@@ -28,7 +28,7 @@ func repair(ctx workflow.Context, account string) (*Repair, error) {
 		return result, nil
 	}
 
-	id, in := ReconcileID(account), activities.ReconcileInput{Account: account, ProductIDs: plan.ProductIDs}
+	id, in := ReconcileID(account), ReconcileInput{Account: account, ProductIDs: plan.ProductIDs}
 	started, err := startDetached(ctx, id, ReconcileSummary(in)+" ("+plan.Reason+")", Reconcile, in)
 	if started {
 		result.Started = id

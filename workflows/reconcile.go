@@ -2,140 +2,167 @@ package workflows
 
 import (
 	"cmp"
-	"context"
-	"crypto/rand"
 	"fmt"
-	"strings"
 	"time"
 
-	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"joorsync/activities"
 	"joorsync/internal/catalog"
+	"joorsync/internal/reconcile"
 )
 
-// maxReconcileTime bounds both the wait for a turn and the reading of an export.
-const maxReconcileTime = 12 * time.Hour
+const (
+	// maxReconcileTime bounds both the wait for a turn and the reading of an export.
+	maxReconcileTime = 12 * time.Hour
+
+	// stepsPerHistory is how many steps a run takes before it continues as new.
+	stepsPerHistory = 100
+)
 
 // ReconcileFailed is the type of a failure whose details hold the result so far.
 const ReconcileFailed = "ReconcileFailed"
 
-// ReconcileID is the ID of the reconciliations that joorsync starts itself.
-// Runs take turns whatever their IDs; this one keeps them from queueing up.
-func ReconcileID(account string) string { return SystemID("reconcile", account) }
-
-// Reconcile compares the mirror with JOOR's export. It repairs what is safe to
-// repair and opens a discrepancy for the rest.
-func Reconcile(ctx workflow.Context, in activities.ReconcileInput) (activities.ReconcileResult, error) {
-	var (
-		exports *activities.Exports
-		outcome activities.Outcome
-		result  activities.ReconcileResult
-	)
+// Reconcile compares the mirror with JOOR's export. It reads the export, checks
+// that it is whole and compares it, and only then writes: it repairs what is safe
+// to repair, and opens a discrepancy for the rest.
+func Reconcile(ctx workflow.Context, in ReconcileInput) (reconcile.Result, error) {
 	in.Account = cmp.Or(in.Account, catalog.DefaultAccount)
 	if err := in.Check(); err != nil {
-		return result, activities.Final(err)
+		return reconcile.Result{}, activities.Final(err)
+	}
+	if workflow.GetVersion(ctx, "staged-exports", workflow.DefaultVersion, 1) == workflow.DefaultVersion {
+		return startAgainAfterUpgrade(ctx, in)
 	}
 
+	r := &reconciliation{in: in, runState: in.Continued}
+	if r.runState == nil {
+		if err := r.begin(ctx); err != nil {
+			return reconcile.Result{}, err
+		}
+	}
+	for steps := 0; r.Stage != finished; steps++ {
+		if steps == stepsPerHistory && ctx.Err() == nil {
+			in.Continued = r.runState
+			return reconcile.Result{}, workflow.NewContinueAsNewError(ctx, Reconcile, in)
+		}
+		if err := r.step(ctx); err != nil {
+			return r.end(ctx, err)
+		}
+		workflow.SetCurrentDetails(ctx, r.details())
+	}
+	return r.end(ctx, nil)
+}
+
+// stage is what a run does next. It takes as many steps as it needs.
+type stage string
+
+const (
+	reading    stage = "reading"
+	listing    stage = "listing JOOR's products"
+	askingByID stage = "asking the export by ID"
+	checking   stage = "checking"
+	confirming stage = "asking the live API"
+	comparing  stage = "comparing"
+	applying   stage = "applying"
+	finished   stage = "finished"
+)
+
+// step does the next piece of work, and moves on to another stage when this one is done.
+func (r *reconciliation) step(ctx workflow.Context) error {
+	switch r.Stage {
+	case reading:
+		return r.readPage(ctx)
+	case listing:
+		return r.listProducts(ctx)
+	case askingByID:
+		return r.askByID(ctx)
+	case checking:
+		return r.check(ctx)
+	case confirming:
+		return r.askLiveAPI(ctx)
+	case comparing:
+		return r.compare(ctx)
+	case applying:
+		return r.apply(ctx)
+	default:
+		return activities.Final(fmt.Errorf("a run has no stage %q", r.Stage))
+	}
+}
+
+// reconciliation is one run.
+type reconciliation struct {
+	in ReconcileInput
+	*runState
+}
+
+// runState is all that a run has found so far. It outlasts continue-as-new.
+type runState struct {
+	activities.Begun
+	Stage stage `json:"stage"`
+	readState
+	checkState
+	planState
+
+	Notes   []string `json:"notes,omitempty"`
+	Failure string   `json:"failure,omitempty"` // fails the run, once the rows that it has are applied
+}
+
+// exports names the activities. Temporal calls them on the worker's own value.
+var exports *activities.Exports
+
+func (r *reconciliation) begin(ctx workflow.Context) error {
 	waiting := workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:                "Wait until the account has no other reconciliation",
 		StartToCloseTimeout:    30 * time.Second,
 		ScheduleToCloseTimeout: maxReconcileTime,
 		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 5 * time.Second},
 	})
-	if err := workflow.ExecuteActivity(waiting, exports.TakeTurn, in).Get(ctx, &outcome.RunID); err != nil {
-		return result, err
-	}
+	in := r.in
+	r.runState = &runState{Stage: reading}
+	err := workflow.ExecuteActivity(waiting, exports.BeginRun, activities.RunRequest{
+		Account: in.Account, ProductIDs: in.ProductIDs, DryRun: in.DryRun, FileID: in.FileID, ExecutionID: workflow.GetInfo(ctx).FirstRunID,
+	}).Get(ctx, &r.Begun)
 
-	failure := compare(ctx, in, &outcome)
-	if failure != nil {
-		outcome.Failure = MessageOf(failure)
+	r.ReadUntil, r.Untrusted = workflow.Now(ctx).Add(maxReconcileTime), r.Earlier.Untrusted
+	r.Evidence = reconcile.Evidence{SomeProducts: in.ProductIDs != nil, ExpectCount: in.ExpectCount, VouchedFor: in.Complete}
+	switch {
+	case r.File != nil: // the command has read it
+		r.Evidence.File, r.Evidence.Reading = true, r.File.Reading
+		r.Stage, r.Failure, r.Evidence.ReadingFailed, r.File = checking, r.File.Error, r.File.Error != "", nil
+	case in.ProductIDs != nil:
+		r.Stage = askingByID
 	}
+	return err
+}
 
-	ending, _ := workflow.NewDisconnectedContext(ctx) // a cancelled run gives up its turn too
-	ending = withEndlessRetries(ending, workflow.ActivityOptions{
-		Summary:                "Count the results and end the run",
-		ScheduleToCloseTimeout: time.Hour,
-		HeartbeatTimeout:       10 * time.Second,
-	})
-	err := workflow.ExecuteActivity(ending, exports.EndTurn, outcome).Get(ending, &result)
-	if err != nil || temporal.IsCanceledError(failure) {
-		return result, cmp.Or(failure, err)
+// end gives up the run's turn, even if the run was cancelled.
+func (r *reconciliation) end(ctx workflow.Context, stopped error) (reconcile.Result, error) {
+	if stopped != nil {
+		r.Failure = MessageOf(stopped)
 	}
-	workflow.SetCurrentDetails(ctx, Markdown(result.Headline()))
-	if failure != nil {
-		return result, temporal.NewNonRetryableApplicationError(outcome.Failure, ReconcileFailed, failure, result)
+	result := r.result()
+	ending, _ := workflow.NewDisconnectedContext(ctx)
+	ending = patientStep(ending, "End the run: "+result.Headline())
+	err := workflow.ExecuteActivity(ending, exports.EndRun, activities.Ended{RunID: r.RunID, Result: result}).Get(ending, nil)
+	workflow.SetCurrentDetails(ctx, r.details())
+	switch {
+	case err != nil || temporal.IsCanceledError(stopped):
+		return result, cmp.Or(stopped, err)
+	case r.Failure != "":
+		return result, temporal.NewNonRetryableApplicationError(r.Failure, ReconcileFailed, stopped, result)
 	}
 	return result, nil
 }
 
-func compare(ctx workflow.Context, in activities.ReconcileInput, outcome *activities.Outcome) error {
-	var (
-		exports  *activities.Exports
-		progress activities.Progress
-		reading  = activities.Reading{RunID: outcome.RunID, ExpectCount: in.ExpectCount}
-	)
-	for deadline := workflow.Now(ctx).Add(maxReconcileTime); !progress.Done; {
-		if workflow.Now(ctx).After(deadline) {
-			return activities.Final(fmt.Errorf("the export had not ended after %d rows and %s", progress.Read, maxReconcileTime))
-		}
-		if err := workflow.ExecuteActivity(longStep(ctx, "Read the export and repair the mirror"), exports.ReadExport, reading).Get(ctx, &progress); err != nil {
-			return err
-		}
-		workflow.SetCurrentDetails(ctx, fmt.Sprintf("%d rows read", progress.Read))
-	}
-
-	// If JOOR cannot be asked, these cases become discrepancies, so the run goes on.
-	if in.FileID == "" {
-		err := workflow.ExecuteActivity(longStep(ctx, "Ask again for the products that the export lacked"), exports.AskAgainForAbsent, outcome.RunID).Get(ctx, nil)
-		if err != nil {
-			outcome.Notes = append(outcome.Notes, "Could not ask again for absent products: "+MessageOf(err))
-		}
-		err = workflow.ExecuteActivity(longStep(ctx, "Ask the live API whether deleted products have returned"), exports.ConfirmReturns, outcome.RunID).Get(ctx, nil)
-		if err != nil {
-			outcome.Notes = append(outcome.Notes, "Could not ask whether deleted products have returned: "+MessageOf(err))
-		}
-	}
-	return workflow.ExecuteActivity(longStep(ctx, "Record what the export lacked"), exports.RecordGaps, outcome.RunID).Get(ctx, nil)
-}
-
-// longStep is for a step that heartbeats, and whose attempts build on each other.
-func longStep(ctx workflow.Context, summary string) workflow.Context {
+// patientStep is for a step that heartbeats. Temporal does its waiting: for
+// credits, for a job, and through an outage of up to an hour.
+func patientStep(ctx workflow.Context, summary string) workflow.Context {
 	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		Summary:             summary,
-		StartToCloseTimeout: 2 * time.Hour,
-		HeartbeatTimeout:    10 * time.Second,
-		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: time.Second, MaximumAttempts: 5},
+		Summary:                Markdown(summary),
+		ScheduleToCloseTimeout: 70 * time.Minute,
+		HeartbeatTimeout:       10 * time.Second,
+		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: activities.MaxExportBackOff},
 	})
-}
-
-// ReconcileSummary describes a run in one line of plain text.
-func ReconcileSummary(in activities.ReconcileInput) string {
-	summary := "Reconcile " + in.Account
-	if in.ProductIDs != nil {
-		summary = fmt.Sprintf("Reconcile %d of the products of %s", len(in.ProductIDs), in.Account)
-	}
-	if in.FileID != "" {
-		summary += " with a file"
-	}
-	if in.DryRun {
-		summary += " (dry run)"
-	}
-	return summary
-}
-
-// StartReconcile starts a run for a person. It waits its turn behind any other.
-func StartReconcile(ctx context.Context, c client.Client, in activities.ReconcileInput) (client.WorkflowRun, error) {
-	return c.ExecuteWorkflow(ctx, byHand("reconcile", in.Account, ReconcileSummary(in)), Reconcile, in)
-}
-
-// byHand gives each command a workflow of its own.
-func byHand(kind, account, summary string) client.StartWorkflowOptions {
-	return client.StartWorkflowOptions{
-		ID:            SystemID(kind, account, strings.ToLower(rand.Text()[:10])),
-		TaskQueue:     TaskQueue,
-		StaticSummary: Markdown(summary),
-	}
 }

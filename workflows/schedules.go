@@ -7,8 +7,6 @@ import (
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
-
-	"joorsync/activities"
 )
 
 // MonitorID is the ID of an account's monitor schedule.
@@ -40,7 +38,7 @@ func MonitorSchedule(account string, interval time.Duration) client.ScheduleOpti
 
 // ReconcileSchedule reconciles an account daily.
 func ReconcileSchedule(account string) client.ScheduleOptions {
-	in := activities.ReconcileInput{Account: account}
+	in := ReconcileInput{Account: account}
 	schedule := every(24*time.Hour, client.ScheduleWorkflowAction{
 		ID: ReconcileID(account), Workflow: Reconcile, Args: []any{in},
 		StaticSummary: ReconcileSummary(in), WorkflowExecutionTimeout: 2*maxReconcileTime + 2*time.Hour,

@@ -16,9 +16,19 @@ type Content struct {
 	Hash uint64
 }
 
-func newContent(canonicalJSON []byte) Content {
+// NewContent takes JSON that is in canonical form already.
+func NewContent(canonicalJSON []byte) Content {
 	return Content{JSON: canonicalJSON, Hash: xxh3.Hash(canonicalJSON)}
 }
+
+// ContentOf puts JSON of any spelling into canonical form.
+func ContentOf(raw []byte) (Content, error) {
+	clean, err := canonical(raw)
+	return NewContent(clean), err
+}
+
+// EmptyContent is the part when it holds nothing.
+func (p Part) EmptyContent() Content { return NewContent([]byte(p.Empty())) }
 
 // EmptyHash is the hash of the part when it holds nothing.
 func (p Part) EmptyHash() uint64 { return xxh3.HashString(p.Empty()) }

@@ -1,8 +1,11 @@
 package catalog
 
 import (
+	"fmt"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Kind is what an event does to its product.
@@ -40,10 +43,25 @@ func (e Event) Headline() string {
 	return clip(line)
 }
 
+// AsRow writes an event as the export row that ParseRow reads back.
+func (e Event) AsRow() []byte {
+	row, _ := jsontext.AppendQuote([]byte(`{"id":`), e.ProductID) // fails only on invalid UTF-8, which parsing removed
+	row = fmt.Appendf(row, `,"version_at":%q`, stamp(e.Version))
+	for part := range e.Named.All() {
+		if content := e.Content[part].JSON; part == Core {
+			row = fmt.Appendf(row, ",%s", content[1:len(content)-1])
+		} else {
+			row = fmt.Appendf(row, ",%q:%s", part, content)
+		}
+	}
+	return append(row, '}')
+}
+
 // Change is an event together with when and how it reached us.
 type Change struct {
 	Event
 	ArrivedAt  time.Time
-	Source     string // the ID of the delivery, or of the workflow that read the export
+	Source     string // the ID of the delivery, or of the workflow that made the change
 	FromExport bool
+	Accepted   bool // a person took the export's side
 }

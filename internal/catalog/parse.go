@@ -130,7 +130,7 @@ func (e *Event) readProduct(product object) (err error) {
 		case value.Kind() != '[':
 			return fmt.Errorf("%s: must be a list, not %s", part, describe(value.Kind()))
 		}
-		e.Content[part] = newContent(value)
+		e.Content[part] = NewContent(value)
 	}
 	return nil
 }

@@ -32,6 +32,28 @@ var layout = [NumParts]struct{ key, section string }{
 
 func (p Part) String() string { return layout[p].key }
 
+// Whole stands for the product itself, where a discrepancy or a repair is about
+// no single part.
+const Whole = NumParts
+
+// Subject names a part, or Whole as "product".
+func (p Part) Subject() string {
+	if p == Whole {
+		return "product"
+	}
+	return p.String()
+}
+
+// PartOfSubject is the inverse of Subject.
+func PartOfSubject(subject string) Part {
+	for part := range NumParts {
+		if part.String() == subject {
+			return part
+		}
+	}
+	return Whole
+}
+
 // Empty is the JSON of the part when it holds nothing.
 func (p Part) Empty() string {
 	if p == Core {
@@ -90,4 +112,12 @@ func sectionParts(section string) Parts {
 		}
 	}
 	return parts
+}
+
+// PartsNamed is the inverse of Names.
+func PartsNamed(names []string) (parts Parts) {
+	for _, name := range names {
+		parts = parts.With(PartOfSubject(name))
+	}
+	return parts & AllParts
 }

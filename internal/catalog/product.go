@@ -17,6 +17,9 @@ type Product struct {
 	DeletedAt time.Time           `json:"deleted_at,omitzero"` // the tombstone
 	DeletedBy string              `json:"deleted_by,omitzero"`
 
+	VersionFromExport bool `json:"version_from_export,omitzero"` // no webhook has carried Version
+	DeleteAccepted    bool `json:"delete_accepted,omitzero"`     // a person's decision left the tombstone
+
 	// DoubtAt is when webhooks last left the state uncertain. A finished re-walk
 	// that began later clears it.
 	DoubtAt time.Time `json:"-"`
@@ -29,6 +32,15 @@ type PartState struct {
 	Hash       uint64    `json:"hash,omitzero"`
 	Source     string    `json:"source,omitzero"`
 	FromExport bool      `json:"from_export,omitzero"`
+	Accepted   bool      `json:"accepted,omitzero"`
+
+	// RowVersion is the version of an export row that had only some of the part's
+	// fields. Version stays behind it, so that a delayed webhook still lands.
+	RowVersion time.Time `json:"row_version_at,omitzero"`
+
+	// OverruledAt is when an export replaced a webhook's content here, though
+	// webhooks had told of no change that we missed.
+	OverruledAt time.Time `json:"overruled_at,omitzero"`
 
 	// NamedAt is the last arrival that named the part, with any version.
 	NamedAt time.Time `json:"named_at,omitzero"`
@@ -92,7 +104,7 @@ func (p *Product) Apply(c Change) (Result, Parts) {
 
 func (p *Product) bury(c Change) {
 	if cmp.Or(c.ArrivedAt.Compare(p.DeletedAt), cmp.Compare(c.Source, p.DeletedBy)) > 0 {
-		p.DeletedAt, p.DeletedBy = c.ArrivedAt, c.Source
+		p.DeletedAt, p.DeletedBy, p.DeleteAccepted = c.ArrivedAt, c.Source, c.Accepted
 	}
 }
 
@@ -104,13 +116,15 @@ func (p *Product) update(c Change) (replaced Parts, discarded []Discard) {
 		proof = c.Version
 	}
 	p.AliveAt = latest(p.AliveAt, proof)
-	p.Version = latest(p.Version, c.Version)
+	if c.Version.After(p.Version) || (c.Version.Equal(p.Version) && !c.FromExport) {
+		p.Version, p.VersionFromExport = c.Version, c.FromExport
+	}
 
 	for part := range c.Named.All() {
 		held := &p.Parts[part]
 		offered := PartState{
 			Version: c.Version, ArrivedAt: c.ArrivedAt, Hash: c.Content[part].Hash,
-			Source: c.Source, FromExport: c.FromExport, NamedAt: latest(held.NamedAt, c.ArrivedAt),
+			Source: c.Source, FromExport: c.FromExport, Accepted: c.Accepted, NamedAt: latest(held.NamedAt, c.ArrivedAt),
 		}
 		held.NamedAt = offered.NamedAt
 		switch differs := offered.Hash != held.Hash; {
@@ -126,9 +140,16 @@ func (p *Product) update(c Change) (replaced Parts, discarded []Discard) {
 	return replaced, discarded
 }
 
-// compare orders two contents of a part. The source only settles who gets the
+// compare orders two contents of a part. A webhook wins a tie with an export,
+// which may lag however late it was read. The source only settles who gets the
 // credit for identical content.
 func (s *PartState) compare(other *PartState) int {
+	if s.Version.Equal(other.Version) && s.FromExport != other.FromExport {
+		if s.FromExport {
+			return -1
+		}
+		return 1
+	}
 	return cmp.Or(
 		s.Version.Compare(other.Version),
 		s.ArrivedAt.Compare(other.ArrivedAt),
@@ -151,11 +172,22 @@ func (p *Product) doubts(c Change, before *Product) bool {
 		return true
 	}
 	for part := range c.Named.All() {
-		if held := before.Parts[part]; held.Version.Equal(c.Version) && held.Hash != c.Content[part].Hash {
+		held := before.Parts[part]
+		// A tie, or a webhook that is older than the row which last repaired the part.
+		if held.Hash != c.Content[part].Hash && (held.Version.Equal(c.Version) || c.Version.Before(held.RowVersion)) {
 			return true
 		}
 	}
 	return false
+}
+
+// DoubtIfOverlooked is for a product that a delayed webhook has just made live.
+// If it existed before the last full reconciliation began, that run should have
+// added it. It may be gone, by a delete whose loss the run was meant to cover.
+func (p *Product) DoubtIfOverlooked(lastRunBegan time.Time) {
+	if p.AliveAt.Before(lastRunBegan) {
+		p.DoubtAt = latest(p.DoubtAt, lastRunBegan)
+	}
 }
 
 func latest(a, b time.Time) time.Time {

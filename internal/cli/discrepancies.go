@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/user"
 	"time"
 
 	"joorsync/activities"
-	"joorsync/internal/catalog"
+	"joorsync/internal/reconcile"
 	"joorsync/internal/store"
 	"joorsync/workflows"
 )
@@ -16,19 +17,20 @@ type discrepanciesCmd struct {
 	List    listDiscrepanciesCmd `cmd:"" default:"withargs" help:"Show the open discrepancies, with both values."`
 	Accept  acceptCmd            `cmd:"" help:"Take JOOR's side, except where the mirror has changed since."`
 	Dismiss dismissCmd           `cmd:"" help:"Keep our side. A discrepancy comes back only if its values change."`
+	Reopen  reopenCmd            `cmd:"" help:"Undo a dismissal."`
 }
 
 // discrepancyFlags picks discrepancies in the same way for each subcommand.
 type discrepancyFlags struct {
-	Account string               `default:"default" placeholder:"NAME" help:"The account, if not default."`
-	Product []string             `sep:"none" placeholder:"ID" help:"Those of this product. Repeat it, or separate IDs with commas."`
-	Kind    *catalog.DisputeKind `placeholder:"KIND" help:"Those of this kind: missing, deleted, emptied, missing_key, older or tie."`
-	All     bool                 `help:"All of the account's."`
-	JSON    bool                 `help:"Print JSON."`
+	Account string          `default:"default" placeholder:"NAME" help:"The account, if not default."`
+	Product []string        `sep:"none" placeholder:"ID" help:"Those of this product. Repeat it, or separate IDs with commas."`
+	Kind    *reconcile.Kind `placeholder:"KIND" help:"Those of this kind: missing, deleted, emptied, missing_key, older, tie or untrusted."`
+	All     bool            `help:"All of the account's."`
+	JSON    bool            `help:"Print JSON."`
 }
 
-func (f discrepancyFlags) choice() activities.AcceptInput {
-	in := activities.AcceptInput{Account: f.Account, ProductIDs: splitIDs(f.Product), All: f.All}
+func (f discrepancyFlags) choice() activities.Choice {
+	in := activities.Choice{Account: f.Account, ProductIDs: splitIDs(f.Product), All: f.All}
 	if f.Kind != nil {
 		in.Kind = *f.Kind
 	}
@@ -54,9 +56,17 @@ func (f discrepancyFlags) mirror(ctx context.Context, e *env) (*store.Store, err
 	return mirror, err
 }
 
+func openOrDismissed(dismissed bool) string {
+	if dismissed {
+		return "dismissed"
+	}
+	return "open"
+}
+
 type listDiscrepanciesCmd struct {
 	discrepancyFlags
-	Limit int `default:"1000" help:"Show at most so many."`
+	Dismissed bool `help:"Show the dismissed ones instead."`
+	Limit     int  `default:"1000" help:"Show at most so many."`
 }
 
 func (c listDiscrepanciesCmd) Validate() error {
@@ -72,114 +82,133 @@ func (c listDiscrepanciesCmd) Run(ctx context.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	open, err := mirror.Discrepancies(ctx, c.choice().Selection(), c.Limit)
+	found, err := mirror.Discrepancies(ctx, c.choice().Selection(c.Dismissed), c.Limit)
 	if err != nil {
 		return err
 	}
-	if len(open) == c.Limit {
+	if len(found) == c.Limit {
 		defer e.notef("These are the first %d. Raise --limit to see any others.\n", c.Limit)
 	}
 	switch {
 	case c.JSON:
-		return e.printJSON(open)
-	case len(open) == 0:
-		e.printf("No open discrepancies.\n")
+		return e.printJSON(found)
+	case len(found) == 0:
+		e.printf("No %s discrepancies.\n", openOrDismissed(c.Dismissed))
 		return nil
 	}
 	rows := [][]string{{"PRODUCT", "KIND", "PART", "OPENED", "OURS", "THEIRS"}}
-	for _, d := range open {
-		ours, theirs := whereTheyDiffer(d.Ours, d.Theirs)
-		rows = append(rows, []string{d.ProductID, string(d.Kind), d.Part, d.OpenedAt.UTC().Format(time.RFC3339), ours, theirs})
+	if c.Dismissed {
+		rows[0][3] = "DISMISSED"
+	}
+	for _, d := range found {
+		when := d.OpenedAt.UTC().Format(time.RFC3339)
+		if c.Dismissed {
+			when = dismissal(d)
+		}
+		ours, theirs := reconcile.Excerpts(string(d.Ours), string(d.Theirs), valueWidth)
+		rows = append(rows, []string{d.ProductID, string(d.Kind), d.Part, when, ours, theirs})
 	}
 	e.printTable(rows)
 	return nil
 }
 
-// whereTheyDiffer cuts two JSON values down to the stretch where they part.
-func whereTheyDiffer(ours, theirs []byte) (string, string) {
-	const width, lead = 40, 20
-	a, b := []rune(string(ours)), []rune(string(theirs))
-	same := 0
-	for same < min(len(a), len(b)) && a[same] == b[same] {
-		same++
+// dismissal says when a discrepancy was dismissed, and by whom if that is known.
+func dismissal(d store.Discrepancy) string {
+	when := d.DismissedAt.UTC().Format(time.RFC3339)
+	if d.DismissedBy == "" {
+		return when
 	}
-	cut := func(value []rune) string {
-		if string(value) == "null" {
-			return "-"
-		}
-		if same > lead {
-			value = append([]rune("…"), value[same-lead:]...)
-		}
-		if len(value) > width {
-			return string(value[:width-1]) + "…"
-		}
-		return string(value)
-	}
-	return cut(a), cut(b)
+	return when + " by " + d.DismissedBy
 }
 
-const noMatch = "No open discrepancy matches.\n"
+// decisionFlags is what accept, dismiss and reopen have in common.
+type decisionFlags struct {
+	discrepancyFlags
+	DryRun bool   `help:"Show what would be decided, and change nothing."`
+	By     string `placeholder:"NAME" help:"Who decides, if not the user who runs this."`
+}
+
+func (f decisionFlags) Validate() error { return f.check() }
 
 type acceptCmd struct {
-	discrepancyFlags
-	Force bool `help:"Allow deleting more than a tenth of the catalog."`
+	decisionFlags
+	Force bool `help:"Allow deleting, emptying or rolling back more than a tenth of the catalog."`
 }
 
-func (c acceptCmd) Validate() error { return c.check() }
-
 func (c acceptCmd) Run(ctx context.Context, e *env) error {
-	if _, err := c.mirror(ctx, e); err != nil {
+	return c.decide(ctx, e, workflows.Accept, c.Force)
+}
+
+type dismissCmd struct{ decisionFlags }
+
+func (c dismissCmd) Run(ctx context.Context, e *env) error {
+	return c.decide(ctx, e, workflows.Dismiss, false)
+}
+
+type reopenCmd struct{ decisionFlags }
+
+func (c reopenCmd) Run(ctx context.Context, e *env) error {
+	return c.decide(ctx, e, workflows.Reopen, false)
+}
+
+func (f decisionFlags) decide(ctx context.Context, e *env, decision workflows.Decision, force bool) error {
+	if _, err := f.mirror(ctx, e); err != nil {
 		return err
 	}
 	temporal, _, err := e.temporal(ctx)
 	if err != nil {
 		return err
 	}
-	in := c.choice()
-	in.Force = c.Force
-	run, err := workflows.StartAccept(ctx, temporal, in)
-	if err != nil {
-		return fmt.Errorf("start AcceptDiscrepancies: %w", err)
+	in := f.choice()
+	in.Force, in.DryRun, in.By = force, f.DryRun, f.By
+	if me, err := user.Current(); err == nil && in.By == "" {
+		in.By = me.Username
 	}
-	e.notef("Started %s\n", e.workflowURL(run.GetID()))
-	var result activities.AcceptResult
-	if err := e.await(ctx, run, &result, func() string { return "Still waiting. This needs a running worker." }); err != nil {
+	run, err := decision.Start(ctx, temporal, in)
+	if err != nil {
+		return fmt.Errorf("start the workflow: %w", err)
+	}
+	var result workflows.DecisionResult
+	waiting := func() store.Progress { return store.Progress{Step: "Waiting for a worker to finish"} }
+	if err := await(ctx, e, run, &result, "cancel it at "+e.workflowURL(run.GetID()), waiting); err != nil {
 		return errors.New(workflows.MessageOf(err))
 	}
-	if c.JSON {
-		return e.printJSON(result)
+	if f.JSON {
+		err = e.printJSON(result)
+	} else {
+		printDecided(e, result)
 	}
-	if result == (activities.AcceptResult{}) {
-		e.printf(noMatch)
-		return nil
+	if err == nil && result.Unwritten != nil {
+		return errors.New("some products could not be written")
 	}
-	e.printf("Accepted %d.\n", result.Accepted)
-	if result.Skipped > 0 {
-		e.printf("Skipped %d where the mirror has changed since. Run joorsync reconcile to judge those again.\n", result.Skipped)
-	}
-	return nil
+	return err
 }
 
-type dismissCmd struct{ discrepancyFlags }
-
-func (c dismissCmd) Validate() error { return c.check() }
-
-func (c dismissCmd) Run(ctx context.Context, e *env) error {
-	mirror, err := c.mirror(ctx, e)
-	if err != nil {
-		return err
+func printDecided(e *env, r workflows.DecisionResult) {
+	did, would, count := "Accepted", "accept", r.Accepted
+	if r.Dismissed != nil {
+		did, would, count = "Dismissed", "dismiss", r.Dismissed
+	} else if r.Reopened != nil {
+		did, would, count = "Reopened", "reopen", r.Reopened
 	}
-	dismissed, err := mirror.Dismiss(ctx, c.choice().Selection())
-	if err != nil {
-		return err
+	chosen := *count + r.Skipped
+	if chosen == 0 {
+		e.printf("No %s discrepancy matches.\n", openOrDismissed(r.Reopened != nil))
+		return
 	}
-	if c.JSON {
-		return e.printJSON(map[string]int{"dismissed": dismissed})
+	printExamples(e, r.Discrepancies)
+	if more := chosen - len(r.Discrepancies); more > 0 {
+		e.printf("and %d more\n", more)
 	}
-	if dismissed == 0 {
-		e.printf(noMatch)
-		return nil
+	if r.DryRun {
+		did = "Dry run: nothing was changed. This would " + would
 	}
-	e.printf("Dismissed %d.\n", dismissed)
-	return nil
+	e.printf("\n%s %d.\n", did, *count)
+	if r.NeedsForce {
+		e.printf("That takes from more than a tenth of the catalog, so it needs --force.\n")
+	}
+	if r.Skipped > len(r.Unwritten) {
+		e.printf("Skipped %d where either side has changed since. Run joorsync reconcile to judge those again.\n", r.Skipped-len(r.Unwritten))
+	}
+	printBadRows(e, r.Unwritten)
 }

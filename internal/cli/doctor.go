@@ -63,6 +63,9 @@ func printFindings(e *env, report doctor.Report) {
 		if f.Remedy != "" {
 			e.printf(line, "", "", "→ "+f.Remedy)
 		}
+		for _, setting := range f.Set { // at the margin, to be copied
+			e.printf("%s\n", printable(setting))
+		}
 	}
 	if report.OK {
 		e.printf("\nNo check failed.\n")

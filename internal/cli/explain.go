@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"joorsync/internal/catalog"
@@ -23,7 +22,7 @@ type explainCmd struct {
 	ProductID string `arg:"" help:"JOOR's ID of the product."`
 	Account   string `default:"default" placeholder:"NAME" help:"The account, if not default."`
 	Part      string `default:"all" placeholder:"PART" enum:"all,core,images,colors,prices,collections" help:"Show one part, with its content: core, images, colors, prices or collections."`
-	Limit     int    `default:"20" help:"How many of the latest deliveries and repairs to list."`
+	Limit     int    `default:"20" help:"How many of the latest deliveries, repairs and decisions to list."`
 	JSON      bool   `help:"Print JSON."`
 }
 
@@ -34,19 +33,21 @@ func (explainCmd) Help() string {
 
 // productReport is all that the mirror knows of how a product came to be as it is.
 type productReport struct {
-	Account       string              `json:"account"`
-	ProductID     string              `json:"product_id"`
-	State         productState        `json:"state"`
-	VersionAt     time.Time           `json:"version_at,omitzero"`
-	InDoubtSince  time.Time           `json:"in_doubt_since,omitzero"`
-	Tombstone     *origin             `json:"tombstone"`
-	Parts         []partReport        `json:"parts"`
-	Deliveries    []store.LedgerEntry `json:"deliveries"`
-	Repairs       []store.Repair      `json:"repairs"`
-	Discrepancies []store.Discrepancy `json:"discrepancies"`
-	Truncated     bool                `json:"truncated"` // --limit left something out
-	Warnings      []string            `json:"warnings"`
-	HistoryURL    string              `json:"history_url"`
+	Account       string               `json:"account"`
+	ProductID     string               `json:"product_id"`
+	State         productState         `json:"state"`
+	VersionAt     time.Time            `json:"version_at,omitzero"`
+	InDoubtSince  time.Time            `json:"in_doubt_since,omitzero"`
+	Tombstone     *origin              `json:"tombstone"`
+	Parts         []partReport         `json:"parts"`
+	Deliveries    []store.LedgerEntry  `json:"deliveries"`
+	Repairs       []store.Repair       `json:"repairs"`
+	Discrepancies []store.Discrepancy  `json:"discrepancies"`
+	Dismissed     []store.Discrepancy  `json:"dismissed"`
+	Decisions     []store.PastDecision `json:"decisions"`
+	Truncated     bool                 `json:"truncated"` // --limit left something out
+	Warnings      []string             `json:"warnings"`
+	HistoryURL    string               `json:"history_url"`
 }
 
 type productState string
@@ -122,24 +123,33 @@ func (c explainCmd) addHistory(ctx context.Context, mirror *store.Store, r *prod
 	if r.Repairs, err = mirror.Repairs(ctx, c.Account, c.ProductID, c.Limit+1); err != nil {
 		return err
 	}
-	r.Truncated = max(len(r.Deliveries), len(r.Repairs)) > c.Limit
+	if r.Decisions, err = mirror.Decisions(ctx, c.Account, c.ProductID, c.Limit+1); err != nil {
+		return err
+	}
+	r.Truncated = max(len(r.Deliveries), len(r.Repairs), len(r.Decisions)) > c.Limit
+	r.Decisions = r.Decisions[:min(len(r.Decisions), c.Limit)]
 	r.Deliveries, r.Repairs = r.Deliveries[:min(len(r.Deliveries), c.Limit)], r.Repairs[:min(len(r.Repairs), c.Limit)]
 
 	selection := store.Selection{Account: c.Account, ProductIDs: []string{c.ProductID}}
 	if r.Discrepancies, err = mirror.Discrepancies(ctx, selection, int(catalog.NumParts)+1); err != nil {
 		return err
 	}
+	selection.Dismissed = true
+	if r.Dismissed, err = mirror.Discrepancies(ctx, selection, int(catalog.NumParts)+1); err != nil {
+		return err
+	}
 	other := func(part string) bool { return c.Part != "" && part != c.Part && part != catalog.Whole.Subject() }
 	r.Repairs = slices.DeleteFunc(r.Repairs, func(repair store.Repair) bool { return other(repair.Part) })
 	r.Discrepancies = slices.DeleteFunc(r.Discrepancies, func(d store.Discrepancy) bool { return other(d.Part) })
+	r.Dismissed = slices.DeleteFunc(r.Dismissed, func(d store.Discrepancy) bool { return other(d.Part) })
+	r.Decisions = slices.DeleteFunc(r.Decisions, func(d store.PastDecision) bool { return other(d.Part) })
 	return nil
 }
 
 func (r *productReport) describe(p *store.Provenance, only string) {
 	r.VersionAt, r.InDoubtSince = p.Version, p.DoubtAt
 	if !p.DeletedAt.IsZero() {
-		accepted := strings.HasPrefix(p.DeletedBy, workflows.SystemID("")) // a person took JOOR's side
-		r.State, r.Tombstone = productDeleted, newOrigin(p.DeletedBy, p.DeletedAt, accepted)
+		r.State, r.Tombstone = productDeleted, newOrigin(p.DeletedBy, p.DeletedAt, false, p.DeleteAccepted)
 	}
 	if p.Live() {
 		r.State = productLive
@@ -151,7 +161,7 @@ func (r *productReport) describe(p *store.Provenance, only string) {
 		held := p.Parts[part]
 		report := partReport{Part: part.String(), VersionAt: held.Version, Content: p.Content[part]}
 		if !held.ArrivedAt.IsZero() {
-			report.SetBy = newOrigin(held.Source, held.ArrivedAt, held.FromExport)
+			report.SetBy = newOrigin(held.Source, held.ArrivedAt, held.FromExport, held.Accepted)
 			report.Hidden = !p.Live() || !p.Shown().Has(part)
 		}
 		r.Parts = append(r.Parts, report)

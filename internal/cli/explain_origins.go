@@ -10,7 +10,7 @@ import (
 	"joorsync/workflows"
 )
 
-// origin is the delivery or export that set a part, or deleted the product.
+// origin is the delivery, export or decision that set a part, or deleted the product.
 type origin struct {
 	Kind      string    `json:"kind"`
 	ID        string    `json:"id"`
@@ -21,10 +21,14 @@ type origin struct {
 // The kinds of origin.
 const (
 	fromADelivery = "delivery"
-	fromAnExport  = "export" // read by a reconciliation, or accepted by a person
+	fromAnExport  = "export"
+	fromADecision = "decision" // a person accepted a discrepancy
 )
 
-func newOrigin(source string, at time.Time, fromExport bool) *origin {
+func newOrigin(source string, at time.Time, fromExport, accepted bool) *origin {
+	if accepted {
+		return &origin{Kind: fromADecision, ID: source, ArrivedAt: at}
+	}
 	if fromExport {
 		return &origin{Kind: fromAnExport, ID: source, ArrivedAt: at}
 	}

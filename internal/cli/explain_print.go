@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"joorsync/internal/catalog"
+	"joorsync/internal/store"
 )
 
 // print shows contents only for a single part: all five would bury the rest.
@@ -19,12 +20,26 @@ func (r *productReport) print(e *env, withContent bool) {
 		}
 	}
 
-	if len(r.Discrepancies) > 0 {
-		e.printf("\nOpen discrepancies: accept or dismiss them with joorsync discrepancies\n")
-		rows := [][]string{{"OPENED", "PART", "KIND", "WHAT DIFFERS"}}
-		for _, d := range r.Discrepancies {
+	printDiscrepancies := func(title, when string, discrepancies []store.Discrepancy, timeOf func(store.Discrepancy) string) {
+		if len(discrepancies) == 0 {
+			return
+		}
+		e.printf("\n%s\n", title)
+		rows := [][]string{{when, "PART", "KIND", "WHAT DIFFERS"}}
+		for _, d := range discrepancies {
 			lines := contrast("ours", d.Ours, "JOOR", d.Theirs, withContent && d.Part != catalog.Whole.Subject())
-			rows = append(rows, labelled([]string{instant(d.OpenedAt), d.Part, string(d.Kind)}, lines)...)
+			rows = append(rows, labelled([]string{timeOf(d), d.Part, string(d.Kind)}, lines)...)
+		}
+		e.printTable(rows)
+	}
+	printDiscrepancies("Open discrepancies: accept or dismiss them with joorsync discrepancies", "OPENED", r.Discrepancies,
+		func(d store.Discrepancy) string { return instant(d.OpenedAt) })
+	printDiscrepancies("Dismissed discrepancies: undo that with joorsync discrepancies reopen", "DISMISSED", r.Dismissed, dismissal)
+	if len(r.Decisions) > 0 {
+		e.printf("\nDecisions, newest first\n")
+		rows := [][]string{{"DECIDED", "PART", "KIND", "DECISION", "WORKFLOW"}}
+		for _, d := range r.Decisions {
+			rows = append(rows, []string{instant(d.DecidedAt), d.Part, string(d.Kind), string(d.Decision) + " by " + d.By, d.WorkflowID})
 		}
 		e.printTable(rows)
 	}
@@ -33,7 +48,8 @@ func (r *productReport) print(e *env, withContent bool) {
 		rows := [][]string{{"REPAIRED", "PART", "WHAT CHANGED"}}
 		for _, repair := range r.Repairs {
 			lines := contrast("was", repair.Ours, "now", repair.Theirs, withContent && repair.Part != catalog.Whole.Subject())
-			rows = append(rows, labelled([]string{instant(repair.RepairedAt), repair.Part}, append(lines, "by  "+repair.WorkflowID))...)
+			by := newOrigin(repair.WorkflowID, repair.RepairedAt, true, repair.Accepted)
+			rows = append(rows, labelled([]string{instant(repair.RepairedAt), repair.Part}, append(lines, "by  "+by.String()))...)
 		}
 		e.printTable(rows)
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"joorsync/internal/config"
@@ -93,6 +94,15 @@ func reconciliationLines(r status.Reconciliation) (lines []string) {
 	default:
 		lines = append(lines, fmt.Sprintf("ended %s (%s): %d read, %d repaired, %d created",
 			ago(run.EndedAt), run.Ending, run.Read, run.Repaired, run.Created))
+	}
+	if r.Last != nil && r.Last.Bad > 0 {
+		lines = append(lines, fmt.Sprintf("rows that it could not apply: %d", r.Last.Bad))
+	}
+	if r.Untrusted != nil {
+		lines = append(lines, "the export contradicts the webhooks, and is not trusted for "+strings.Join(r.Untrusted, ", "))
+	}
+	if r.NotCarried != nil {
+		lines = append(lines, "the export does not carry, and cannot repair, "+strings.Join(r.NotCarried, ", "))
 	}
 	if r.CompleteAt != nil {
 		lines = append(lines, "the last complete one began "+ago(*r.CompleteAt))

@@ -24,6 +24,7 @@ const (
 	SubscriptionURL       Key = "JOOR_SUBSCRIPTION_URL"
 	StatsURL              Key = "JOOR_STATS_URL"
 	ExportURL             Key = "JOOR_EXPORT_URL"
+	ExportPaging          Key = "JOOR_EXPORT_PAGING"
 	Fields                Key = "JOOR_FIELDS"
 )
 
@@ -64,5 +65,6 @@ var Catalog = []Entry{
 	{SubscriptionURL, "the subscription's URL: what comes before `/deliveries` and `/resume`", false, true, ownWebhook},
 	{StatsURL, "the subscription's stats, if its own reply lacks them", false, true, ownWebhook},
 	{ExportURL, "the bulk export of the catalog", false, true, ownLogin},
+	{ExportPaging, "how the export is paged, if doctor says to set it: `page`, `offset`, `cursor` or `none`", false, false, oneAPI},
 	{Fields, "where JOOR's replies differ from our assumptions, such as `status=state,expired_24h=counts.lost`", false, false, oneAPI},
 }

@@ -43,6 +43,7 @@ func (d *Demo) Env() map[string]string {
 	env := d.sim.Env()
 	env["JOORSYNC_MONITOR_INTERVAL"] = "3s" // as often as the credits allow for good
 	env["JOORSYNC_CREDIT_BUDGET"] = "300"
+	env["JOORSYNC_EXPORT_LAG"] = "0s" // the demo's export is always current
 	return env
 }
 

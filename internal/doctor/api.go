@@ -11,7 +11,8 @@ import (
 )
 
 // api logs in and tries each reply that joorsync assumes, except that of a
-// resume. It spends at most six credits, outside the workers' budget.
+// resume. It spends about ten credits outside the workers' budget, and up to
+// 30 where it has to search for the way to read the export.
 func (d doctor) api(ctx context.Context, a config.Account) []Finding {
 	var c *joor.Client
 	login := d.check(ctx, "login", func(ctx context.Context) (f Finding) {
@@ -81,6 +82,8 @@ func callFailed(err error, settings string) Finding {
 		return failed(err, "Correct that setting.")
 	case !answered || failure.Kind == joor.Unreachable || failure.Kind == joor.CutShort:
 		return failed(err, "Check "+settings+", and that this machine can reach JOOR. If JOOR is only slow, raise --timeout.")
+	case failure.Kind == joor.NotReady:
+		return warned(err.Error(), "JOOR takes a while to make the export: raise --timeout, such as to 10m.")
 	case failure.Kind == joor.Throttled:
 		return warned(err.Error(), "The account's credits are spent: try again in five minutes.")
 	case failure.Kind == joor.Unexpected:

@@ -42,6 +42,8 @@ type Finding struct {
 	Status  Status `json:"status"`
 	Detail  string `json:"detail"`
 	Remedy  string `json:"remedy,omitempty"`
+
+	Set []string `json:"set,omitempty"` // the remedy's settings, each as NAME=value
 }
 
 // Report is every finding, in a fixed order.

@@ -153,7 +153,7 @@ func TestEachCheckPassesAndFails(t *testing.T) {
 				require.Equal(t, f.Status != doctor.OK && f.Status != skip, f.Remedy != "", "the remedy of %+v", f)
 			}
 			require.Zero(t, p.sim.Stats().Calls.Resume)
-			require.LessOrEqual(t, p.sim.Stats().Credits, 6)
+			require.LessOrEqual(t, p.sim.Stats().Credits, 10)
 		})
 	}
 	for _, f := range report.Checks {

@@ -21,9 +21,6 @@ const (
 
 	// resetHeader gives, with a 429, the seconds until the next window.
 	resetHeader = "X-Throttling-Resets-In"
-
-	// unpagedLimit is about where JOOR is said to cut off a list without pages.
-	unpagedLimit = 4000
 )
 
 // Fields maps our name for something in JOOR's API to JOOR's. The name of a
@@ -49,10 +46,24 @@ var assumed = Fields{
 	// A member of the reply to a resume, or a value of its status.
 	"full_resync_advised": "full_resync_advised",
 
-	// The export's list, and its two query parameters.
-	"products":    dataKey,
-	"page":        "page",
-	"product_ids": "product_ids",
+	// The export's list, and two members of a row.
+	"products":   dataKey,
+	"id":         "id",
+	"version_at": "version_at",
+
+	// Its query parameters.
+	"product_ids":  "product_ids",
+	"page":         "page",
+	"offset":       "offset",
+	"cursor_param": "cursor",
+
+	// What stands beside the list, or in its place while a job makes the export.
+	"next":         "next",
+	"cursor":       "next_cursor",
+	"has_more":     "has_more",
+	"total":        "total",
+	"job_url":      "job_url",
+	"download_url": "download_url",
 }
 
 // ParseFields reads the value of JOOR_FIELDS, which may be empty.
@@ -72,6 +83,17 @@ func ParseFields(setting string) (Fields, error) {
 		}
 	}
 	return fields, nil
+}
+
+// String is the value of JOOR_FIELDS that gives these names.
+func (f Fields) String() string {
+	var pairs []string
+	for _, ours := range slices.Sorted(maps.Keys(f)) {
+		if f[ours] != assumed[ours] {
+			pairs = append(pairs, ours+"="+f[ours])
+		}
+	}
+	return strings.Join(pairs, ",")
 }
 
 // State is a subscription's status in our words.

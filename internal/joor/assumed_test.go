@@ -96,11 +96,9 @@ func TestAttemptWithoutAnIDIsQuoted(t *testing.T) {
 	require.ErrorContains(t, err, `JOOR_FIELDS=delivery_id=PATH): {"id":"a","status":"expired"}`)
 }
 
-func TestListedHoldsOnlyWhatWasAskedForAndFound(t *testing.T) {
+func TestListedIDsMayBeTextOrNumbers(t *testing.T) {
 	t.Parallel()
-	f := newFake(t, nil, answer(200, `{"data":[{"id":"1"},{"id":2},{"id":"9"}],"errors":[]}`))
-	got, err := f.client.Listed(t.Context(), append(make([]string, MaxIDs), "1", "2", "3"))
+	got, err := newFake(t, nil, answer(200, `{"data":[{"id":"1"},{"id":2}],"errors":[]}`)).client.ListProducts(t.Context(), []string{"1", "2", "3"})
 	require.NoError(t, err)
-	require.Equal(t, map[string]bool{"1": true, "2": true}, got)
-	require.EqualValues(t, 2, f.calls.Load())
+	require.Equal(t, []string{"1", "2"}, got)
 }

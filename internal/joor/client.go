@@ -15,10 +15,11 @@ import (
 // Client calls JOOR for one account. It is safe for concurrent use.
 //
 // When credits run out, a call waits for them if its context's deadline
-// allows, and otherwise fails at once as Throttled.
+// allows. Otherwise, and always for an export, it fails at once as Throttled.
 type Client struct {
 	account config.Account
 	fields  Fields
+	paging  Way
 	tokens  *tokens
 	ledger  Ledger
 }
@@ -29,19 +30,24 @@ func New(account config.Account, ledger Ledger) (*Client, error) {
 	if err := account.Require(config.API); err != nil {
 		return nil, err
 	}
-	if env := account.Get(config.JoorEnv); env != "" {
-		if err := CheckValue(config.JoorEnv, env); err != nil {
-			return nil, err
+	for _, key := range []config.Key{config.JoorEnv, config.ExportPaging} {
+		if value := account.Get(key); value != "" {
+			if err := CheckValue(key, value); err != nil {
+				return nil, err
+			}
 		}
 	}
-	fields, err := ParseFields(account.Get(config.Fields))
+	fields, err := FieldsOf(account)
 	if err != nil {
-		return nil, &SettingError{Key: config.Fields, Problem: err.Error()}
+		return nil, err
 	}
 	if ledger == nil {
 		ledger = noLedger{}
 	}
-	return &Client{account: account, fields: fields, tokens: &tokens{account: account}, ledger: ledger}, nil
+	return &Client{
+		account: account, fields: fields, paging: Way(account.Get(config.ExportPaging)),
+		tokens: &tokens{account: account}, ledger: ledger,
+	}, nil
 }
 
 // Login makes sure that JOOR accepts the account's credentials.
@@ -59,6 +65,10 @@ type call struct {
 	path    string
 	query   url.Values
 	note    string // tells the call from others like it
+
+	// link is a URL that JOOR gave, which is asked for as it is, in place of the
+	// setting's. If it leads to another host, the call goes without the token.
+	link *url.URL
 }
 
 func (c call) method() (method string, credits int) {
@@ -91,9 +101,14 @@ func (c *Client) fetch(ctx context.Context, what call, judge func(body []byte) e
 
 // stream makes a call and hands a 2xx reply to read.
 func (c *Client) stream(ctx context.Context, what call, read func(*http.Response) error) error {
+	return c.report(ctx, what.String(), c.try(ctx, what, read))
+}
+
+// try is stream for a caller that expects some failures. It must pass any other to report.
+func (c *Client) try(ctx context.Context, what call, read func(*http.Response) error) error {
 	reply, err := c.open(ctx, what)
 	if err != nil {
-		return c.report(ctx, what.String(), err)
+		return err
 	}
 	defer reply.Body.Close()
 	if reply.StatusCode/100 == 2 {
@@ -102,9 +117,9 @@ func (c *Client) stream(ctx context.Context, what call, read func(*http.Response
 		_, err = readReply(reply)
 	}
 	if failure, ok := errors.AsType[*Error](err); ok && failure.Call == "" {
-		failure.Status = reply.StatusCode
+		failure.Status, failure.RetryAfter = reply.StatusCode, retryAfter(reply.Header)
 	}
-	return c.report(ctx, what.String(), err)
+	return err
 }
 
 // maxThrottles is how many windows one call waits out.
@@ -112,9 +127,12 @@ const maxThrottles = 3
 
 // open sends the request, once more after a 401, and again after a 429.
 func (c *Client) open(ctx context.Context, what call) (*http.Response, error) {
-	req, err := c.newRequest(ctx, what)
+	req, atJOOR, err := c.newRequest(ctx, what)
 	if err != nil {
 		return nil, err
+	}
+	if !atJOOR {
+		return send(req)
 	}
 	for renewed, throttles := false, 0; ; {
 		if err := c.spend(ctx, what); err != nil {
@@ -146,23 +164,27 @@ func (c *Client) open(ctx context.Context, what call) (*http.Response, error) {
 	}
 }
 
-func (c *Client) newRequest(ctx context.Context, what call) (*http.Request, error) {
+func (c *Client) newRequest(ctx context.Context, what call) (req *http.Request, atJOOR bool, err error) {
 	if err := c.account.Require(what.needs); err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	target, err := endpoint(c.account, what.base)
+	home, err := endpoint(c.account, what.base)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	if what.path != "" {
-		target = target.JoinPath(what.path)
+	target := what.link
+	if target == nil {
+		if target = home; what.path != "" {
+			target = home.JoinPath(what.path)
+		}
+		query := target.Query()
+		maps.Copy(query, what.query)
+		query.Set("account", c.account.Get(config.AccountID))
+		target.RawQuery = query.Encode()
 	}
-	query := target.Query()
-	maps.Copy(query, what.query)
-	query.Set("account", c.account.Get(config.AccountID))
-	target.RawQuery = query.Encode()
 	method, _ := what.method()
-	return http.NewRequestWithContext(ctx, method, target.String(), nil)
+	req, err = http.NewRequestWithContext(ctx, method, target.String(), nil)
+	return req, sameOrigin(home, target), err
 }
 
 // report names, scrubs and records a failure. Other errors pass unchanged.
@@ -179,8 +201,8 @@ func (c *Client) report(ctx context.Context, name string, err error) error {
 	}
 	c.secrets().scrub(failure)
 	failure.reported = true
-	if failure.Kind == Throttled && failure.Status == 0 {
-		return err // our own budget: JOOR was not asked
+	if failure.IsOnlyAWait() {
+		return err
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()

@@ -58,6 +58,13 @@ func TestTokenIsRenewedWhenItsLifeIsOver(t *testing.T) {
 	require.EqualValues(t, 2, f.grants.Load())
 }
 
+func TestATokensLifeMayBeInQuotes(t *testing.T) {
+	t.Parallel()
+	f := newFake(t, config.Values{config.TokenURL: serve(t, answer(200, `{"access_token":"a","expires_in":"3599"}`))}, nil)
+	require.NoError(t, f.client.Login(t.Context()))
+	require.WithinDuration(t, time.Now().Add(3539*time.Second), f.client.tokens.renewAt, 50*time.Second)
+}
+
 func TestSecond401IsNotRetried(t *testing.T) {
 	t.Parallel()
 	f := newFake(t, nil, answer(401, `{"detail":"no"}`))
@@ -126,7 +133,7 @@ func TestEveryErrorEntryInsideA200IsKept(t *testing.T) {
 	}
 
 	_, whole := f.client.Subscription(t.Context())
-	_, streamed := f.client.ExportPage(t.Context(), ExportCursor{}, nil, nil)
+	_, streamed := f.client.ExportPage(t.Context(), Place{}, Query{}, nil)
 	for i, err := range []error{whole, streamed} {
 		require.Equal(t, want, failureOf(t, err).Entries)
 		require.ErrorContains(t, err, `JOOR answered 200: [400] product_ids: unknown`)
@@ -242,7 +249,7 @@ func TestMissingKeyIsNamedBeforeAnyCall(t *testing.T) {
 	require.ErrorContains(t, err, "set JOOR_SUBSCRIPTION_URL")
 	require.Zero(t, f.grants.Load()+f.calls.Load())
 
-	_, err = f.client.ExportPage(t.Context(), ExportCursor{}, nil, nil)
+	_, err = f.client.ExportPage(t.Context(), Place{}, Query{}, nil)
 	require.NoError(t, err, "the export does not need it")
 }
 
@@ -256,6 +263,7 @@ func TestUnusableValuesAreRefusedWithoutQuotingURLs(t *testing.T) {
 		{config.ExportURL, "joor.example/hidden", "a whole URL"},
 		{config.ExportURL, "http://joor.example/hidden", "loopback alone"},
 		{config.ExportURL, "https://me:hidden@joor.example", "user name or password"},
+		{config.ExportPaging, "link", "page, offset, cursor or none"},
 		{config.Fields, "state=status", `"state" is not one of`},
 		{config.Fields, "status", "needs JOOR's name"},
 	} {

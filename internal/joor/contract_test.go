@@ -70,7 +70,7 @@ func TestContractRequests(t *testing.T) {
 		requests <- r
 		answer(200, `{"data":[],"errors":[]}`)(w, r)
 	})
-	_, err := f.client.Listed(t.Context(), []string{"1"})
+	_, err := f.client.ListProducts(t.Context(), []string{"1"})
 	require.NoError(t, err)
 
 	grant, get := <-requests, <-requests

@@ -1,6 +1,7 @@
 package joor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -42,7 +43,7 @@ func (c *Client) spend(ctx context.Context, what call) error {
 		switch {
 		case err != nil || wait <= 0:
 			return err
-		case !canWait(ctx, wait):
+		case !what.canWait(ctx, wait):
 			return &Error{Kind: Throttled, RetryAfter: wait, Cause: fmt.Sprintf(
 				"no API credits for another %s (see JOORSYNC_CREDIT_BUDGET)", wait.Round(time.Second))}
 		}
@@ -63,27 +64,39 @@ func (c *Client) waitOut(ctx context.Context, what call, reply *http.Response, g
 	if err := c.ledger.Hold(ctx, failure.RetryAfter); err != nil {
 		return fmt.Errorf("%w (other workers were not told: %w)", reported, err)
 	}
-	if giveUp || !canWait(ctx, failure.RetryAfter) {
+	if giveUp || !what.canWait(ctx, failure.RetryAfter) {
 		return reported
 	}
 	return sleep(ctx, failure.RetryAfter)
 }
 
-// resetsIn reads how long a 429 lasts. It cannot outlast a window, and
-// without a figure we wait for a whole one.
-func resetsIn(header http.Header) time.Duration {
+// resetsIn reads how long a 429 lasts. Without a figure we wait for a whole window.
+func resetsIn(header http.Header) time.Duration { return cmp.Or(retryAfter(header), CreditWindow) }
+
+// retryAfter reads how long a reply asks us to wait, in seconds or until a date,
+// and gives a window at most. It is zero if the reply does not say.
+func retryAfter(header http.Header) time.Duration {
 	for _, name := range []string{resetHeader, "Retry-After"} {
-		if seconds, err := strconv.ParseFloat(header.Get(name), 64); err == nil && seconds >= 0 {
+		seconds, err := strconv.ParseFloat(header.Get(name), 64)
+		if until, notADate := http.ParseTime(header.Get(name)); notADate == nil {
+			now, noClock := http.ParseTime(header.Get("Date")) // JOOR's clock may differ from ours
+			if noClock != nil {
+				now = time.Now()
+			}
+			seconds, err = max(0, until.Sub(now).Seconds()), nil
+		}
+		if err == nil && seconds >= 0 {
 			return max(time.Duration(min(seconds, CreditWindow.Seconds())*float64(time.Second)), time.Second)
 		}
 	}
-	return CreditWindow
+	return 0
 }
 
-// canWait reports whether a wait would leave some time for the call itself.
-func canWait(ctx context.Context, wait time.Duration) bool {
+// canWait reports whether a wait would leave some time for the call itself. An
+// export never waits here: Temporal does that, where people can see it.
+func (c call) canWait(ctx context.Context, wait time.Duration) bool {
 	deadline, bounded := ctx.Deadline()
-	return !bounded || time.Until(deadline) > wait+5*time.Second
+	return c.purpose != ForExport && (!bounded || time.Until(deadline) > wait+5*time.Second)
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

@@ -20,10 +20,11 @@ type documents struct {
 	head     string // for quoting
 	each     func(Row) error
 	position int
+	beside   envelope // of the last list
 }
 
 func newDocuments(l list, source io.Reader, head []byte, each func(Row) error) *documents {
-	d := &documents{list: l, source: &rationed{Reader: source}, head: string(head), each: each}
+	d := &documents{list: l, source: &rationed{Reader: source}, head: string(head), each: each, beside: envelope{}}
 	d.dec = jsontext.NewDecoder(d.source, lenient)
 	return d
 }
@@ -41,6 +42,7 @@ func (d *documents) readValues() error {
 // readLists reads an array or an envelope, or several: pages saved into one file.
 func (d *documents) readLists() error {
 	for kind := d.dec.PeekKind(); kind == '[' || kind == '{'; kind = d.dec.PeekKind() {
+		clear(d.beside)
 		found, err := d.readList(nil)
 		if err != nil {
 			return err
@@ -53,10 +55,10 @@ func (d *documents) readLists() error {
 }
 
 // readList reads the value that the names lead to, and reports whether it
-// held the list: at the top, at the path, or at the path within data.
+// held the list: at the top, or at one of its places.
 func (d *documents) readList(names []string) (found bool, err error) {
 	here := strings.Join(names, ".")
-	wanted := []string{d.path, dataKey + "." + d.path}
+	wanted := d.places()
 	leadsThere := slices.ContainsFunc(wanted, func(path string) bool { return strings.HasPrefix(path, here+".") })
 	switch kind := d.dec.PeekKind(); {
 	case kind == '[' && (names == nil || slices.Contains(wanted, here)):
@@ -74,13 +76,18 @@ func (d *documents) readList(names []string) (found bool, err error) {
 		return found, err
 	}
 	value, err := d.readValue()
-	if err == nil && here == errorsKey {
+	if err == nil && here != errorsKey {
+		d.beside.add(here, value)
+	} else if err == nil {
 		if entries := parseEntries(value); entries != nil {
 			err = &Error{Kind: Refused, Entries: entries}
 		}
 	}
 	return false, err
 }
+
+// places are the paths at which the list may stand.
+func (l list) places() []string { return append([]string{l.path, dataKey + "." + l.path}, l.alsoAt...) }
 
 // within calls read until the array or object that starts here is closed.
 func (d *documents) within(closing jsontext.Kind, read func() error) error {

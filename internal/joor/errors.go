@@ -17,6 +17,7 @@ const (
 	Refused     Kind = "refused"     // a status outside 2xx, or error entries inside a 2xx
 	Throttled   Kind = "throttled"   // out of credits, by JOOR's count or ours
 	CutShort    Kind = "cut short"   // the body broke off
+	NotReady    Kind = "not ready"   // the export is still being made
 	Unexpected  Kind = "unexpected"  // the reply is not what we assume
 )
 
@@ -29,9 +30,14 @@ type Error struct {
 	Cause      string        // our words, where the status and entries do not tell
 	Entries    []ErrorEntry  // every entry of the reply's errors
 	Quote      string        // the start of a reply that has no entries
-	RetryAfter time.Duration // for Throttled: when credits are back
+	RetryAfter time.Duration // how long JOOR, or our own budget, asks us to wait
 
 	reported bool // scrubbed and recorded
+}
+
+// IsOnlyAWait is true where JOOR has done nothing wrong: a job is at work, or our own budget is spent.
+func (e *Error) IsOnlyAWait() bool {
+	return e.Kind == NotReady || (e.Kind == Throttled && e.Status == 0)
 }
 
 // entriesInText bounds the text of an Error. Its Entries hold them all.

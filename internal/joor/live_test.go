@@ -16,7 +16,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"joorsync/internal/catalog"
 	"joorsync/internal/config"
 	"joorsync/internal/joorsim"
 )
@@ -86,13 +85,17 @@ func runLive(t *testing.T, account config.Account, saveTo string) {
 	})
 	t.Run("export", func(t *testing.T) {
 		needs(t, account, config.Export)
+		trial, err := client.TryExport(ctx, 0)
+		require.NoError(t, err)
+		require.Empty(t, trial.Set, "the export needs these settings")
+		require.Empty(t, trial.Unmet)
 		ids := exportedIDs(ctx, t, client, nil)
 		require.NotEmpty(t, ids, "the export is empty")
 		last := ids[len(ids)-1:]
 		require.Equal(t, last, exportedIDs(ctx, t, client, last), "the export ignores product_ids")
-		listed, err := client.Listed(ctx, last)
+		listed, err := client.ListProducts(ctx, last)
 		require.NoError(t, err)
-		require.True(t, listed[last[0]], "GET /products does not list an exported product")
+		require.Contains(t, listed, last[0], "GET /products does not list an exported product")
 	})
 }
 
@@ -106,16 +109,12 @@ func needs(t *testing.T, account config.Account, feature config.Feature) {
 // exportedIDs parses the first rows of the export's first page.
 func exportedIDs(ctx context.Context, t *testing.T, client *Client, only []string) (ids []string) {
 	t.Helper()
-	enough := errors.New("enough")
-	_, err := client.ExportPage(ctx, ExportCursor{}, only, func(row Row) error {
-		product, err := catalog.ParseRow(row.JSON)
-		if ids = append(ids, product.ProductID); len(ids) == MaxIDs && err == nil {
-			return enough
-		}
-		return errors.Join(row.Err, err)
-	})
-	if !errors.Is(err, enough) {
+	rows, err := client.FirstRows(ctx, only)
+	require.NoError(t, err)
+	for _, row := range rows {
+		product, err := client.fields.Product(row)
 		require.NoError(t, err)
+		ids = append(ids, product.ProductID)
 	}
 	return ids
 }

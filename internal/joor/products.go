@@ -4,38 +4,33 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"joorsync/internal/config"
 )
 
-// Listed asks the live API, which is fresher than an export, which of the
-// products exist. The result holds just those that do. It costs one credit
-// for each MaxIDs products.
-func (c *Client) Listed(ctx context.Context, productIDs []string) (map[string]bool, error) {
-	listed := map[string]bool{}
-	products := list{name: "products", path: dataKey, marker: "id"}
-	for ids := range slices.Chunk(productIDs, MaxIDs) {
-		what := call{
-			purpose: ForExport, needs: config.API, base: config.APIURL, path: "products",
-			query: url.Values{"product_ids": {strings.Join(ids, ",")}},
-		}
-		err := c.stream(ctx, what, func(reply *http.Response) error {
-			return products.read(reply.Body, func(row Row) error {
-				id := text(at(row.JSON, "id"))
-				if id == "" {
-					return &Error{Kind: Unexpected, Cause: "a product has no id", Quote: string(row.JSON)}
-				}
-				if slices.Contains(ids, id) { // JOOR may ignore the filter
-					listed[id] = true
-				}
-				return nil
-			})
+// ListProducts asks the live API, which is fresher than an export, for the IDs
+// of products: of those given, at most MaxIDs, or else of all. JOOR may ignore
+// the filter, and is said to stop at about 4,000.
+func (c *Client) ListProducts(ctx context.Context, productIDs []string) (listed []string, err error) {
+	what := call{purpose: ForExport, needs: config.API, base: config.APIURL, path: "products"}
+	if productIDs != nil {
+		what.query = url.Values{"product_ids": {strings.Join(productIDs, ",")}}
+	}
+	products := list{name: "products", path: dataKey, markers: []string{"id"}}
+	err = c.stream(ctx, what, func(reply *http.Response) error {
+		_, err := products.read(reply.Body, func(row Row) error {
+			id := text(at(row.JSON, "id"))
+			if id == "" || strings.ContainsRune(id, 0) {
+				return &Error{Kind: Unexpected, Cause: "a product has no id", Quote: string(row.JSON)}
+			}
+			listed = append(listed, id)
+			return nil
 		})
-		if err != nil {
-			return nil, err
-		}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return listed, nil
 }

@@ -4,8 +4,8 @@
 //     assumed.go what we could not verify.
 //   - The base client: client.go, token.go, transport.go, errors.go and
 //     scrub.go make a call, and shape its failure.
-//   - Judgement: subscription.go, export.go and products.go decide what to
-//     believe of a reply. rows.go streams the lists that they read.
+//   - Judgement: subscription.go, export.go, paging.go and products.go decide
+//     what to believe of a reply. rows.go streams the lists that they read.
 //
 // Nothing here has been run against JOOR itself.
 package joor
@@ -42,7 +42,15 @@ const (
 // Token is the reply to the password grant.
 type Token struct {
 	AccessToken string  `json:"access_token"`
-	ExpiresIn   float64 `json:"expires_in"` // seconds
+	ExpiresIn   Seconds `json:"expires_in"`
+}
+
+// Seconds is a number, which may be in quotes.
+type Seconds float64
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *Seconds) UnmarshalJSON(value []byte) error {
+	return json.Unmarshal([]byte(cmp.Or(text(value), "0")), (*float64)(s))
 }
 
 // ErrorEntry is one complaint in a reply, in JOOR's own words.

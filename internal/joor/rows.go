@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
+	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,6 +24,7 @@ const headSize = 64 << 10
 
 // Row is one entry of a list.
 type Row struct {
+	Page     int    // of an export
 	Position int    // from 1; in JSON Lines, the line
 	JSON     []byte // unchecked, and valid only until the next row
 	Err      error  // set in place of JSON if this row alone cannot be read
@@ -33,41 +35,20 @@ var notOneALine = regexp.MustCompile(`^\{(\r?\n|[^\r\n]*\r+[^\r\n])`)
 
 var errRowTooLarge = fmt.Errorf("over the limit of %d MiB for one row", catalog.MaxBody>>20)
 
-// ReadRows streams the products of an export: a JSON array, the v4 envelope or
-// JSON Lines, gzipped or not, in UTF-8 or, after a byte order mark, UTF-16. It
-// holds one row in memory.
-//
-// A sequence that ends without an error is the whole export. An error, which
-// is an *Error, ends the sequence: the input broke off (CutShort), carries
-// JOOR's errors, or is an array whose syntax breaks so that the next row
-// cannot be found. A broken line of JSON Lines is just another row.
-func ReadRows(r io.Reader) iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
-		stop := errors.New("the caller has had enough")
-		err := assumed.productList().read(r, func(row Row) error {
-			if !yield(row, nil) {
-				return stop
-			}
-			return nil
-		})
-		if failure, ok := errors.AsType[*Error](err); ok {
-			secrets{}.scrub(failure)
-			yield(Row{}, failure)
-		}
-	}
-}
-
 // list describes a kind of list in JOOR's replies.
 type list struct {
-	name   string // in JOOR_FIELDS
-	path   string // to the array, within an envelope
-	marker string // a member that a row has and an envelope lacks
+	name    string   // in JOOR_FIELDS
+	path    string   // to the array, within an envelope
+	markers []string // members that a row has and an envelope lacks
+	alsoAt  []string // other paths
 }
 
-func (f Fields) productList() list { return list{"products", f["products"], "version_at"} }
+func (f Fields) productList() list {
+	return list{name: "products", path: f["products"], markers: []string{"version_at", firstName(f["version_at"])}}
+}
 
 func (f Fields) attemptList() list {
-	return list{"deliveries", f["deliveries"], firstName(f["delivery_id"])}
+	return list{name: "deliveries", path: f["deliveries"], markers: []string{firstName(f["delivery_id"])}}
 }
 
 func firstName(path string) string {
@@ -75,31 +56,55 @@ func firstName(path string) string {
 	return name
 }
 
-// read hands each row to each. It returns each's error as it is, and
-// otherwise an *Error.
-func (l list) read(r io.Reader, each func(Row) error) error {
+// read streams the rows of a JSON array, an envelope or JSON Lines, gzipped or
+// not, in UTF-8 or, after a byte order mark, UTF-16. It holds one row in memory,
+// and returns what stood beside the list.
+//
+// It returns each's error as it is. Any other is an *Error: the input broke off
+// (CutShort), carries JOOR's errors, or is an array whose syntax breaks so that
+// the next row cannot be found. A broken line of JSON Lines is just another row.
+func (l list) read(r io.Reader, each func(Row) error) (envelope, error) {
 	r, err := gunzip(r)
 	if err != nil {
-		return cutShort(err)
+		return nil, cutShort(err)
 	}
 	source := bufio.NewReaderSize(decodeText(r), headSize)
 	head, err := source.Peek(headSize)
 	if err != nil && err != io.EOF { //nolint:errorlint // Peek returns io.EOF itself
-		return cutShort(err)
+		return nil, cutShort(err)
 	}
 	head = bytes.TrimSpace(head)
 	switch {
 	case len(head) == 0:
-		return readLines(source, each)
+		return nil, readLines(source, each)
+	case bytes.IndexByte(head[:min(len(head), 16)], 0) >= 0:
 	case head[0] == '[' || l.isEnvelope(head, err != nil):
-		return newDocuments(l, source, head, each).readLists()
+		d := newDocuments(l, source, head, each)
+		return d.beside, d.readLists()
 	case notOneALine.Match(head):
-		return newDocuments(l, source, head, each).readValues()
+		return nil, newDocuments(l, source, head, each).readValues()
 	case head[0] == '{' || bytes.Contains(head, []byte("\n{\"")):
-		return readLines(source, each)
-	default:
-		return &Error{Kind: Unexpected, Cause: "not a JSON array, an envelope or JSON Lines", Quote: string(head)}
+		return nil, readLines(source, each)
 	}
+	return nil, notJSON(head)
+}
+
+// notJSON says what the input is instead.
+func notJSON(head []byte) *Error {
+	failure := &Error{Kind: Unexpected}
+	switch kind, _, _ := strings.Cut(http.DetectContentType(head), ";"); {
+	case kind == "application/zip":
+		failure.Cause = "a zip archive or an Excel workbook, not JSON"
+	case len(head) > 1 && bytes.ContainsAny(head[:2], "[{") && bytes.IndexByte(head, 0) >= 0:
+		failure.Cause = "UTF-16 without a byte order mark, or UTF-32, not UTF-8"
+	case kind == "text/plain":
+		failure.Cause, failure.Quote = "text such as CSV, not JSON", string(head[:min(len(head), 100)])
+	case strings.HasPrefix(kind, "text/"):
+		failure.Cause, failure.Quote = kind+", not JSON", string(head)
+	default:
+		failure.Cause = "binary data (" + kind + "), not JSON"
+	}
+	return failure
 }
 
 // isEnvelope tells an envelope from a first row. One object that stands alone
@@ -115,12 +120,10 @@ func (l list) isEnvelope(head []byte, isAll bool) bool {
 		if err != nil {
 			break
 		}
-		switch name.String() {
-		case l.marker:
+		if slices.Contains(l.markers, name.String()) {
 			return false
-		case firstName(l.path), dataKey, errorsKey:
-			enveloped = true
 		}
+		enveloped = enveloped || slices.Contains([]string{firstName(l.path), dataKey, errorsKey}, name.String())
 		if dec.SkipValue() != nil {
 			break
 		}

@@ -31,17 +31,26 @@ var layouts = map[string]string{
 
 // readAll returns each row's product ID, or its position if it is bad.
 func readAll(r io.Reader) (got []string, err error) {
-	for row, err := range ReadRows(r) {
+	_, err = assumed.ReadFile(r, func(row Row) error {
+		event, err := assumed.Product(row)
 		if err != nil {
-			return got, err
-		}
-		event, err := catalog.ParseRow(row.JSON)
-		if err != nil || row.Err != nil {
 			event.ProductID = fmt.Sprint("bad ", row.Position)
 		}
 		got = append(got, event.ProductID)
-	}
-	return got, nil
+		return nil
+	})
+	return got, err
+}
+
+// readUpTo reads an endless file as far as a row.
+func readUpTo(t testing.TB, r io.Reader, position int) {
+	_, err := assumed.ReadFile(r, func(row Row) error {
+		if row.Position == position {
+			return errEnough
+		}
+		return nil
+	})
+	require.ErrorIs(t, err, errEnough)
 }
 
 func gzipped(t *testing.T, text string) string {
@@ -129,6 +138,22 @@ func TestWhatIsNotAListIsQuotedAndNeverEmpty(t *testing.T) {
 	}
 }
 
+func TestWhatIsNotJSONIsCalledByItsName(t *testing.T) {
+	t.Parallel()
+	for input, want := range map[string]string{
+		"PK\x03\x04\x14\x00\x06\x00": "an Excel workbook",
+		"id,name\r\n1,Crêpe\r\n":     "such as CSV",
+		"%PDF-1.7":                   "application/pdf",
+		"[\x00{\x00":                 "UTF-16 without a byte order mark",
+		"\x00[\x00{":                 "UTF-16 without a byte order mark",
+	} {
+		_, err := readAll(strings.NewReader(input))
+		require.ErrorContains(t, err, want)
+	}
+	_, err := assumed.Product(Row{JSON: []byte(strings.Replace(product(1), "É", "\xc9", 1))})
+	require.ErrorIs(t, err, ErrNotUTF8)
+}
+
 func TestBrokenArrayNamesTheRow(t *testing.T) {
 	t.Parallel()
 	got, err := readAll(strings.NewReader("[" + product(1) + `,{"id":},` + product(3) + "]"))
@@ -153,12 +178,7 @@ func TestRowsComeBeforeTheInputEnds(t *testing.T) {
 	const rows = 5000
 	for opening, each := range map[string]string{`{"data":[`: product(1) + ",", "": product(1) + "\n"} {
 		source := &endless{text: each}
-		for row, err := range ReadRows(io.MultiReader(strings.NewReader(opening), source)) {
-			require.NoError(t, err)
-			if row.Position == rows {
-				break
-			}
-		}
+		readUpTo(t, io.MultiReader(strings.NewReader(opening), source), rows)
 		require.InDelta(t, rows*len(each), source.read, 3*headSize)
 	}
 }
@@ -181,14 +201,7 @@ func BenchmarkReadRows(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(row)))
 			b.ReportAllocs()
-			for row, err := range ReadRows(io.MultiReader(strings.NewReader(layout[0]), &endless{text: row + layout[1]})) {
-				if err != nil {
-					b.Fatal(err)
-				}
-				if row.Position == b.N {
-					break
-				}
-			}
+			readUpTo(b, io.MultiReader(strings.NewReader(layout[0]), &endless{text: row + layout[1]}), b.N)
 		})
 	}
 }

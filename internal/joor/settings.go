@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
+	"slices"
 
 	"joorsync/internal/config"
 )
@@ -21,6 +22,10 @@ func CheckValue(key config.Key, value string) error {
 		}
 	case config.TokenURL, config.APIURL, config.SubscriptionURL, config.StatsURL, config.ExportURL:
 		_, err = parseURL(value)
+	case config.ExportPaging:
+		if !slices.Contains([]Way{ByPage, ByOffset, ByCursor, NoPages}, Way(value)) {
+			err = fmt.Errorf("must be page, offset, cursor or none, not %q", value)
+		}
 	case config.Fields:
 		_, err = ParseFields(value)
 	default:
@@ -29,6 +34,15 @@ func CheckValue(key config.Key, value string) error {
 		return &SettingError{Key: key, Problem: err.Error()}
 	}
 	return nil
+}
+
+// FieldsOf reads an account's JOOR_FIELDS.
+func FieldsOf(account config.Account) (Fields, error) {
+	fields, err := ParseFields(account.Get(config.Fields))
+	if err != nil {
+		return nil, &SettingError{Key: config.Fields, Problem: err.Error()}
+	}
+	return fields, nil
 }
 
 // endpoint returns the URL that a key sets, or that JOOR_ENV picks for it.
@@ -54,6 +68,15 @@ func parseURL(value string) (*url.URL, error) {
 	}
 	return u, nil
 }
+
+// mayFollow reports whether a redirect or link from one URL to another keeps the reply private.
+func mayFollow(from, to *url.URL) bool {
+	return to.Scheme == "https" || (to.Scheme == "http" && from.Scheme == "http" && confidential(to))
+}
+
+// sameOrigin reports whether two URLs have the very same scheme, host and port.
+// Only then may the token that is meant for one go to the other.
+func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && a.Host == b.Host }
 
 // confidential reports whether what is sent to u is hidden from the network.
 func confidential(u *url.URL) bool {

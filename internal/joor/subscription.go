@@ -62,7 +62,7 @@ func (c *Client) FailedAttempts(ctx context.Context) ([]Attempt, error) {
 	var failed []Attempt
 	err := c.stream(ctx, monitorCall(config.SubscriptionURL, deliveriesPath), func(reply *http.Response) error {
 		clean := c.secrets().scrubber()
-		return c.fields.attemptList().read(reply.Body, func(row Row) error {
+		_, err := c.fields.attemptList().read(reply.Body, func(row Row) error {
 			attempt, err := c.fields.Attempt(row.JSON)
 			if err == nil && attempt.Failed && len(failed) < maxAttempts {
 				attempt.DeliveryID, attempt.Status = catalog.CleanID(attempt.DeliveryID), clean(attempt.Status)
@@ -70,6 +70,7 @@ func (c *Client) FailedAttempts(ctx context.Context) ([]Attempt, error) {
 			}
 			return err
 		})
+		return err
 	})
 	if err != nil {
 		return nil, err

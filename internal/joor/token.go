@@ -77,7 +77,7 @@ func (t *tokens) keep(granted Token) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.current, t.renewAt = granted.AccessToken, time.Time{}
-	if life := time.Duration(granted.ExpiresIn * float64(time.Second)); life > 0 {
+	if life := time.Duration(float64(granted.ExpiresIn) * float64(time.Second)); life > 0 {
 		t.renewAt = time.Now().Add(life - min(life/10, time.Minute))
 	}
 	t.recent = append(secrets{t.current}, t.recent[:min(len(t.recent), 3)]...)

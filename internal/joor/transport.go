@@ -28,12 +28,11 @@ var httpClient = &http.Client{CheckRedirect: checkRedirect}
 // net/http by itself would also hand it to other ports and to subdomains.
 func checkRedirect(next *http.Request, via []*http.Request) error {
 	first := via[0]
-	if first.Method != http.MethodGet || len(via) > maxRedirects ||
-		!confidential(next.URL) || (first.URL.Scheme == "https" && next.URL.Scheme != "https") {
+	if first.Method != http.MethodGet || len(via) > maxRedirects || !mayFollow(first.URL, next.URL) {
 		return http.ErrUseLastResponse
 	}
 	next.Header.Del("Referer")
-	if next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
+	if !sameOrigin(first.URL, next.URL) {
 		next.Header.Del("Authorization")
 	}
 	return nil

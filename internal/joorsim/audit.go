@@ -62,7 +62,7 @@ func (side auditSide) add(id string, product content) {
 
 func (c *Catalog) judgeMirror(mirror auditSide, disputed map[string]bool) Audit {
 	truth := newAuditSide(mirror.omit)
-	for _, e := range c.live(nil, 0, everything) {
+	for _, e := range c.live(nil, everything) {
 		truth.add(productID(e.index), c.render(e.index, e.state).content())
 	}
 	audit := Audit{Equal: len(truth.whole)}

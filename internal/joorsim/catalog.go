@@ -87,7 +87,7 @@ func (c *Catalog) mustIndex(id string) int {
 // IDs lists the live products in order. The first of a catalog is "100001".
 func (c *Catalog) IDs() []string {
 	var ids []string
-	for _, e := range c.live(nil, 0, everything) {
+	for _, e := range c.live(nil, everything) {
 		ids = append(ids, productID(e.index))
 	}
 	return ids
@@ -95,7 +95,7 @@ func (c *Catalog) IDs() []string {
 
 // Product returns a product if it is live.
 func (c *Catalog) Product(id string) (Product, bool) {
-	for _, e := range c.live([]string{id}, 0, 1) {
+	for _, e := range c.live([]string{id}, 1) {
 		return c.render(e.index, e.state), true
 	}
 	return Product{}, false
@@ -109,13 +109,13 @@ type entry struct {
 
 const everything = 1<<31 - 1
 
-// live returns one stretch of the live products: of those with the given IDs,
+// live returns the first live products: of those with the given IDs,
 // or of all if ids is nil.
-func (c *Catalog) live(ids []string, skip, limit int) []entry {
-	return c.liveAt(time.Time{}, ids, skip, limit)
+func (c *Catalog) live(ids []string, limit int) []entry {
+	return c.liveAt(time.Time{}, ids, 0, limit)
 }
 
-// liveAt is live for the catalog as it was at a moment. The zero time means now.
+// liveAt is live, less the first few, for the catalog as it was at a moment. The zero time means now.
 func (c *Catalog) liveAt(at time.Time, ids []string, skip, limit int) []entry {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -17,7 +17,7 @@ func (s *Sim) serveProducts(w http.ResponseWriter, r *http.Request) {
 		Identifier string `json:"product_identifier"`
 	}
 	var list []listed
-	for _, e := range s.live(requestedIDs(r), 0, listLimit) {
+	for _, e := range s.live(requestedIDs(r), listLimit) {
 		p := s.render(e.index, e.state)
 		list = append(list, listed{p.ID, p.Name, p.Identifier})
 	}

@@ -13,6 +13,10 @@ type Reconciliation struct {
 	Last          *Run       `json:"last"`           // of the whole catalog; nil if none has ended
 	CompleteAt    *time.Time `json:"complete_at"`    // when the last complete one began
 	ResyncPending bool       `json:"resync_pending"` // deliveries may have been lost since then
+
+	// What the last full run that compared JOOR's export found.
+	Untrusted  []string `json:"untrusted,omitempty"`
+	NotCarried []string `json:"not_carried,omitempty"`
 }
 
 // Run is a reconciliation that has ended.
@@ -24,6 +28,7 @@ type Run struct {
 	Read       int       `json:"read"`
 	Repaired   int       `json:"repaired"`
 	Created    int       `json:"created"`
+	Bad        int       `json:"bad"`
 }
 
 // ReadReconciliation counts runs from a file only for an account without the
@@ -41,12 +46,14 @@ func ReadReconciliation(ctx context.Context, mirror *store.Store, subscription s
 	r := Reconciliation{Running: runs.Running != nil, ResyncPending: runs.LeaveUncovered(subscription)}
 	if last := runs.Full; last != nil {
 		r.Last = &Run{
-			WorkflowID: last.WorkflowID, EndedAt: *last.EndedAt, Ending: last.Ending, Failure: last.Failure,
-			Read: last.Read, Repaired: last.Tally.Repaired, Created: last.Tally.Created,
+			WorkflowID: last.WorkflowID, EndedAt: *last.EndedAt, Ending: string(last.Ending), Failure: last.Failure,
+			Read: last.Read, Repaired: last.Tally.Repaired, Created: last.Tally.Created, Bad: last.Tally.Bad,
 		}
 	}
 	if runs.Complete != nil {
 		r.CompleteAt = &runs.Complete.BeganAt
 	}
-	return r, nil
+	findings, err := mirror.LastFindings(ctx, account)
+	r.Untrusted, r.NotCarried = findings.Untrusted, findings.NotCarried
+	return r, err
 }

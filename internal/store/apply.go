@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -32,11 +33,6 @@ func (p *pending) productKey() key { return key{p.Account, p.event.ProductID} }
 
 func (p *pending) touchesProduct() bool { return p.fault == nil && p.event.Kind != catalog.Ignored }
 
-func (p *pending) setAside(cause error) {
-	p.receipt.Result = catalog.Result{ProductID: p.event.ProductID, Reason: cause.Error()}
-	p.receipt.Repeat, p.receipt.Busy = false, true
-}
-
 // Apply applies deliveries and records them in the ledger, and returns a
 // receipt for each. A delivery that is already recorded is left alone, unless
 // it failed: then it is tried again under its first arrival stamp.
@@ -56,7 +52,6 @@ func (s *Store) Apply(ctx context.Context, deliveries []catalog.Delivery) ([]Rec
 	}
 	ctx, cancel := s.step(ctx, size)
 	defer cancel()
-	batch = s.setAsideLocked(ctx, batch, s.suspects(batch))
 	if err := s.applyAround(ctx, batch); hasCode(err, undefinedTable) {
 		return nil, fmt.Errorf("apply to the mirror: %w: restore it, or run joorsync migrate", err)
 	} else if err != nil {
@@ -67,31 +62,20 @@ func (s *Store) Apply(ctx context.Context, deliveries []catalog.Delivery) ([]Rec
 
 // applyAround applies a batch, setting aside whichever deliveries stop it.
 func (s *Store) applyAround(ctx context.Context, batch []*pending) error {
-	if len(batch) == 0 {
-		return nil
-	}
-	err := s.applyTogether(ctx, batch)
-	unstorable := hasCode(err, dataException, limitExceeded)
-	refused := unstorable || hasCode(err, violation, raised, damaged) || errors.Is(err, errUnreadable)
-	switch {
-	case refused && len(batch) > 1:
-		half := len(batch) / 2
-		if err := s.applyAround(ctx, batch[:half]); err != nil {
-			return err
-		}
-		return s.applyAround(ctx, batch[half:])
-	case unstorable && batch[0].fault == nil:
-		batch[0].fault = s.refusal(ctx, batch[0].event, err)
-		return s.applyAround(ctx, batch)
-	case refused:
-		batch[0].setAside(err)
-		return nil
-	case hasCode(err, lockTimedOut):
-		if rest := s.setAsideLocked(ctx, batch, productKeys(batch)); len(rest) < len(batch) {
-			return s.applyAround(ctx, rest)
-		}
-	}
-	return err
+	return batchWrite[*pending]{
+		store:    s,
+		product:  func(p *pending) (key, bool) { return p.productKey(), p.touchesProduct() },
+		together: func(batch []*pending) error { return s.applyTogether(ctx, batch) },
+		setAside: func(p *pending, cause error) error {
+			if isUnstorable(cause) && p.fault == nil { // no retry would help, so the failure is recorded
+				p.fault = s.refusal(ctx, p.event, cause)
+				return s.applyAround(ctx, []*pending{p})
+			}
+			p.receipt.Result = catalog.Result{ProductID: p.event.ProductID, Reason: cause.Error()}
+			p.receipt.Repeat, p.receipt.Busy = false, true
+			return nil
+		},
+	}.run(ctx, batch)
 }
 
 // refusal names the part that PostgreSQL would not take, such as one with a
@@ -99,7 +83,7 @@ func (s *Store) applyAround(ctx context.Context, batch []*pending) error {
 func (s *Store) refusal(ctx context.Context, e catalog.Event, cause error) error {
 	field := "data.product"
 	for part := range e.Named.All() {
-		if _, err := s.pool.Exec(ctx, `SELECT $1::jsonb IS NULL`, e.Content[part].JSON); hasCode(err, dataException, limitExceeded) {
+		if _, err := s.pool.Exec(ctx, `SELECT $1::jsonb IS NULL`, e.Content[part].JSON); isUnstorable(err) {
 			if part != catalog.Core {
 				field += "." + part.String()
 			}
@@ -143,20 +127,20 @@ func (s *Store) applyTogether(ctx context.Context, batch []*pending) error {
 
 // doubtOverlooked holds each product that has come alive against its account's latest full run.
 func (t *productTx) doubtOverlooked(ctx context.Context) error {
-	latest := map[string]catalog.Export{}
+	lastRuns := map[string]time.Time{}
 	for k, p := range t.products {
 		if p.before.Live() || !p.Live() {
 			continue
 		}
-		export, known := latest[k.account]
+		began, known := lastRuns[k.account]
 		if !known {
 			var err error
-			if export.BeganAt, err = lastFullRunBegan(ctx, t.conn, k.account); err != nil {
+			if began, err = lastFullRunBegan(ctx, t.conn, k.account); err != nil {
 				return err
 			}
-			latest[k.account] = export
+			lastRuns[k.account] = began
 		}
-		export.DoubtOverlooked(&p.Product)
+		p.DoubtIfOverlooked(began)
 	}
 	return nil
 }

@@ -33,6 +33,19 @@ func columns(keys []key) (accounts, ids []string) {
 	return accounts, ids
 }
 
+func keysOf(account string, ids []string) []key {
+	keys := make([]key, len(ids))
+	for i, id := range ids {
+		keys[i] = key{account, id}
+	}
+	return keys
+}
+
+// rowSource is a pool or a connection.
+type rowSource interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+}
+
 var errUnreadable = errors.New("cannot be read")
 
 // productTx is a transaction that holds the locks of a set of products.
@@ -48,9 +61,6 @@ type lockedProduct struct {
 	stored  bool
 	content [catalog.NumParts][]byte // nil where the stored content stays
 }
-
-// product returns the current state of a locked product: zero if it is unknown.
-func (t *productTx) product(k key) catalog.Product { return t.products[k].Product }
 
 // apply folds a change into a locked product.
 func (t *productTx) apply(k key, c catalog.Change) catalog.Result {
@@ -119,8 +129,8 @@ func (t *productTx) lock(ctx context.Context, keys []key) error {
 		)
 		_, err := pgx.ForEachRow(rows, []any{&i, &state, &doubtAt}, func() error {
 			p := t.products[keys[i]]
-			if err := decodeProduct(state, doubtAt, &p.Product); err != nil {
-				return fmt.Errorf("the state of product %q %w: %w", keys[i].id, errUnreadable, err)
+			if err := decodeProduct(keys[i].id, state, doubtAt, &p.Product); err != nil {
+				return err
 			}
 			p.before, p.stored = p.Product, true
 			return nil
@@ -131,9 +141,12 @@ func (t *productTx) lock(ctx context.Context, keys []key) error {
 }
 
 // decodeProduct reads the two columns that hold a product's state.
-func decodeProduct(state []byte, doubtAt pgtype.Timestamptz, p *catalog.Product) error {
+func decodeProduct(id string, state []byte, doubtAt pgtype.Timestamptz, p *catalog.Product) error {
 	p.DoubtAt = doubtAt.Time.UTC()
-	return json.Unmarshal(state, p)
+	if err := json.Unmarshal(state, p); err != nil {
+		return fmt.Errorf("the state of product %q %w: %w", id, errUnreadable, err)
+	}
+	return nil
 }
 
 const (

@@ -26,7 +26,8 @@ func (s *Store) Provenance(ctx context.Context, account, productID string) (Prov
 		doubtAt pgtype.Timestamptz
 	)
 	err := s.pool.QueryRow(ctx, `
-		SELECT s.state, s.doubt_at, p.core, p.images, p.colors, p.prices, p.collections
+		SELECT s.state, (SELECT max(since) FROM joor.doubts WHERE account = $1 AND product_id = $2),
+		       p.core, p.images, p.colors, p.prices, p.collections
 		FROM joor.product_state AS s LEFT JOIN joor.products AS p USING (account, product_id)
 		WHERE account = $1 AND product_id = $2`, account, productID,
 	).Scan(&state, &doubtAt, &p.Content[catalog.Core], &p.Content[catalog.Images], &p.Content[catalog.Colors],
@@ -34,7 +35,7 @@ func (s *Store) Provenance(ctx context.Context, account, productID string) (Prov
 	if errors.Is(err, pgx.ErrNoRows) {
 		return p, ErrNotFound
 	} else if err == nil {
-		err = decodeProduct(state, doubtAt, &p.Product)
+		err = decodeProduct(productID, state, doubtAt, &p.Product)
 	}
 	if err != nil {
 		return p, fmt.Errorf("read the state of product %q: %w", productID, err)

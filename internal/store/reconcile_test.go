@@ -1,13 +1,8 @@
 package store_test
 
 import (
-	"bytes"
-	"crypto/rand"
-	"errors"
-	"fmt"
 	"io"
 	"testing"
-	"testing/iotest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -15,83 +10,9 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/catalog/catalogtest"
+	"joorsync/internal/reconcile"
 	"joorsync/internal/store"
 )
-
-func exportedAt(product, second int, fields string) string {
-	return fmt.Sprintf(`{"id":%d,"version_at":%q,%s}`, product, catalogtest.At(second).Format(time.RFC3339), fields)
-}
-
-// picturing is a delivery that is made, and arrives, at a second, and sets a product's images.
-func picturing(product, second int, images string) catalog.Delivery {
-	return catalog.Delivery{Account: "default", ID: rand.Text(), ReceivedAt: catalogtest.At(second), Body: fmt.Appendf(nil,
-		`{"event":"product.updated","changes":["images"],"data":{"product":%s}}`, exportedAt(product, second, `"images":`+images))}
-}
-
-func (m testMirror) beginRun(run store.Run) *store.Run {
-	m.t.Helper()
-	run.Account, run.WorkflowID, run.ExecutionID = "default", "run", rand.Text()
-	open, err := m.BeginRun(m.t.Context(), run)
-	require.NoError(m.t, err)
-	return open
-}
-
-func (m testMirror) parseRows(rows ...string) (batch []store.ExportRow) {
-	m.t.Helper()
-	for _, row := range rows {
-		event, err := catalog.ParseRow([]byte(row))
-		require.NoError(m.t, err)
-		batch = append(batch, store.ExportRow{Event: event})
-	}
-	return batch
-}
-
-// export reconciles with a complete export that began at a second.
-func (m testMirror) export(second int, rows ...string) catalog.Tally {
-	m.t.Helper()
-	return m.exportAs(store.Run{BeganAt: catalogtest.At(second)}, rows...)
-}
-
-func (m testMirror) exportAs(kind store.Run, rows ...string) catalog.Tally {
-	m.t.Helper()
-	run, ctx := m.beginRun(kind), m.t.Context()
-	gaps := store.Gaps{Absence: len(rows) > 0}
-	batch := m.parseRows(rows...)
-	for _, row := range batch {
-		gaps.Keys |= row.Named
-	}
-	for range 2 { // as after a crash
-		require.NoError(m.t, m.ReconcileRows(ctx, run, batch))
-		require.NoError(m.t, m.ReconcileGaps(ctx, run, gaps))
-	}
-	run.Ending = "complete"
-	require.NoError(m.t, m.SaveRun(ctx, run))
-	run, err := m.EndRun(ctx, run.ID, "")
-	require.NoError(m.t, err)
-	return run.Tally
-}
-
-func (m testMirror) openDiscrepancies() string {
-	m.t.Helper()
-	return m.value(`SELECT coalesce(string_agg(product_id || ' ' || kind, ', ' ORDER BY product_id), '') FROM joor.discrepancies`)
-}
-
-func (m testMirror) inDoubt() []string {
-	m.t.Helper()
-	doubts, err := m.ProductsInDoubt(m.t.Context(), "default", 10)
-	require.NoError(m.t, err)
-	return doubts.IDs
-}
-
-func (m testMirror) acceptAll() int {
-	m.t.Helper()
-	all := store.Selection{Account: "default"}
-	stakes, err := m.Stakes(m.t.Context(), all)
-	require.NoError(m.t, err)
-	accepted, err := m.Accept(m.t.Context(), all, stakes.At, rand.Text())
-	require.NoError(m.t, err)
-	return accepted
-}
 
 func TestARepairKeepsBothValuesAndAnEqualRowIsNotEvenLocked(t *testing.T) {
 	t.Parallel()
@@ -101,7 +22,7 @@ func TestARepairKeepsBothValuesAndAnEqualRowIsNotEvenLocked(t *testing.T) {
 	before := m.value(rowVersion)
 
 	tally := m.export(10, exportedAt(1, 5, `"name":"v5"`), exportedAt(2, 1, `"name":"v1"`), exportedAt(3, 1, `"name":"new"`))
-	require.Equal(t, catalog.Tally{Unchanged: 1, Repaired: 1, Created: 1, RepairedIDs: []string{"1"}, CreatedIDs: []string{"3"}}, tally)
+	require.Equal(t, reconcile.Tally{Unchanged: 1, Repaired: 1, Created: 1, RepairedIDs: []string{"1"}, CreatedIDs: []string{"3"}}, tally)
 	require.Equal(t, before, m.value(rowVersion))
 	require.Equal(t, "{1,3}", m.value(`SELECT array_agg(product_id ORDER BY seq) FROM joor.changes WHERE seq > 2`))
 	repairs, err := m.Repairs(t.Context(), "default", "1", 10)
@@ -127,11 +48,70 @@ func TestAFinishedRewalkClearsOnlyEarlierDoubt(t *testing.T) {
 	rewalk := store.Run{BeganAt: catalogtest.At(10), ProductIDs: []string{"1", "2", "3"}}
 	dry, file := rewalk, rewalk
 	dry.DryRun, file.FileID = true, "file"
-	m.exportAs(dry)
-	m.exportAs(file)
-	require.Equal(t, []string{"1", "2", "4", "3"}, m.inDoubt())
+	row := exportedAt(2, 2, `"images":[1]`)
+	m.exportAs(dry, row)
+	m.exportAs(file, row)
 	m.exportAs(rewalk)
+	require.Equal(t, []string{"1", "2", "4", "3"}, m.inDoubt())
+	m.exportAs(rewalk, row)
 	require.Equal(t, []string{"4", "3"}, m.inDoubt())
+}
+
+func TestProductsThatARewalkLeftInDoubtGoLast(t *testing.T) {
+	t.Parallel()
+	m := newTestMirror(t)
+	m.apply(deleting("a", 1, 1))
+	last := &store.Run{BeganAt: catalogtest.At(10), ProductIDs: []string{"1"}}
+	doubts, err := m.ProductsInDoubt(t.Context(), "default", last, 1)
+	require.NoError(t, err)
+	require.False(t, doubts.Untried)
+
+	m.apply(deleting("b", 2, 5))
+	doubts, err = m.ProductsInDoubt(t.Context(), "default", last, 1)
+	require.NoError(t, err)
+	require.True(t, doubts.Untried)
+	require.Equal(t, []string{"2"}, doubts.IDs)
+}
+
+func TestARowIsJudgedAgainUnderItsLock(t *testing.T) {
+	t.Parallel()
+	m := newTestMirror(t)
+	m.apply(renaming("a", 1, 1))
+	planned := m.plan(store.Run{BeganAt: catalogtest.At(10)}, exportedAt(1, 4, `"name":"v4"`))
+	require.Equal(t, 1, planned.plan.ToWrite.Repaired)
+	m.apply(renaming("b", 1, 11))
+	require.Equal(t, reconcile.Tally{Outdated: 1}, planned.finish())
+	require.Equal(t, "v11", m.value(`SELECT core->>'name' FROM joor.products`))
+}
+
+func TestAProductThatCannotBeWrittenIsInDoubtUntilItIs(t *testing.T) {
+	t.Parallel()
+	m := newTestMirror(t)
+	m.apply(renaming("a", 1, 1), renaming("b", 2, 1))
+	m.exec(`ALTER TABLE joor.product_state ADD CONSTRAINT mine CHECK (core->>'name' <> 'refused');
+		UPDATE joor.product_state SET state = '[]' WHERE product_id = '2'`)
+	rows := []string{exportedAt(1, 5, `"name":"refused"`), exportedAt(2, 5, `"name":"damaged"`), exportedAt(3, 5, `"name":"refused"`), exportedAt(4, 5, `"name":"fine"`)}
+	tally := m.export(10, rows...)
+	require.Equal(t, []int{1, 3}, []int{tally.Created, tally.Bad})
+	require.Contains(t, tally.BadRows[0].Reason, `"mine"`)
+	require.Contains(t, tally.BadRows[1].Reason, "cannot be read")
+	require.ElementsMatch(t, []string{"1", "3"}, m.inDoubt())
+
+	m.exec(`ALTER TABLE joor.product_state DROP CONSTRAINT mine`)
+	require.Equal(t, 1, m.export(20, rows[0], rows[1], rows[3]).Repaired)
+	require.Empty(t, m.inDoubt(), "one is written, and the other proved absent")
+}
+
+func TestARewalkGoesByTheFieldsOfTheLastFullRun(t *testing.T) {
+	t.Parallel()
+	m := newTestMirror(t)
+	m.apply(renaming("a", 1, 1))
+	rewalk, nameless := store.Run{BeganAt: catalogtest.At(20), ProductIDs: []string{"1"}}, exportedAt(1, 1, `"size":null`)
+	m.exportAs(rewalk, nameless)
+	require.Empty(t, m.openDiscrepancies())
+	m.export(10, exportedAt(1, 1, `"name":"v1"`))
+	m.exportAs(rewalk, nameless)
+	require.Equal(t, "1 missing_key", m.openDiscrepancies())
 }
 
 // Product 1 stands for a creation that waited out an outage while its delete expired.
@@ -162,7 +142,7 @@ func TestAKeyIsMissingOnlyIfOtherRowsHaveIt(t *testing.T) {
 	require.Empty(t, m.openDiscrepancies())
 
 	m.export(30, bare, pictured)
-	require.Equal(t, 1, m.acceptAll())
+	require.Equal(t, 1, m.decideAll(store.Accepted))
 	require.Equal(t, "[]", m.value(`SELECT images FROM joor.products WHERE product_id = '1'`))
 }
 
@@ -179,8 +159,8 @@ func TestAcceptingTakesJOORsSide(t *testing.T) {
 	t.Parallel()
 	m, right := disputed(t)
 	require.Equal(t, `{"name": "v5"} {"name": "v2"}`, m.value(`SELECT ours::text || ' ' || theirs::text FROM joor.discrepancies WHERE kind = 'older'`))
-	require.Equal(t, 4, m.acceptAll())
-	require.Equal(t, catalog.Tally{Unchanged: 4},
+	require.Equal(t, 4, m.decideAll(store.Accepted))
+	require.Equal(t, reconcile.Tally{Unchanged: 4},
 		m.export(20, exportedAt(2, 1, `"price":1.10e1`), exportedAt(3, 2, `"images":[]`), exportedAt(4, 2, `"name":"v2"`), right))
 
 	late := renaming("f", 4, 3)
@@ -195,12 +175,15 @@ func TestDismissingBesideARunDoesNotDeadlock(t *testing.T) {
 	m.export(10, first, second)
 	m.dawdleAt("UPDATE ON joor.disputes")
 
-	run := m.beginRun(store.Run{BeganAt: catalogtest.At(20)})
-	backwards := m.parseRows(second, first)
+	backwards := m.plan(store.Run{BeganAt: catalogtest.At(20)}, second, first)
+	batch := backwards.batches(true)[0]
 	var together errgroup.Group
-	together.Go(func() error { return m.ReconcileRows(ctx, run, backwards) })
-	dismissed, err := m.Dismiss(ctx, store.Selection{Account: "default"})
-	require.NoError(t, errors.Join(err, together.Wait()))
+	together.Go(func() error {
+		_, err := m.ApplyBatch(ctx, backwards.run, backwards.export, batch)
+		return err
+	})
+	dismissed := m.decideAll(store.Dismissed)
+	require.NoError(t, together.Wait())
 	require.Equal(t, 2, dismissed)
 	require.Empty(t, m.openDiscrepancies())
 }
@@ -220,7 +203,7 @@ func TestAcceptingSkipsWhatChangedSince(t *testing.T) {
 	retried, tied := renaming("f", 1, 2), picturing(3, 1, `[7]`)
 	retried.ReceivedAt, tied.ReceivedAt = catalogtest.At(11), catalogtest.At(11)
 	m.apply(retried, tied)
-	require.Equal(t, 2, m.acceptAll())
+	require.Equal(t, 2, m.decideAll(store.Accepted))
 	require.Equal(t, "1 missing, 3 emptied", m.openDiscrepancies())
 }
 
@@ -241,8 +224,7 @@ func TestPruningKeepsTheLastCompleteRun(t *testing.T) {
 	m.export(20, exportedAt(1, 2, `"name":"b"`))
 	m.exportAs(store.Run{BeganAt: catalogtest.At(30), ProductIDs: []string{"1"}})
 	m.exportAs(store.Run{BeganAt: catalogtest.At(40), FileID: "file"}, exportedAt(1, 2, `"name":"b"`))
-	_, err := m.StageFile(t.Context(), bytes.NewReader(nil))
-	require.NoError(t, err)
+	m.stageFile()
 
 	for _, c := range []struct{ days, pruned int }{{1, 0}, {3, 1}, {31, 2}, {91, 1}} {
 		pruned, err := m.PruneReconciliations(t.Context(), time.Now().AddDate(0, 0, c.days), 100)
@@ -260,27 +242,28 @@ func TestPruningKeepsTheLastCompleteRun(t *testing.T) {
 func TestAFileIsStagedWholeOrNotAtAll(t *testing.T) {
 	t.Parallel()
 	m := newTestMirror(t)
-	content := bytes.Repeat([]byte(rand.Text()), 100_000)
-	_, err := m.StageFile(t.Context(), io.MultiReader(bytes.NewReader(content), iotest.ErrReader(io.ErrClosedPipe)))
+	_, err := m.StageFile(t.Context(), func(stager *store.Stager) (store.StagedFile, error) {
+		m.stage(stager, exportedAt(1, 1, `"name":"a"`))
+		require.Equal(t, "1", m.value(`SELECT count(*) FROM joor.export_batches`))
+		return store.StagedFile{}, io.ErrClosedPipe
+	})
 	require.ErrorIs(t, err, io.ErrClosedPipe)
-	require.Equal(t, "0", m.value(`SELECT count(*) FROM joor.export_files`))
-
-	id, err := m.StageFile(t.Context(), bytes.NewReader(content))
-	require.NoError(t, err)
-	file, err := m.OpenFile(t.Context(), id)
-	require.NoError(t, err)
-	require.NoError(t, iotest.TestReader(file, content))
+	require.Equal(t, "0", m.value(`SELECT (SELECT count(*) FROM joor.exports) + count(*) FROM joor.export_batches`))
 }
 
 func TestAStepThatOutlivesItsRunReportsNothingMissing(t *testing.T) {
 	t.Parallel()
 	m, ctx := newTestMirror(t), t.Context()
 	m.apply(renaming("a", 1, 1))
-	run := m.beginRun(store.Run{BeganAt: catalogtest.At(10)})
-	require.NoError(t, m.ReconcileRows(ctx, run, m.parseRows(exportedAt(1, 1, `"name":"v1"`))))
+	p := m.plan(store.Run{BeganAt: catalogtest.At(10)}, exportedAt(2, 1, `"name":"v1"`))
+	absent := p.batches(true)[1]
+	require.NoError(t, m.EndRun(ctx, p.run.ID, store.RunEnd{Failure: "canceled"}))
 
-	_, err := m.EndRun(ctx, run.ID, "canceled")
-	require.NoError(t, err)
-	require.NoError(t, m.ReconcileGaps(ctx, run, store.Gaps{Absence: true}))
+	_, counted := m.CountExport(ctx, p.run)
+	_, staged := m.StageAbsent(ctx, p.run, true)
+	_, applied := m.ApplyBatch(ctx, p.run, p.export, absent)
+	for _, err := range []error{counted, staged, applied} {
+		require.ErrorIs(t, err, store.ErrRunEnded)
+	}
 	require.Empty(t, m.openDiscrepancies())
 }

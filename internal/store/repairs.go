@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-
-	"joorsync/internal/catalog"
 )
 
 // Repair is one value that an export, or an accepted discrepancy, replaced.
@@ -17,13 +15,14 @@ type Repair struct {
 	Ours       json.RawMessage `json:"ours"`
 	Theirs     json.RawMessage `json:"theirs"`
 	WorkflowID string          `json:"workflow_id"`
+	Accepted   bool            `json:"accepted"` // it was a person's decision
 	RepairedAt time.Time       `json:"repaired_at"`
 }
 
 // Repairs returns a product's latest repairs, newest first.
 func (s *Store) Repairs(ctx context.Context, account, productID string, limit int) ([]Repair, error) {
 	rows, _ := s.pool.Query(ctx, `
-		SELECT part, coalesce(ours, 'null'), coalesce(theirs, 'null'), workflow_id, repaired_at
+		SELECT part, coalesce(ours, 'null'), coalesce(theirs, 'null'), workflow_id, accepted, repaired_at
 		FROM joor.repairs WHERE account = $1 AND product_id = $2 ORDER BY id DESC LIMIT $3`, account, productID, limit)
 	repairs, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Repair])
 	if err != nil {
@@ -42,8 +41,3 @@ const ourValue = `(
 		ELSE core || jsonb_build_object('id', product_id, 'version_at', version_at,
 			'images', images, 'colors', colors, 'prices', prices, 'collections', collections) END
 	FROM joor.products WHERE account = $1 AND product_id = $2)`
-
-func (t *productTx) queueRepair(k key, part catalog.Part, theirs []byte, workflowID string) {
-	t.writes.Queue(`INSERT INTO joor.repairs (account, product_id, part, ours, theirs, workflow_id) VALUES ($1, $2, $3, `+ourValue+`, $4, $5)`,
-		k.account, k.id, part.Subject(), theirs, workflowID)
-}

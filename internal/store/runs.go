@@ -1,42 +1,61 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"joorsync/internal/catalog"
+	"joorsync/internal/reconcile"
 )
 
-// Run is the record of one reconciliation.
+// Run is the record of one reconciliation. Its workflow's history tells the rest.
 type Run struct {
 	ID          int64
 	Account     string
 	WorkflowID  string
-	ExecutionID string   // Temporal's run ID
+	ExecutionID string   // Temporal's ID of the workflow's first run
 	ProductIDs  []string // nil for the whole catalog
 	FileID      string   // empty for JOOR's API
 	DryRun      bool
 	BeganAt     time.Time
 
-	EndedAt *time.Time // nil while it is open
-	Ending  string     // how the export ended; empty until it has
-	Failure string     // why the run failed, if it did
-	Tally   catalog.Tally
-
-	Pages      int
-	Read       int
-	Keys       catalog.Parts // those that some row named
-	Checkpoint []byte        // JSON that lets the run go on after a crash
+	Progress Progress
+	Findings Findings
+	EndedAt  *time.Time // nil while it is open
+	RunEnd
 }
 
-// Export is the run as the rules see it.
-func (r *Run) Export() catalog.Export {
-	return catalog.Export{Source: r.WorkflowID, BeganAt: r.BeganAt.UTC(), File: r.FileID != ""}
+// Progress is what an open run is doing, for the command that waits for it.
+type Progress struct {
+	Step    string `json:"step"`
+	Done    int    `json:"done"`
+	Total   int    `json:"total,omitempty"`   // 0 if it is not known
+	Waiting string `json:"waiting,omitempty"` // why the step's last try failed
 }
+
+// Findings is what a full run learnt about the export. Later runs go by it.
+type Findings struct {
+	Untrusted  []string `json:"untrusted,omitempty"`   // names of parts
+	NotCarried []string `json:"not_carried,omitempty"` // fields
+	FromOne    bool     `json:"from_one,omitempty"`    // page 0 has no rows of its own
+}
+
+// RunEnd is how a run fared.
+type RunEnd struct {
+	Ending  reconcile.Ending
+	Failure string // why the run failed, if it did
+	Tally   reconcile.Tally
+	Pages   int
+	Read    int
+}
+
+// exportID names the run's row in joor.exports.
+func (r *Run) exportID() string { return cmp.Or(r.FileID, r.ExecutionID) }
 
 // ErrRunEnded says that a run was written to after its end.
 var ErrRunEnded = errors.New("the reconciliation has ended")
@@ -45,7 +64,7 @@ var ErrRunEnded = errors.New("the reconciliation has ended")
 func (s *Store) findRun(ctx context.Context, condition string, args ...any) (*Run, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT id, account, workflow_id, execution_id, product_ids, file_id, dry_run, began_at,
-		       ended_at, ending, failure, tally, pages, rows_read, keys, checkpoint
+		       progress, coalesce(findings, '{}'), ended_at, ending, failure, tally, pages, rows_read
 		FROM joor.reconcile_runs WHERE `+condition+` ORDER BY id DESC LIMIT 1`, args...)
 	runs, err := pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Run])
 	if err != nil {
@@ -73,7 +92,7 @@ func (s *Store) OpenRun(ctx context.Context, account string) (*Run, error) {
 
 // LastRuns holds an account's latest runs. A field is nil if there is no such run.
 type LastRuns struct {
-	Running *Run // open, and heard from in the last two minutes
+	Running *Run // open, and heard from in the last six minutes: it may wait five for credits
 
 	// These have ended, and are not dry runs.
 	Full     *Run // of JOOR's whole export, failed or not
@@ -110,7 +129,7 @@ func (s *Store) lastRuns(ctx context.Context, account, source string) (last Last
 		condition string
 	}{
 		// Running comes first, so that a run which ends meanwhile is not missed.
-		{&last.Running, `ended_at IS NULL AND alive_at > now() - interval '2 minutes'`},
+		{&last.Running, `ended_at IS NULL AND alive_at > now() - interval '6 minutes'`},
 		{&last.Full, fullRun + source},
 		{&last.Complete, completeRun + source},
 		{&last.Rewalk, realRun + atJOOR + ` AND product_ids IS NOT NULL`},
@@ -135,8 +154,10 @@ func lastFullRunBegan(ctx context.Context, db rowSource, account string) (began 
 // is open then. That is nil if the other has just ended.
 func (s *Store) BeginRun(ctx context.Context, r Run) (*Run, error) {
 	_, err := s.pool.Exec(ctx, `
-		INSERT INTO joor.reconcile_runs (account, workflow_id, execution_id, product_ids, file_id, dry_run, began_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
+		WITH begun AS (
+			INSERT INTO joor.reconcile_runs (account, workflow_id, execution_id, product_ids, file_id, dry_run, began_at)
+			VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING execution_id, file_id)
+		INSERT INTO joor.exports (id) SELECT execution_id FROM begun WHERE file_id = ''`,
 		r.Account, r.WorkflowID, r.ExecutionID, r.ProductIDs, r.FileID, r.DryRun, r.BeganAt)
 	if err != nil {
 		return nil, fmt.Errorf("begin a reconciliation: %w", err)
@@ -144,15 +165,26 @@ func (s *Store) BeginRun(ctx context.Context, r Run) (*Run, error) {
 	return s.OpenRun(ctx, r.Account)
 }
 
-// SaveRun stores how far an open run has come.
-func (s *Store) SaveRun(ctx context.Context, r *Run) error {
-	return s.updateRun(ctx, r.ID, `ending = $2, pages = $3, rows_read = $4, keys = $5, checkpoint = $6`,
-		r.Ending, r.Pages, r.Read, int16(r.Keys), r.Checkpoint)
+// NoteProgress says that an open run is alive, and what it is doing.
+func (s *Store) NoteProgress(ctx context.Context, id int64, progress Progress) error {
+	return s.updateRun(ctx, id, `progress = $2`, progress)
 }
 
-// TouchRun notes that an open run is alive, and how many rows it has read.
-func (s *Store) TouchRun(ctx context.Context, id int64, read int) error {
-	return s.updateRun(ctx, id, `rows_read = greatest(rows_read, $2)`, read)
+// SaveFindings keeps what a full run has learnt, with the fields of its export.
+func (s *Store) SaveFindings(ctx context.Context, run *Run, findings Findings) error {
+	return s.updateRun(ctx, run.ID, `findings = $2, fields = (SELECT fields FROM joor.exports WHERE id = $3)`, findings, run.exportID())
+}
+
+// judgedExport is a real run that compared JOOR's whole export with the mirror.
+const judgedExport = `product_ids IS NULL AND NOT dry_run AND findings IS NOT NULL` + atJOOR
+
+// LastFindings is what the account's last full run learnt about JOOR's export.
+func (s *Store) LastFindings(ctx context.Context, account string) (Findings, error) {
+	run, err := s.findRun(ctx, `account = $1 AND `+judgedExport, account)
+	if run == nil {
+		return Findings{}, err
+	}
+	return run.Findings, nil
 }
 
 func (s *Store) updateRun(ctx context.Context, id int64, assignments string, values ...any) error {
@@ -167,51 +199,23 @@ func (s *Store) updateRun(ctx context.Context, id int64, assignments string, val
 	return nil
 }
 
-// EndRun counts what a run did, drops its working data and gives up its turn.
+// EndRun records how a run fared, drops its staged rows and gives up its turn.
 // A run that has ended stays as it is.
-func (s *Store) EndRun(ctx context.Context, id int64, failure string) (*Run, error) {
-	tally, err := s.tally(ctx, id)
-	if err == nil {
-		_, err = s.pool.Exec(ctx, `
-			WITH ended AS (
-				UPDATE joor.reconcile_runs SET ended_at = now(), failure = $2, tally = $3
-				WHERE id = $1 AND ended_at IS NULL RETURNING file_id),
-			marks AS (DELETE FROM joor.reconcile_marks WHERE run_id = $1)
-			DELETE FROM joor.export_files WHERE file_id = (SELECT file_id FROM ended)`, id, failure, tally)
-	}
+func (s *Store) EndRun(ctx context.Context, id int64, end RunEnd) error {
+	end.Tally.BadRows, end.Tally.Examples = nil, nil // status reads this row often
+	_, err := s.pool.Exec(ctx, `
+		WITH ended AS (
+			UPDATE joor.reconcile_runs SET ended_at = now(), ending = $2, failure = $3, tally = $4, pages = $5, rows_read = $6
+			WHERE id = $1 AND ended_at IS NULL RETURNING file_id, execution_id)
+		DELETE FROM joor.exports USING ended WHERE id IN (file_id, execution_id)`,
+		id, string(cmp.Or(end.Ending, reconcile.Unfinished)), strings.ReplaceAll(end.Failure, "\x00", ""), end.Tally, end.Pages, end.Read)
 	if err != nil {
-		return nil, fmt.Errorf("end the reconciliation: %w", err)
+		return fmt.Errorf("end the reconciliation: %w", err)
 	}
-	return s.Run(ctx, id)
+	return nil
 }
 
-// Doubts describes an account's products in doubt.
-type Doubts struct {
-	Count  int
-	Oldest time.Time // zero if there are none
-	IDs    []string  // longest in doubt first
-}
-
-// ProductsInDoubt counts the products that await a re-walk, and names up to limit of them.
-func (s *Store) ProductsInDoubt(ctx context.Context, account string, limit int) (Doubts, error) {
-	var (
-		doubts Doubts
-		oldest *time.Time
-	)
-	err := s.pool.QueryRow(ctx, `
-		WITH doubts AS (SELECT product_id, doubt_at FROM joor.product_state WHERE account = $1 AND doubt_at IS NOT NULL)
-		SELECT count(*), min(doubt_at), ARRAY(SELECT product_id FROM doubts ORDER BY doubt_at LIMIT $2) FROM doubts`,
-		account, limit).Scan(&doubts.Count, &oldest, &doubts.IDs)
-	if err != nil {
-		return doubts, fmt.Errorf("find the products in doubt: %w", err)
-	}
-	if oldest != nil {
-		doubts.Oldest = *oldest
-	}
-	return doubts, nil
-}
-
-// PruneReconciliations removes old runs and repairs, and files that no run
+// PruneReconciliations removes old runs, repairs and decisions, and files that no run
 // took. Each account keeps its last complete run at JOOR, and its last from a file.
 func (s *Store) PruneReconciliations(ctx context.Context, now time.Time, limit int) (int, error) {
 	const fileRetention = 48 * time.Hour // longer than a run can wait and work
@@ -223,8 +227,10 @@ func (s *Store) PruneReconciliations(ctx context.Context, now time.Time, limit i
 	repairs, repairsErr := s.prune(ctx, "joor.repairs", `
 		DELETE FROM joor.repairs WHERE id = ANY (ARRAY(
 			SELECT id FROM joor.repairs WHERE repaired_at < $1 ORDER BY repaired_at LIMIT $2))`, now.Add(-LedgerRetention), limit)
-	pieces, piecesErr := s.prune(ctx, "joor.export_files", `
-		DELETE FROM joor.export_files WHERE file_id IN (
-			SELECT file_id FROM joor.export_files WHERE piece = 0 AND staged_at < $1 LIMIT $2)`, now.Add(-fileRetention), limit)
-	return runs + repairs + pieces, errors.Join(runsErr, repairsErr, piecesErr)
+	decisions, decisionsErr := s.prune(ctx, "joor.decisions", `
+		DELETE FROM joor.decisions WHERE id = ANY (ARRAY(
+			SELECT id FROM joor.decisions WHERE decided_at < $1 ORDER BY decided_at LIMIT $2))`, now.Add(-LedgerRetention), limit)
+	files, filesErr := s.prune(ctx, "joor.exports", `
+		DELETE FROM joor.exports WHERE id IN (SELECT id FROM joor.exports WHERE staged_at < $1 LIMIT 1)`, now.Add(-fileRetention))
+	return runs + repairs + decisions + files, errors.Join(runsErr, repairsErr, decisionsErr, filesErr)
 }

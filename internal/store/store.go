@@ -80,6 +80,7 @@ func (d *database) Close() { d.pool.Close() }
 const (
 	dataException   = "22"
 	violation       = "23" // of a constraint
+	noSuchParent    = "23503"
 	uniqueViolation = "23505"
 	rolledBack      = "40" // a deadlock or a serialization failure
 	undefinedTable  = "42P01"

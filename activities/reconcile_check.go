@@ -1,0 +1,161 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"go.temporal.io/sdk/activity"
+
+	"joorsync/internal/joor"
+	"joorsync/internal/reconcile"
+	"joorsync/internal/store"
+)
+
+// Question is one request's worth of products to ask JOOR for by ID.
+type Question struct {
+	ProductIDs []string `json:"product_ids,omitempty"`
+	Controls   []string `json:"controls,omitempty"` // see reconcile.Answer
+	More       bool     `json:"more,omitempty"`     // another question follows
+}
+
+const (
+	controlsPerQuestion = 5
+	productsPerQuestion = joor.MaxIDs - controlsPerQuestion
+)
+
+// withControls puts the controls last, where a JOOR that heeds only the first IDs drops them.
+func (q Question) withControls() []string { return slices.Concat(q.ProductIDs, q.Controls) }
+
+// Last is the product after which the next question begins.
+func (q Question) Last() string { return q.ProductIDs[len(q.ProductIDs)-1] }
+
+// question takes one more ID than fits, which tells whether there are more.
+func (a *Exports) question(ctx context.Context, run *store.Run, ids []string) (q Question, err error) {
+	if len(ids) > 0 {
+		q.ProductIDs, q.More = ids[:min(len(ids), productsPerQuestion)], len(ids) > productsPerQuestion
+		q.Controls, err = a.Store.Controls(ctx, run, q.ProductIDs, controlsPerQuestion)
+	}
+	return q, err
+}
+
+// Search is a place in a run's products, in the order of their IDs.
+type Search struct {
+	RunID int64  `json:"run"`
+	After string `json:"after,omitempty"`
+	Whole bool   `json:"export_is_whole,omitempty"`
+}
+
+var checking = store.Progress{Step: "Checking"}
+
+// FindLacking names the next products that the run wants and has no row for. It only reads.
+func (a *Exports) FindLacking(ctx context.Context, in Search) (q Question, err error) {
+	err = a.step(ctx, in.RunID, checking, func(run *store.Run) error {
+		ids, err := a.Store.Lacking(ctx, run, in.After, productsPerQuestion+1)
+		if err == nil {
+			q, err = a.question(ctx, run, ids)
+		}
+		return err
+	})
+	return q, err
+}
+
+// Listing is what JOOR's live API said.
+type Listing struct {
+	Listed   int    `json:"listed"`
+	Unlisted int    `json:"not_listed,omitempty"`
+	Next     string `json:"more_after,omitempty"` // where to go on, if there is more to ask
+}
+
+// ListProducts notes every product that GET /products lists. Safe to call twice.
+func (a *Exports) ListProducts(ctx context.Context, runID int64) (listing Listing, err error) {
+	err = a.step(ctx, runID, checking, func(run *store.Run) error {
+		listed, err := a.listProducts(ctx, run, nil)
+		if listing.Listed = len(listed); err != nil {
+			return err
+		}
+		return a.Store.SaveListing(ctx, run, listed, true)
+	})
+	return listing, err
+}
+
+// AskLiveAPI asks GET /products about the next products that exist on only one
+// side, and notes the answer. Safe to call twice.
+func (a *Exports) AskLiveAPI(ctx context.Context, in Search) (listing Listing, err error) {
+	err = a.step(ctx, in.RunID, checking, func(run *store.Run) error {
+		ids, err := a.Store.Contradicted(ctx, run, in.Whole, in.After, productsPerQuestion+1)
+		if err != nil || len(ids) == 0 {
+			return err
+		}
+		q, err := a.question(ctx, run, ids)
+		if err != nil {
+			return err
+		}
+		reply, err := a.listProducts(ctx, run, q.withControls())
+		if err != nil {
+			return err
+		}
+		listed, unlisted := splitBy(setOf(reply), q.ProductIDs)
+		controls, _ := splitBy(setOf(reply), q.Controls)
+		answer := reconcile.Answer{Asked: len(q.ProductIDs), Came: len(listed), Controls: len(q.Controls), ControlsCame: len(controls)}
+		if !answer.IsBelieved() || len(reply) > reconcile.ListLimit*9/10 { // it ignores the filter, and may be cut off
+			unlisted = nil
+		}
+		if listing = (Listing{Listed: len(listed), Unlisted: len(unlisted)}); q.More {
+			listing.Next = q.Last()
+		}
+		return errors.Join(a.Store.SaveListing(ctx, run, listed, true), a.Store.SaveListing(ctx, run, unlisted, false))
+	})
+	return listing, err
+}
+
+// listProducts waits for credits, but not for an outage: a run can do without the live API.
+func (a *Exports) listProducts(ctx context.Context, run *store.Run, productIDs []string) ([]string, error) {
+	const tries = 6 // about half a minute
+	client, err := a.JOOR.Client(run.Account)
+	if err != nil {
+		return nil, err
+	}
+	listed, err := client.ListProducts(ctx, productIDs)
+	if failure, ok := errors.AsType[*joor.Error](err); ok && failure.Kind != joor.Throttled && activity.GetInfo(ctx).Attempt >= tries {
+		err = Final(err)
+	}
+	return listed, err
+}
+
+func splitBy(set map[string]bool, ids []string) (inside, outside []string) {
+	for _, id := range ids {
+		if set[id] {
+			inside = append(inside, id)
+		} else {
+			outside = append(outside, id)
+		}
+	}
+	return inside, outside
+}
+
+// CheckRequest has what the workflow has seen of an export.
+type CheckRequest struct {
+	RunID    int64              `json:"run"`
+	Evidence reconcile.Evidence `json:"evidence"`
+}
+
+// Checked is whether an export is whole.
+type Checked struct {
+	reconcile.Check
+	Counts    reconcile.Counts `json:"counts"`
+	ToCompare int              `json:"to_compare"` // products with a row and, if it is whole, without
+}
+
+// CheckExport counts the staged rows and decides whether they are the whole export. Safe to call twice.
+func (a *Exports) CheckExport(ctx context.Context, in CheckRequest) (checked Checked, err error) {
+	err = a.step(ctx, in.RunID, checking, func(run *store.Run) (err error) {
+		if in.Evidence.Counts, err = a.Store.CountExport(ctx, run); err != nil {
+			return err
+		}
+		checked = Checked{Check: in.Evidence.Check(), Counts: in.Evidence.Counts}
+		checked.ToCompare, err = a.Store.StageAbsent(ctx, run, checked.Ending == reconcile.Complete)
+		return err
+	})
+	return checked, err
+}

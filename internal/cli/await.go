@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"go.temporal.io/sdk/client"
+	"golang.org/x/term"
+
+	"joorsync/internal/store"
+)
+
+// await waits for a workflow's result, and shows what progress says meanwhile.
+// stop says how to stop the workflow.
+func await[T any](ctx context.Context, e *env, run client.WorkflowRun, result *T, stop string, progress func() store.Progress) error {
+	e.notef("Started %s\n", e.workflowURL(run.GetID()))
+	done := make(chan error, 1)
+	go func() { done <- run.Get(ctx, result) }()
+	meter := e.newMeter()
+	defer meter.clear()
+	for tick := time.Tick(meter.interval); ; {
+		select {
+		case err := <-done:
+			if err != nil && ctx.Err() != nil {
+				return fmt.Errorf("stopped waiting, but the workflow goes on; %s", stop)
+			}
+			return err
+		case <-tick:
+			meter.show(progress())
+		}
+	}
+}
+
+// meter shows progress on standard error: as a bar on a terminal, and otherwise as a line now and then.
+type meter struct {
+	e        *env
+	terminal bool
+	interval time.Duration
+
+	bar  *progressbar.ProgressBar
+	last store.Progress
+	said string // the last reason for a wait
+}
+
+func (e *env) newMeter() *meter {
+	if file, ok := e.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		return &meter{e: e, terminal: true, interval: 200 * time.Millisecond}
+	}
+	return &meter{e: e, interval: 3 * time.Second}
+}
+
+func (m *meter) show(p store.Progress) {
+	if p.Waiting != "" && p.Waiting != m.said {
+		m.clear()
+		m.e.notef("Waiting: %s\n", p.Waiting)
+		m.said = p.Waiting
+	}
+	switch p.Waiting = ""; {
+	case p.Step == "":
+	case m.terminal:
+		m.draw(p)
+	case p == m.last:
+	case p.Total > 0:
+		m.e.notef("%s: %d of %d\n", p.Step, p.Done, p.Total)
+	case p.Done > 0:
+		m.e.notef("%s: %d\n", p.Step, p.Done)
+	default:
+		m.e.notef("%s\n", p.Step)
+	}
+	m.last = p
+}
+
+func (m *meter) draw(p store.Progress) {
+	if m.bar == nil || p.Step != m.last.Step || p.Total != m.last.Total || (p.Done > 0) != (m.last.Done > 0) {
+		m.clear()
+		total := p.Total
+		options := []progressbar.Option{
+			progressbar.OptionSetWriter(m.e.stderr), progressbar.OptionSetDescription(printable(p.Step)), progressbar.OptionSetWidth(30),
+			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionSetSpinnerChangeInterval(0),
+		}
+		if total == 0 {
+			total = -1 // a spinner
+		}
+		if p.Done+p.Total > 0 {
+			options = append(options, progressbar.OptionShowCount())
+		}
+		m.bar = progressbar.NewOptions(total, options...)
+	}
+	if p.Total > 0 {
+		p.Done = min(p.Done, p.Total) // an export may state too few
+	}
+	_ = m.bar.Set(p.Done) // it fails only if the terminal has gone
+	_ = m.bar.RenderBlank()
+}
+
+func (m *meter) clear() {
+	if m.bar != nil {
+		_ = m.bar.Clear()
+		m.bar = nil
+	}
+}

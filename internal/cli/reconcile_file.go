@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"joorsync/activities"
+	"joorsync/internal/config"
+	"joorsync/internal/joor"
+	"joorsync/internal/store"
+)
+
+// maxExportFile is the size of the largest saved export, as it lies on disk.
+const maxExportFile = 4 << 30
+
+var errFileTooLarge = fmt.Errorf("the file is over the limit of %d GiB: compress it with gzip", maxExportFile>>30)
+
+// stageFile reads a saved export, or standard input, into PostgreSQL.
+func (e *env) stageFile(ctx context.Context, mirror *store.Store, account config.Account, path string, productIDs []string) (id string, err error) {
+	fields, err := joor.FieldsOf(account)
+	if err != nil {
+		return "", err
+	}
+	source := &meteredFile{file: e.stdin, meter: e.newMeter(), shownAt: time.Now()}
+	defer source.meter.clear()
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", err
+		}
+		defer file.Close()
+		info, err := file.Stat()
+		if err != nil {
+			return "", err
+		}
+		if source.file, source.size = file, info.Size(); source.size > maxExportFile {
+			return "", errFileTooLarge
+		}
+	}
+	return activities.StageFile(ctx, mirror, fields, source, productIDs)
+}
+
+// meteredFile shows how much of a file has been read, and stops at the limit.
+type meteredFile struct {
+	file       io.Reader
+	read, size int64 // size is 0 for a pipe
+	meter      *meter
+	shownAt    time.Time
+}
+
+func (f *meteredFile) Read(p []byte) (int, error) {
+	n, err := f.file.Read(p)
+	if f.read += int64(n); f.read > maxExportFile {
+		return 0, errFileTooLarge
+	}
+	if time.Since(f.shownAt) > f.meter.interval {
+		f.shownAt = time.Now()
+		f.meter.show(store.Progress{Step: "Reading the file, in kB", Done: int(f.read / 1000), Total: int(f.size / 1000)})
+	}
+	return n, err
+}

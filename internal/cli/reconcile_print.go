@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"joorsync/internal/reconcile"
+)
+
+func printReconciled(e *env, r reconcile.Result) {
+	if r.DryRun {
+		e.printf("Dry run: nothing was changed.\n")
+	}
+	count := func(n int, examples ...string) string {
+		const shown = 8
+		if len(examples) == 0 {
+			return strconv.Itoa(n)
+		}
+		list := strings.Join(examples[:min(len(examples), shown)], ", ")
+		if n > shown {
+			list += ", …"
+		}
+		return fmt.Sprintf("%d (%s)", n, list)
+	}
+	ending := []string{string(r.Ending)}
+	if r.Ending == reconcile.Complete { // a note gives the reasons for any other
+		ending = append(ending, r.Evidence...)
+	}
+	rows := append(labelled([]string{"export"}, ending), [][]string{
+		{"read", count(r.Read)},
+		{"unchanged", count(r.Unchanged)},
+		{"repaired", count(r.Repaired, r.RepairedIDs...)},
+		{"created", count(r.Created, r.CreatedIDs...)},
+		{"outdated", count(r.Outdated)},
+		{"discrepancies", count(r.Discrepancies, r.DiscrepancyIDs...)},
+	}...)
+	for _, kind := range reconcile.Kinds {
+		if n := r.Kinds[kind]; n > 0 {
+			rows = append(rows, []string{"  " + string(kind), count(n)})
+		}
+	}
+	e.printTable(append(rows, []string{"dismissed", count(r.Dismissed)}, []string{"bad", count(r.Bad)}))
+	if r.Examples != nil {
+		e.printf("\nFor example\n")
+		printExamples(e, r.Examples)
+	}
+
+	if len(r.BadRows)+len(r.Notes) > 0 || (r.Discrepancies > 0 && !r.DryRun) {
+		e.printf("\n")
+	}
+	printBadRows(e, r.BadRows)
+	for _, note := range r.Notes {
+		e.printf("%s\n", printable(note))
+	}
+	if r.Discrepancies > 0 && !r.DryRun {
+		e.printf("Next: %s\n", accountCommand(r.Account, "discrepancies list"))
+	}
+}
+
+// valueWidth is how much of each value a table shows.
+const valueWidth = 40
+
+func printExamples(e *env, examples []reconcile.Example) {
+	rows := [][]string{{"PRODUCT", "KIND", "PART", "OURS", "THEIRS"}}
+	for _, example := range examples {
+		ours, theirs := reconcile.Excerpts(example.Ours, example.Theirs, valueWidth)
+		rows = append(rows, []string{example.ProductID, example.Kind, example.Part, ours, theirs})
+	}
+	e.printTable(rows)
+}
+
+func printBadRows(e *env, rows []reconcile.BadRow) {
+	for _, bad := range rows {
+		place := fmt.Sprintf("Row %d", bad.Position)
+		if bad.Page > 0 {
+			place += fmt.Sprintf(" of page %d", bad.Page)
+		}
+		if bad.Position == 0 {
+			place = "Product " + bad.ProductID
+		} else if bad.ProductID != "" {
+			place += ", product " + bad.ProductID
+		}
+		e.printf("%s\n", printable(place+": "+bad.Reason))
+	}
+}

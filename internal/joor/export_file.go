@@ -1,0 +1,26 @@
+package joor
+
+import (
+	"errors"
+	"io"
+)
+
+// ReadFile streams the rows of a saved export, and returns the place at its end.
+// That is unmet if the file is a saved page that promises another. An error from
+// each is returned as it is, and any other is an *Error.
+func (f Fields) ReadFile(file io.Reader, each func(Row) error) (Place, error) {
+	var got page
+	products := f.productList()
+	products.alsoAt = []string{dataKey} // a file need not come from the account's export
+	beside, err := products.read(file, func(row Row) error {
+		got.rows++
+		return each(row)
+	})
+	if failure, ok := errors.AsType[*Error](err); ok {
+		secrets{}.scrub(failure)
+	}
+	got.more = beside.more(f)
+	end := Place{}.after(got, NoPages)
+	end.Pages = 0
+	return end, err
+}

@@ -1,0 +1,69 @@
+package joor
+
+import (
+	"bytes"
+	"errors"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/zeebo/xxh3"
+
+	"joorsync/internal/catalog"
+)
+
+// ErrNotUTF8 is the fault of a row that was written in another encoding.
+var ErrNotUTF8 = errors.New("not UTF-8")
+
+// Product reads a row of the export. After an error it holds what was read so far.
+func (f Fields) Product(row Row) (catalog.Event, error) {
+	if row.Err != nil {
+		return catalog.Event{}, row.Err
+	}
+	product, err := catalog.ParseRow(f.inOurNames(row.JSON))
+	if !utf8.Valid(row.JSON) {
+		err = ErrNotUTF8
+	}
+	return product, err
+}
+
+// Fields returns the account's names for what is in JOOR's replies.
+func (c *Client) Fields() Fields { return c.fields }
+
+// inOurNames renames a row's id and version_at, if the export has other names for them.
+func (f Fields) inOurNames(row []byte) []byte {
+	if f["id"] == "id" && f["version_at"] == "version_at" {
+		return row
+	}
+	product := members(row)
+	for _, ours := range []string{"id", "version_at"} {
+		if value := at(row, f[ours]); value != nil {
+			delete(product, f[ours])
+			product[ours] = value
+		}
+	}
+	renamed, err := json.Marshal(product, lenient)
+	if product == nil || err != nil {
+		return row // for ParseRow to say what is wrong with it
+	}
+	return renamed
+}
+
+// identity hashes a row's ID as it is written, reading no further than it must,
+// or the whole row if it has none.
+func (f Fields) identity(row []byte) uint32 {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(row), lenient)
+	open, err := dec.ReadToken()
+	for isObject := err == nil && open.Kind() == '{'; isObject && dec.PeekKind() == '"'; {
+		name, err := dec.ReadToken()
+		isID := err == nil && name.String() == firstName(f["id"])
+		value, err := dec.ReadValue()
+		if err != nil {
+			break
+		}
+		if isID {
+			return uint32(xxh3.Hash(value))
+		}
+	}
+	return uint32(xxh3.Hash(row))
+}

@@ -1,0 +1,114 @@
+package reconcile
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"joorsync/internal/catalog"
+)
+
+// Kind says how the mirror and an export disagree.
+type Kind string
+
+// The kinds, as joor.discrepancies shows them.
+const (
+	Missing    Kind = "missing"     // a whole export lacks a live product
+	Deleted    Kind = "deleted"     // the export has a product that was deleted
+	Emptied    Kind = "emptied"     // the row would empty a list
+	MissingKey Kind = "missing_key" // the row would remove a field
+	Older      Kind = "older"       // the row is older than ours, by more than the lag explains
+	Tie        Kind = "tie"         // the row has other content under our version, and may be the older one
+	Untrusted  Kind = "untrusted"   // the export contradicts too many webhooks in this part
+)
+
+// Kinds lists every kind.
+var Kinds = []Kind{Missing, Deleted, Emptied, MissingKey, Older, Tie, Untrusted}
+
+// Discrepancy is a difference that is left to a person.
+type Discrepancy struct {
+	Kind    Kind
+	Part    catalog.Part // or catalog.Whole
+	Ours    []byte       // set only if the same verdict repairs the part
+	Theirs  []byte       // what accepting it would store; nil where the export has nothing
+	Version time.Time    // that Theirs would get
+	OursAt  time.Time    // moves whenever our side does
+	Values  uint64       // a hash of both sides, by which a dismissed one is known again
+
+	FromFile  bool
+	Dismissed bool
+	SeenAt    time.Time // of a recorded one: when the last run that found it began
+	OpenedAt  time.Time // likewise: when it was first recorded with these values
+}
+
+func valuesHash(p *catalog.Product, kind Kind, part catalog.Part, theirs []byte) uint64 {
+	values := fmt.Appendf(nil, "%s %x", kind, xxh3.Hash(theirs))
+	for each := range catalog.NumParts {
+		if each == part || part == catalog.Whole {
+			values = fmt.Appendf(values, " %x", p.ShownHash(each))
+		}
+	}
+	return xxh3.Hash(values)
+}
+
+// lastNews is the arrival of a part's content, or of anything about the whole product.
+func lastNews(p *catalog.Product, part catalog.Part) time.Time {
+	if part != catalog.Whole {
+		return p.Parts[part].ArrivedAt
+	}
+	at := latest(p.AliveAt, p.DeletedAt)
+	for _, held := range p.Parts {
+		at = latest(at, held.NamedAt)
+	}
+	return catalog.Arrival(at)
+}
+
+// Holds reports whether our side is still as it was recorded.
+func (d Discrepancy) Holds(p *catalog.Product) bool {
+	return p.Live() == (d.Kind != Deleted) && lastNews(p, d.Part).Equal(d.OursAt)
+}
+
+// Accept takes JOOR's side of discrepancies that hold. It is the one place where
+// a version can fall.
+func Accept(p catalog.Product, chosen []Discrepancy, workflowID string) (Verdict, error) {
+	v := Verdict{Product: p}
+	for _, d := range chosen {
+		event, err := d.event()
+		if err != nil {
+			return v, err
+		}
+		v.write(catalog.Change{Event: event, ArrivedAt: d.SeenAt, Source: workflowID, FromExport: true, Accepted: true})
+		if d.Kind == Older || d.Kind == Deleted {
+			v.Product.Version = time.Time{}
+			for _, held := range v.Product.Parts {
+				v.Product.Version = latest(v.Product.Version, held.Version)
+			}
+		}
+		v.Repairs, v.Close = append(v.Repairs, Repair{d.Part, d.Theirs}), append(v.Close, d.Part)
+	}
+	return v, nil
+}
+
+// event is JOOR's side, as a webhook would have told it.
+func (d Discrepancy) event() (e catalog.Event, err error) {
+	switch d.Kind {
+	case Missing:
+		e.Kind = catalog.Deleted
+	case Deleted:
+		if e, err = catalog.ParseRow(d.Theirs); err != nil {
+			return e, fmt.Errorf("read the recorded row: %w", err)
+		}
+		e.Kind = catalog.Created
+	default:
+		e.Kind, e.Version, e.Named = catalog.Updated, d.Version, catalog.Parts(0).With(d.Part)
+		if e.Content[d.Part] = catalog.NewContent(d.Theirs); d.Theirs == nil {
+			e.Content[d.Part] = d.Part.EmptyContent()
+		}
+	}
+	return e, nil
+}
+
+// NeedsForce reports whether an acceptance takes too much to happen by a slip:
+// it deletes, empties or replaces content in over a tenth of an account's products.
+func NeedsForce(losing, liveProducts int) bool { return losing*10 > liveProducts }

@@ -1,0 +1,232 @@
+package reconcile
+
+import (
+	"slices"
+	"time"
+
+	"joorsync/internal/catalog"
+)
+
+// Listing is what JOOR's live GET /products said of a product during the run.
+type Listing int
+
+// The listings.
+const (
+	NotAsked Listing = iota // or no answer that can be believed
+	Listed
+	Unlisted
+)
+
+// Case is both sides of one product.
+type Case struct {
+	ProductID string
+	Product   catalog.Product          // zero if the mirror has never seen it
+	Ours      [catalog.NumParts][]byte // the stored JSON of the parts that Export.Needs names
+	Known     []Discrepancy            // recorded earlier, dismissed ones too
+	Row       *Row                     // nil if the export has none
+	Listing   Listing
+	Unwritten bool // an earlier run could not write it
+}
+
+// Bad names the product, and its row if it has one.
+func (c *Case) Bad(reason string) BadRow {
+	bad := BadRow{ProductID: c.ProductID, Reason: reason}
+	if c.Row != nil {
+		bad.Page, bad.Position = c.Row.Page, c.Row.Position
+	}
+	return bad
+}
+
+// Verdict is what an export does to one product.
+type Verdict struct {
+	Product catalog.Product          // as it is afterwards
+	Content [catalog.NumParts][]byte // to store; nil where the stored content stays
+	Repairs []Repair
+	Open    []Discrepancy  // new ones, and known ones that still stand
+	Close   []catalog.Part // known ones that have ended
+
+	Created  bool // it was not live before
+	Outdated bool // the mirror has something newer than the row
+	Compared bool // with JOOR as it is now, which ends doubt
+
+	evidence   Trust
+	notCarried []string
+	ours       [catalog.NumParts][]byte // canonical
+}
+
+// Repair is a value that a verdict replaces.
+type Repair struct {
+	Part   catalog.Part // Whole for a delete or a return
+	Theirs []byte
+}
+
+// Needs names the parts whose stored content Judge has to see. For most
+// products the hashes say enough.
+func (x Export) Needs(c *Case) (parts catalog.Parts) {
+	for part := range catalog.NumParts {
+		held := c.Product.Parts[part].Hash
+		switch {
+		case held == 0 || held == part.EmptyHash():
+		case c.Row == nil:
+			if x.Whole && part == catalog.Core && c.Product.Live() {
+				parts = parts.With(part)
+			}
+		case c.Row.Content[part].Hash != held && (part == catalog.Core || c.Row.Named.Has(part) || x.carries(part)):
+			parts = parts.With(part)
+		}
+	}
+	return parts
+}
+
+// carries reports whether some row has the key of a list.
+func (x Export) carries(list catalog.Part) bool { return x.Fields.at(list.String()).Present > 0 }
+
+// Judge decides what the export does to a product. It adds and repairs. Whatever
+// would delete, empty or roll back is a discrepancy instead.
+func (x Export) Judge(c *Case) Verdict {
+	j := judge{Export: x, Case: c, Verdict: Verdict{Product: c.Product}}
+	switch p := &j.Verdict.Product; {
+	case c.Row == nil:
+		j.absent()
+	case c.Row.Fault != "":
+	case p.Live():
+		j.parts()
+	case p.DeletedAt.IsZero():
+		j.create()
+	default:
+		j.deleted()
+	}
+
+	for _, old := range c.Known {
+		if j.settled.Has(old.Part) && !j.isOpen(old.Part) && !j.outranks(old) {
+			j.Close = append(j.Close, old.Part)
+		}
+	}
+	if j.Compared = j.Compared && !x.File; j.Compared && c.Product.DoubtAt.Before(x.BeganAt) {
+		j.Verdict.Product.DoubtAt = time.Time{}
+	}
+	return j.Verdict
+}
+
+// judge is one call of Judge.
+type judge struct {
+	Export
+	*Case
+	Verdict
+	settled catalog.Parts // where known discrepancies end, unless they are opened again
+}
+
+const everything = catalog.AllParts | 1<<catalog.Whole
+
+// absent is for a product without a row.
+func (j *judge) absent() {
+	p := &j.Verdict.Product
+	switch {
+	case j.Listing == Listed: // JOOR has it, so the export has told us nothing
+		if p.Live() {
+			j.settled = j.settled.With(catalog.Whole)
+		}
+	case !j.Whole:
+	case !p.Live():
+		j.Compared, j.settled = true, everything
+	case !lastNews(p, catalog.Whole).Before(j.BeganAt), j.File && p.Version.After(j.Newest):
+	case !j.File && j.Listing == NotAsked && j.insideLag(p.Version) && !everExported(p): // it may be too new for the export
+	default:
+		j.Compared, j.settled = true, everything
+		j.open(Missing, catalog.Whole, p.Version, nil)
+	}
+}
+
+func everExported(p *catalog.Product) bool {
+	return slices.ContainsFunc(p.Parts[:], func(held catalog.PartState) bool { return held.FromExport })
+}
+
+// deleted is for a row of a product that a delete removed.
+func (j *judge) deleted() {
+	p, row := &j.Verdict.Product, j.Row
+	whole := Repair{catalog.Whole, row.AsRow()}
+	returned := j.Listing == Listed && !j.isDismissed(catalog.Whole, whole.Theirs)
+	switch {
+	case !p.DeletedAt.Before(j.BeganAt):
+		j.Outdated = true
+	// A version that we saw before the delete proves no return, even if JOOR's clock puts it later.
+	case row.Version.After(p.Version) && (returned || row.Version.After(p.DeletedAt)):
+		j.create()
+		j.Repairs = []Repair{whole}
+	case returned: // and we know its latest version: the delete only arrived out of order
+		p.AliveAt = j.BeganAt
+		for part := range catalog.NumParts {
+			if held := &p.Parts[part]; held.Hash != 0 {
+				held.NamedAt = j.BeganAt
+			}
+		}
+		j.parts()
+		j.Created, j.Repairs = true, []Repair{whole}
+	case j.Listing == Unlisted && j.insideLag(p.DeletedAt):
+		j.Outdated, j.Compared, j.settled = true, true, everything
+	default:
+		j.Compared, j.settled = true, everything
+		j.open(Deleted, catalog.Whole, row.Version, whole.Theirs)
+	}
+}
+
+func (j *judge) create() {
+	c := j.stamp(j.Row.Event, j.Row.Named)
+	if j.Listing == Listed {
+		c.Kind = catalog.Created
+	}
+	j.write(c)
+	j.Created, j.Compared, j.settled = true, true, everything
+}
+
+// write applies a change whatever versions its parts held: the rules have decided.
+func (v *Verdict) write(c catalog.Change) {
+	for part := range c.Named.All() {
+		v.Product.Parts[part].Version = time.Time{}
+	}
+	_, replaced := v.Product.Apply(c)
+	for part := range replaced.All() {
+		v.Content[part] = c.Content[part].JSON
+	}
+}
+
+// open leaves a difference to a person.
+func (j *judge) open(kind Kind, part catalog.Part, version time.Time, theirs []byte) {
+	p := &j.Verdict.Product
+	d := Discrepancy{
+		Kind: kind, Part: part, Theirs: theirs, Version: version,
+		OursAt: lastNews(p, part), Values: valuesHash(p, kind, part, theirs),
+		FromFile: j.File, Dismissed: j.isDismissed(part, theirs),
+	}
+	if part != catalog.Whole {
+		d.Ours = j.Content[part]
+	}
+	if old, found := j.known(part); !found || !j.outranks(old) {
+		j.Open = append(j.Open, d)
+	}
+}
+
+func (j *judge) isOpen(part catalog.Part) bool {
+	return slices.ContainsFunc(j.Open, func(d Discrepancy) bool { return d.Part == part })
+}
+
+func (j *judge) known(part catalog.Part) (Discrepancy, bool) {
+	for _, d := range j.Known {
+		if d.Part == part {
+			return d, true
+		}
+	}
+	return Discrepancy{}, false
+}
+
+// isDismissed reports whether a person has chosen ours over this very value.
+func (j *judge) isDismissed(part catalog.Part, theirs []byte) bool {
+	old, found := j.known(part)
+	return found && old.Dismissed && old.Values == valuesHash(&j.Verdict.Product, old.Kind, part, theirs)
+}
+
+// outranks reports whether a known discrepancy stays as it is: a file may be
+// older than what JOOR's API said, unless its version shows otherwise.
+func (j *judge) outranks(old Discrepancy) bool {
+	return j.File && !old.FromFile && (j.Row == nil || !j.Row.Version.After(old.Version))
+}

@@ -1,0 +1,38 @@
+package reconcile
+
+import "cmp"
+
+// Reading sums up what came in some pages, or in a file.
+type Reading struct {
+	Pages int `json:"pages"`
+	Rows  int `json:"rows"` // whether they were asked for or not
+
+	Bad          int      `json:"bad,omitempty"`
+	FirstFault   string   `json:"first_fault,omitempty"`
+	Nameless     int      `json:"nameless,omitempty"`      // bad rows without an ID
+	NamelessRows []BadRow `json:"nameless_rows,omitempty"` // the first of them
+
+	Total int    `json:"total,omitempty"` // as the export states it
+	Unmet string `json:"unmet,omitempty"` // a promise of more rows that was not kept
+}
+
+// Count adds one row.
+func (r *Reading) Count(row *Row) {
+	if r.Rows++; row.Fault == "" {
+		return
+	}
+	r.Bad, r.FirstFault = r.Bad+1, cmp.Or(r.FirstFault, row.Fault)
+	if row.ProductID == "" {
+		r.Nameless, r.NamelessRows = r.Nameless+1, firstFew(r.NamelessRows, MaxBadRows, row.Bad())
+	}
+}
+
+// Add adds what came next.
+func (r *Reading) Add(more Reading) {
+	r.Pages, r.Rows, r.Bad, r.Nameless = r.Pages+more.Pages, r.Rows+more.Rows, r.Bad+more.Bad, r.Nameless+more.Nameless
+	r.NamelessRows = firstFew(r.NamelessRows, MaxBadRows, more.NamelessRows...)
+	r.FirstFault, r.Total, r.Unmet = cmp.Or(r.FirstFault, more.FirstFault), cmp.Or(more.Total, r.Total), cmp.Or(more.Unmet, r.Unmet)
+}
+
+// MostlyBad is true of an export in another shape, which must not pass for a backfill.
+func (r *Reading) MostlyBad() bool { return 2*r.Bad > r.Rows }

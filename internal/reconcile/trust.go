@@ -1,0 +1,70 @@
+package reconcile
+
+import (
+	"fmt"
+	"time"
+
+	"joorsync/internal/catalog"
+)
+
+// overruledMemory is how long a webhook's value that an export replaced counts
+// against that export. Without it, a wrong export would win a few products a day.
+const overruledMemory = 30 * 24 * time.Hour
+
+// Agreement counts the products whose right value we know without the export,
+// and how many of those it has otherwise.
+type Agreement struct {
+	Compared int `json:"compared"`
+	Differ   int `json:"differ"`
+}
+
+// Trust is an Agreement for each part, by its name.
+type Trust map[string]Agreement
+
+func (t *Trust) add(part string, more Agreement) {
+	if *t == nil {
+		*t = Trust{}
+	}
+	(*t)[part] = Agreement{(*t)[part].Compared + more.Compared, (*t)[part].Differ + more.Differ}
+}
+
+// Untrusted names the parts in which the export contradicts the webhooks too
+// often. Where too few products tell, the earlier verdict stands.
+func (t Trust) Untrusted(earlier catalog.Parts) (parts catalog.Parts) {
+	for part := range catalog.NumParts {
+		a := t[part.String()]
+		if many(a.Differ, a.Compared) || (earlier.Has(part) && !many(a.Compared, a.Compared)) {
+			parts = parts.With(part)
+		}
+	}
+	return parts
+}
+
+// Explain says why a part is not trusted.
+func (t Trust) Explain(part catalog.Part) string {
+	why := "an earlier run found it to differ from the webhooks"
+	if a := t[part.String()]; many(a.Differ, a.Compared) {
+		why = fmt.Sprintf("it differs from the webhooks in %d of %d products", a.Differ, a.Compared)
+	}
+	return fmt.Sprintf("The export is not trusted for %s, because %s. It replaces nothing that a webhook set there.", part, why)
+}
+
+// weighTrust counts a part if we know what the row should say.
+func (j *judge) weighTrust(c *comparison) {
+	switch {
+	case !c.shown || !j.Row.Named.Has(c.part):
+	case !c.changes && j.BeganAt.Sub(c.held.OverruledAt) < overruledMemory:
+		j.evidence.add(c.part.String(), Agreement{Compared: 1, Differ: 1})
+	case !c.changes && (c.held.Accepted || (c.byWebhook && j.webhooksAreCurrent())):
+		j.evidence.add(c.part.String(), Agreement{Compared: 1})
+	case c.byWebhook && j.webhooksAreCurrent():
+		j.evidence.add(c.part.String(), Agreement{Compared: 1, Differ: 1})
+	}
+}
+
+// webhooksAreCurrent reports whether a webhook has told of the row's version or
+// a later one. If none has, one was lost, which explains any difference.
+func (j *judge) webhooksAreCurrent() bool {
+	before := &j.Case.Product
+	return !before.VersionFromExport && !j.Row.Version.After(before.Version)
+}

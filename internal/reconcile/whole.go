@@ -1,0 +1,174 @@
+package reconcile
+
+import "fmt"
+
+// Ending says how far an export can be believed. Only a complete one proves
+// that a product is absent.
+type Ending string
+
+// The endings.
+const (
+	Complete   Ending = "complete"
+	Empty      Ending = "empty"
+	Partial    Ending = "maybe cut short"
+	WrongCount Ending = "wrong count"
+	Unfinished Ending = "unfinished"
+	Unchecked  Ending = "unchecked" // a file that nobody vouched for
+)
+
+// Filter is how the export answers when it is asked for products by ID.
+type Filter string
+
+// What a run can find out about the filter.
+const (
+	FilterUntried Filter = ""
+	FilterWorks   Filter = "works"
+	FilterIgnored Filter = "is ignored"    // other products came
+	FilterBroken  Filter = "finds nothing" // not even products that the export is known to have
+	FilterRefused Filter = "gives an error"
+)
+
+// Evidence is all that bears on whether an export is whole.
+type Evidence struct {
+	File          bool `json:"file,omitempty"`
+	SomeProducts  bool `json:"some_products,omitempty"` // the run is not for the whole catalog
+	ExpectCount   int  `json:"expect_count,omitempty"`
+	VouchedFor    bool `json:"complete,omitempty"` // a person says that the file is whole
+	ReadingFailed bool `json:"reading_failed,omitempty"`
+
+	Reading
+
+	Filter   Filter `json:"filter,omitempty"`
+	Recalled int    `json:"recalled,omitempty"` // products that the pages lacked, and that came by ID
+	Listed   int    `json:"listed,omitempty"`   // how many GET /products lists; 0 if it could not be asked
+
+	Counts
+}
+
+// Answer counts what came for one request by ID. Controls are products that JOOR
+// is known to have, and are asked for too: they tell a true "none" from a broken one.
+type Answer struct {
+	Asked, Came            int
+	Controls, ControlsCame int
+}
+
+// IsBelieved reports whether a product that did not come is absent. One product
+// alone shows little, as JOOR may have heeded only the first ID.
+func (a Answer) IsBelieved() bool {
+	return a.Came == a.Asked || a.ControlsCame > 0 || a.Came > min(1, a.Controls)
+}
+
+// Counts compares the products of an export with those known otherwise.
+type Counts struct {
+	Products     int `json:"products"`                // that have a row
+	LacksListed  int `json:"lacks_listed,omitempty"`  // that have none, though GET /products lists them
+	LacksOurs    int `json:"lacks_ours,omitempty"`    // that have none, and are live in the mirror
+	LiveProducts int `json:"live_products,omitempty"` // in the mirror
+}
+
+// Check is whether an export is whole, and why.
+type Check struct {
+	Ending   Ending   `json:"ending"`
+	Read     int      `json:"read"`
+	Evidence []string `json:"evidence"`
+	Failure  string   `json:"failure,omitempty"` // set if the ending fails the run
+}
+
+// ListLimit is about where JOOR is said to cut off a list that has no pages.
+const ListLimit = 4000
+
+// maxShifted bounds what shifting pages can explain, however many pages there are.
+const maxShifted = 100
+
+// TooManyRecalled reports whether the pages lacked more than their shifting
+// explains. A delete between two pages makes the second skip one product.
+func (e Evidence) TooManyRecalled() bool { return e.Recalled > min(e.Pages, maxShifted) }
+
+// Check decides whether the export is whole.
+func (e Evidence) Check() Check {
+	check := Check{Ending: Partial, Read: e.Products + e.Nameless}
+	because := func(ending Ending, format string, args ...any) Check {
+		check.Ending, check.Evidence = ending, []string{fmt.Sprintf(format, args...)}
+		return check
+	}
+	switch {
+	case e.ReadingFailed:
+		return because(Unfinished, "the export was not read to its end")
+	case e.ExpectCount > 0 && e.ExpectCount != check.Read:
+		check.Failure = fmt.Sprintf("the export has %d products, and %d were expected", check.Read, e.ExpectCount)
+		return because(WrongCount, "%s", check.Failure)
+	case e.MostlyBad() && !e.SomeProducts:
+		check.Failure = fmt.Sprintf("%d of the export's %d rows are not products in the webhook's shape: %s", e.Bad, e.Rows, e.FirstFault)
+		return because(Partial, "most of its rows are bad")
+	case e.Rows == 0:
+		return because(Empty, "the export is empty")
+	case e.Nameless > 0:
+		return because(Partial, "a bad row has no readable ID, and could be any product")
+	case e.ExpectCount > 0:
+		return because(Complete, "the export has the %d products that were expected", e.ExpectCount)
+	}
+	if check.Evidence = e.against(); check.Evidence != nil {
+		return check
+	}
+	switch {
+	case e.File && e.VouchedFor:
+		return because(Complete, "the file was given as complete")
+	case e.File:
+		return because(Unchecked, "a file may hold only some products, unless --complete or --expect-count says otherwise")
+	}
+	check.Ending, check.Evidence = Complete, e.inFavour()
+	return check
+}
+
+func (e Evidence) against() (reasons []string) {
+	note := func(holds bool, format string, args ...any) {
+		if holds {
+			reasons = append(reasons, fmt.Sprintf(format, args...))
+		}
+	}
+	if e.Unmet != "" {
+		reasons = append(reasons, e.Unmet)
+	}
+	read := e.Products
+	if e.SomeProducts {
+		read = e.Rows
+	}
+	note(read < e.Total, "the export states a total of %d, and has %d products", e.Total, read)
+	if e.File {
+		return reasons
+	}
+
+	note(e.TooManyRecalled(), "its %d pages lacked %d products that it has when asked by ID", e.Pages, e.Recalled)
+	if e.SomeProducts && e.Filter != FilterIgnored {
+		note(e.Filter != FilterWorks, "asked by ID, it did not give even the products that it is known to have")
+		return reasons
+	}
+	// An export that filters has been asked for each of these. A few may be too new for it.
+	note(e.LacksListed > 0 && (e.Filter != FilterWorks || many(e.LacksListed, e.Products+e.LacksListed)),
+		"it lacks %d products that GET /products lists", e.LacksListed)
+	note(!e.SomeProducts && e.Filter != FilterWorks && e.Listed == 0 && many(e.LacksOurs, e.LiveProducts),
+		"it lacks %d of our %d products, and neither it nor GET /products can be asked about them", e.LacksOurs, e.LiveProducts)
+	note(e.Pages == 1 && e.Rows == ListLimit && e.Total == 0 && e.Listed <= ListLimit,
+		"it has no pages and exactly %d rows, which is where JOOR cuts off its lists", ListLimit)
+	return reasons
+}
+
+func (e Evidence) inFavour() []string {
+	if e.SomeProducts && e.Filter == FilterWorks {
+		return []string{"the export answered for each product by its ID"}
+	}
+	reasons := []string{fmt.Sprintf("the export ended after %d pages, and promised no more", e.Pages)}
+	if e.Total > 0 {
+		reasons = append(reasons, fmt.Sprintf("it has the total of %d that it states", e.Total))
+	}
+	if e.Filter == FilterWorks {
+		reasons = append(reasons, fmt.Sprintf("asked by ID for what its pages lacked, it had %d more, which shifting pages explain", e.Recalled))
+	}
+	switch {
+	case e.LacksListed > 0:
+		reasons = append(reasons, fmt.Sprintf("it lacks %d products that GET /products lists, even by ID: they may be too new for it", e.LacksListed))
+	case e.Listed > 0:
+		reasons = append(reasons, fmt.Sprintf("it has all %d products that GET /products lists", e.Listed))
+	}
+	return reasons
+}

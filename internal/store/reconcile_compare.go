@@ -1,0 +1,214 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"joorsync/internal/catalog"
+	"joorsync/internal/reconcile"
+)
+
+// Export returns what is stored of a run's export, for the rules. A run for some
+// products sees too few rows to tell which fields JOOR's export carries, so it
+// adds those of the last full run.
+func (s *Store) Export(ctx context.Context, run *Run) (reconcile.Export, error) {
+	var (
+		fields, ofLastRun *reconcile.Field
+		newest            pgtype.Timestamptz
+		survey            reconcile.Survey
+	)
+	err := s.pool.QueryRow(ctx, `
+		SELECT fields, newest, (SELECT fields FROM joor.reconcile_runs WHERE $3 AND account = $2 AND `+judgedExport+` ORDER BY id DESC LIMIT 1)
+		FROM joor.exports WHERE id = $1`,
+		run.exportID(), run.Account, run.ProductIDs != nil && run.FileID == "").Scan(&fields, &newest, &ofLastRun)
+	survey.Merge(fields)
+	survey.Merge(ofLastRun)
+	return reconcile.Export{
+		Source: run.WorkflowID, BeganAt: run.BeganAt.UTC(), File: run.FileID != "", Newest: newest.Time, Fields: &survey.Root,
+	}, whileStaged("read the staged export", err)
+}
+
+// Batches returns the IDs of a run's next batches: of all, or of those in which the plan has something to write.
+func (s *Store) Batches(ctx context.Context, run *Run, toWrite bool, after int64, limit int) ([]int64, error) {
+	rows, _ := s.pool.Query(ctx, `
+		SELECT id FROM joor.export_batches
+		WHERE export_id = $1 AND id > $2 AND (NOT $3 OR cardinality(due) + cardinality(written) > 0) ORDER BY id LIMIT $4`,
+		run.exportID(), after, toWrite, limit)
+	ids, err := pgx.CollectRows(rows, pgx.RowTo[int64])
+	return ids, whileStaged("list the export's batches", err)
+}
+
+// batch is a row of joor.export_batches.
+type batch struct {
+	productIDs, due []string
+	rows            []reconcile.Row // nil if the export lacks these products
+}
+
+func readBatch(ctx context.Context, db rowSource, run *Run, id int64) (batch, error) {
+	rows, _ := db.Query(ctx, `SELECT product_ids, due, rows FROM joor.export_batches WHERE export_id = $1 AND id = $2`, run.exportID(), id)
+	return pgx.CollectOneRow(rows, func(row pgx.CollectableRow) (b batch, err error) {
+		var packed pgtype.DriverBytes
+		if err = row.Scan(&b.productIDs, &b.due, &packed); err == nil {
+			b.rows, err = unpackRows(packed)
+		}
+		return b, err
+	})
+}
+
+// cases begins a Case for each product, with the export's side of it.
+func (b batch) cases() []*reconcile.Case {
+	cases := make([]*reconcile.Case, len(b.productIDs))
+	for i, id := range b.productIDs {
+		if cases[i] = (&reconcile.Case{ProductID: id}); b.rows != nil {
+			cases[i].Row = &b.rows[i]
+		}
+	}
+	return cases
+}
+
+func productIDsOf(cases []*reconcile.Case) []string {
+	ids := make([]string, len(cases))
+	for i, c := range cases {
+		ids[i] = c.ProductID
+	}
+	return ids
+}
+
+// CompareBatch judges a batch without a lock, since even a lock is a write, and
+// notes which of its products ApplyBatch has to take. It changes no product.
+func (s *Store) CompareBatch(ctx context.Context, run *Run, x reconcile.Export, id int64) (plan reconcile.Plan, err error) {
+	b, err := readBatch(ctx, s.pool, run, id)
+	if err != nil {
+		return plan, whileStaged("read the staged export", err)
+	}
+	cases, err := s.peek(ctx, run.Account, b.cases(), &plan.NoWrite)
+	due := []string{}
+	if err == nil {
+		err = judgeAll(ctx, s.pool, run, x, cases, func(c *reconcile.Case, v *reconcile.Verdict) {
+			if plan.Count(c, v) {
+				due = append(due, c.ProductID)
+			}
+		})
+	}
+	if err == nil && len(due)+len(b.due) > 0 {
+		_, err = s.pool.Exec(ctx, `UPDATE joor.export_batches SET due = $3 WHERE export_id = $1 AND id = $2`, run.exportID(), id, due)
+	}
+	if err != nil {
+		return plan, fmt.Errorf("compare with the mirror: %w", err)
+	}
+	plan.Products = len(b.productIDs)
+	return plan, nil
+}
+
+// peek adds each product's state to its case, and returns the cases. One whose
+// state is damaged is counted as bad instead.
+func (s *Store) peek(ctx context.Context, account string, cases []*reconcile.Case, tally *reconcile.Tally) ([]*reconcile.Case, error) {
+	// OFFSET keeps this one index probe for each product, whatever the statistics say.
+	rows, _ := s.pool.Query(ctx, `
+		SELECT k.n - 1, p.state, p.doubt_at FROM unnest($2::text[]) WITH ORDINALITY AS k (id, n)
+		LEFT JOIN LATERAL (SELECT state, doubt_at FROM joor.product_state WHERE account = $1 AND product_id = k.id OFFSET 0) AS p ON true`,
+		account, productIDsOf(cases))
+	var (
+		readable []*reconcile.Case
+		i        int
+		state    pgtype.DriverBytes
+		doubtAt  pgtype.Timestamptz
+	)
+	_, err := pgx.ForEachRow(rows, []any{&i, &state, &doubtAt}, func() error {
+		c := cases[i]
+		if state != nil {
+			if err := decodeProduct(c.ProductID, state, doubtAt, &c.Product); err != nil {
+				tally.CountBad(c.Bad(err.Error()))
+				return nil
+			}
+		}
+		readable = append(readable, c)
+		return nil
+	})
+	return readable, err
+}
+
+// judgeAll completes cases that have their product's state, and gives each its
+// verdict. It holds the content of one product at a time.
+func judgeAll(ctx context.Context, db rowSource, run *Run, x reconcile.Export, cases []*reconcile.Case, each func(*reconcile.Case, *reconcile.Verdict)) error {
+	if err := addWhatIsKnown(ctx, db, run, cases); err != nil {
+		return err
+	}
+	var (
+		needy []*reconcile.Case
+		parts []int16
+	)
+	for _, c := range cases {
+		if needs := x.Needs(c); needs != 0 {
+			needy, parts = append(needy, c), append(parts, int16(needs))
+		} else {
+			each(c, new(x.Judge(c)))
+		}
+	}
+	if needy == nil {
+		return nil
+	}
+
+	rows, _ := db.Query(ctx, `
+		SELECT k.n - 1, p.* FROM unnest($2::text[], $3::smallint[]) WITH ORDINALITY AS k (id, parts, n), LATERAL (
+			SELECT CASE WHEN parts & 1 > 0 THEN core END, CASE WHEN parts & 2 > 0 THEN images END, CASE WHEN parts & 4 > 0 THEN colors END,
+			       CASE WHEN parts & 8 > 0 THEN prices END, CASE WHEN parts & 16 > 0 THEN collections END
+			FROM joor.product_state WHERE account = $1 AND product_id = k.id OFFSET 0) AS p`,
+		run.Account, productIDsOf(needy), parts)
+	var (
+		i    int
+		ours [catalog.NumParts][]byte
+	)
+	_, err := pgx.ForEachRow(rows, []any{&i, &ours[0], &ours[1], &ours[2], &ours[3], &ours[4]}, func() error {
+		c := *needy[i]
+		c.Ours = ours
+		each(&c, new(x.Judge(&c)))
+		return nil
+	})
+	return err
+}
+
+// addWhatIsKnown adds the live API's word on each product, its discrepancies,
+// and the doubt that a failed write has left.
+func addWhatIsKnown(ctx context.Context, db rowSource, run *Run, cases []*reconcile.Case) error {
+	rows, _ := db.Query(ctx, `
+		SELECT * FROM (
+			SELECT k.n - 1,
+			       (SELECT listed FROM joor.export_listings WHERE export_id = $1 AND product_id = k.id) AS listed,
+			       (SELECT since FROM joor.unwritten WHERE account = $2 AND product_id = k.id) AS since,
+			       (SELECT true FROM joor.disputes WHERE account = $2 AND product_id = k.id LIMIT 1) AS disputed
+			FROM unnest($3::text[]) WITH ORDINALITY AS k (id, n) OFFSET 0) AS known
+		WHERE num_nonnulls(listed, since, disputed) > 0`, run.exportID(), run.Account, productIDsOf(cases))
+	var (
+		withDiscrepancies []*reconcile.Case
+		i                 int
+		listed, disputed  pgtype.Bool
+		unwritten         pgtype.Timestamptz
+	)
+	_, err := pgx.ForEachRow(rows, []any{&i, &listed, &unwritten, &disputed}, func() error {
+		c := cases[i]
+		if listed.Bool {
+			c.Listing = reconcile.Listed
+		} else if listed.Valid {
+			c.Listing = reconcile.Unlisted
+		}
+		if c.Unwritten = unwritten.Valid; unwritten.Time.After(c.Product.DoubtAt) {
+			c.Product.DoubtAt = unwritten.Time.UTC()
+		}
+		if disputed.Bool {
+			withDiscrepancies = append(withDiscrepancies, c)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	known, err := readDiscrepancies(ctx, db, run.Account, productIDsOf(withDiscrepancies), false)
+	for _, c := range withDiscrepancies {
+		c.Known = known[c.ProductID]
+	}
+	return err
+}

@@ -1,0 +1,168 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/klauspost/compress/s2"
+
+	"joorsync/internal/reconcile"
+)
+
+// A batch is what one transaction of a reconciliation takes.
+const (
+	stagedProducts = 500
+	stagedBytes    = 4 << 20
+)
+
+// Stager puts the rows of an export where any worker can compare them.
+type Stager struct {
+	store    *Store
+	exportID string
+
+	rows   []reconcile.Row
+	bytes  int
+	survey reconcile.Survey
+	newest time.Time
+}
+
+// Stager returns a Stager for more rows of an open run.
+func (s *Store) Stager(run *Run) *Stager { return &Stager{store: s, exportID: run.exportID()} }
+
+// Survey notes what a row tells of the export, whether or not the row is wanted.
+func (st *Stager) Survey(row *reconcile.Row) {
+	st.survey.Add(row.Event)
+	if row.Version.After(st.newest) {
+		st.newest = row.Version
+	}
+}
+
+// Add stages a row, by the next Flush at the latest.
+func (st *Stager) Add(ctx context.Context, row reconcile.Row) error {
+	st.rows = append(st.rows, row)
+	for _, content := range row.Content {
+		st.bytes += len(content.JSON)
+	}
+	if len(st.rows) < stagedProducts && st.bytes < stagedBytes {
+		return nil
+	}
+	return st.Flush(ctx)
+}
+
+// Flush stores the rows added so far as one batch.
+func (st *Stager) Flush(ctx context.Context) error {
+	if len(st.rows) == 0 && st.newest.IsZero() {
+		return nil
+	}
+	err := pgx.BeginFunc(ctx, st.store.pool, func(tx pgx.Tx) error {
+		var earlier reconcile.Field
+		if err := tx.QueryRow(ctx, `SELECT fields FROM joor.exports WHERE id = $1 FOR UPDATE`, st.exportID).Scan(&earlier); err != nil {
+			return err
+		}
+		st.survey.Merge(&earlier)
+		var writes pgx.Batch
+		writes.Queue(`UPDATE joor.exports SET fields = $2, newest = greatest(newest, $3) WHERE id = $1`, st.exportID, st.survey.Root, orNull(st.newest))
+		if len(st.rows) > 0 {
+			writes.Queue(`INSERT INTO joor.export_batches (export_id, product_ids, rows) VALUES ($1, $2, $3)`, st.exportID, idsOf(st.rows), packRows(st.rows))
+		}
+		return tx.SendBatch(ctx, &writes).Close()
+	})
+	*st = Stager{store: st.store, exportID: st.exportID}
+	return whileStaged("stage the export's rows", err)
+}
+
+// whileStaged wraps the error of a step that needs its export to be there still.
+func whileStaged(doing string, err error) error {
+	switch {
+	case errors.Is(err, pgx.ErrNoRows), hasCode(err, noSuchParent):
+		return ErrRunEnded
+	case err != nil:
+		return fmt.Errorf("%s: %w", doing, err)
+	}
+	return nil
+}
+
+func idsOf(rows []reconcile.Row) []string {
+	ids := make([]string, len(rows))
+	for i := range rows {
+		ids[i] = rows[i].ProductID
+	}
+	return ids
+}
+
+func packRows(rows []reconcile.Row) []byte {
+	var plain bytes.Buffer
+	_ = gob.NewEncoder(&plain).Encode(rows) // a Row is plain data, and a Buffer does not fail
+	return s2.Encode(nil, plain.Bytes())
+}
+
+func unpackRows(packed []byte) (rows []reconcile.Row, err error) {
+	if packed == nil {
+		return nil, nil
+	}
+	plain, err := s2.Decode(nil, packed)
+	if err == nil {
+		err = gob.NewDecoder(bytes.NewReader(plain)).Decode(&rows)
+	}
+	return rows, err
+}
+
+// StagedFile is what the command found in a saved export.
+type StagedFile struct {
+	reconcile.Reading
+	Error string `json:"error,omitempty"` // why its end could not be read
+}
+
+// StageFile stages a saved export through read, whole or not at all. It stays
+// until its run ends.
+func (s *Store) StageFile(ctx context.Context, read func(*Stager) (StagedFile, error)) (id string, err error) {
+	id = rand.Text()
+	if _, err := s.pool.Exec(ctx, `INSERT INTO joor.exports (id) VALUES ($1)`, id); err != nil {
+		return "", fmt.Errorf("stage the file: %w", err)
+	}
+	stager := &Stager{store: s, exportID: id}
+	file, err := read(stager)
+	if err == nil {
+		err = stager.Flush(ctx)
+	}
+	if err == nil {
+		_, err = s.pool.Exec(ctx, `UPDATE joor.exports SET file = $2 WHERE id = $1`, id, file)
+	}
+	if err != nil {
+		ctx, cancel := s.step(context.WithoutCancel(ctx), 0)
+		defer cancel()
+		_, _ = s.pool.Exec(ctx, `DELETE FROM joor.exports WHERE id = $1`, id) // or else pruning removes it
+		return "", err
+	}
+	return id, nil
+}
+
+// StagedFile returns what StageFile stored, or ErrNotFound.
+func (s *Store) StagedFile(ctx context.Context, id string) (file StagedFile, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT file FROM joor.exports WHERE id = $1 AND file IS NOT NULL`, id).Scan(&file)
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = fmt.Errorf("the file was %w in PostgreSQL: run joorsync reconcile --file again", ErrNotFound)
+	}
+	return file, err
+}
+
+// SaveLink keeps the link or cursor that a request to the export gave.
+func (s *Store) SaveLink(ctx context.Context, run *Run, request int, link string) error {
+	_, err := s.pool.Exec(ctx, `
+		INSERT INTO joor.export_links VALUES ($1, $2, $3) ON CONFLICT (export_id, request) DO UPDATE SET link = $3`,
+		run.exportID(), request, []byte(link))
+	return whileStaged("keep the link to the next page", err)
+}
+
+// Link returns what SaveLink kept.
+func (s *Store) Link(ctx context.Context, run *Run, request int) (string, error) {
+	var link []byte
+	err := s.pool.QueryRow(ctx, `SELECT link FROM joor.export_links WHERE export_id = $1 AND request = $2`, run.exportID(), request).Scan(&link)
+	return string(link), whileStaged("read the link to the next page", err)
+}

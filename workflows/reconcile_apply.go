@@ -1,0 +1,24 @@
+package workflows
+
+import (
+	"fmt"
+
+	"go.temporal.io/sdk/workflow"
+
+	"joorsync/activities"
+)
+
+// apply writes the next products of the plan.
+func (r *reconciliation) apply(ctx workflow.Context) error {
+	var applied activities.Applied
+	done, total := r.Written.Products, r.Plan.Due
+	summary := fmt.Sprintf("Write to the mirror, after %d of %d products", done, total)
+	if err := workflow.ExecuteActivity(patientStep(ctx, summary), exports.Apply, r.stretch(done, total)).Get(ctx, &applied); err != nil {
+		return err
+	}
+	r.Written.Add(applied.Written)
+	if r.AfterBatch = applied.Next; applied.Next == 0 {
+		r.Stage = finished
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+package workflows
+
+import (
+	"cmp"
+	"fmt"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"joorsync/activities"
+	"joorsync/internal/reconcile"
+)
+
+// checkState is whether a run's export is whole.
+type checkState struct {
+	Checked activities.Checked `json:"checked,omitzero"`
+
+	NoLiveAPI bool `json:"no_live_api,omitempty"` // it has failed, or has been asked all that there is to ask
+	Relisted  bool `json:"relisted,omitempty"`    // it listed more products, so the check is due again
+}
+
+func (s *checkState) isWhole() bool { return s.Checked.Ending == reconcile.Complete }
+
+// listProducts learns from JOOR's live API which products the export should have had.
+func (r *reconciliation) listProducts(ctx workflow.Context) error {
+	var listing activities.Listing
+	err := workflow.ExecuteActivity(patientStep(ctx, "Ask GET /products which products JOOR has"), exports.ListProducts, r.RunID).Get(ctx, &listing)
+	r.Stage, r.Evidence.Listed, r.NoLiveAPI = askingByID, listing.Listed, err != nil
+	return r.goOnWithout("GET /products", err)
+}
+
+// goOnWithout notes a failed call that the run can do without.
+func (r *reconciliation) goOnWithout(what string, err error) error {
+	if err == nil || temporal.IsCanceledError(err) {
+		return err
+	}
+	r.Notes = append(r.Notes, fmt.Sprintf("Could not ask %s: %s", what, MessageOf(err)))
+	return nil
+}
+
+// check decides whether the export is whole.
+func (r *reconciliation) check(ctx workflow.Context) error {
+	var checked activities.Checked
+	request := activities.CheckRequest{RunID: r.RunID, Evidence: r.Evidence}
+	request.Evidence.NamelessRows = nil // the history has them already
+	if err := workflow.ExecuteActivity(patientStep(ctx, "Check that the export is whole"), exports.CheckExport, request).Get(ctx, &checked); err != nil {
+		return err
+	}
+	r.Checked, r.Failure = checked, cmp.Or(r.Failure, checked.Failure)
+	if r.Stage, r.After = confirming, ""; r.Evidence.File || r.NoLiveAPI || checked.ToCompare == 0 {
+		r.Stage = comparing
+	}
+	return nil
+}
+
+// askLiveAPI asks about the next products that exist on only one side. The
+// export may be too old to know.
+func (r *reconciliation) askLiveAPI(ctx workflow.Context) error {
+	var listing activities.Listing
+	search := activities.Search{RunID: r.RunID, After: r.After, Whole: r.isWhole()}
+	err := workflow.ExecuteActivity(patientStep(ctx, "Ask GET /products about products that only one side has"), exports.AskLiveAPI, search).Get(ctx, &listing)
+	r.After, r.Relisted = listing.Next, r.Relisted || listing.Listed > 0
+	if listing.Next == "" {
+		if r.Stage, r.NoLiveAPI = comparing, true; r.Relisted && r.isWhole() {
+			r.Stage = checking
+		}
+	}
+	return r.goOnWithout("GET /products", err)
+}

@@ -1,0 +1,65 @@
+package workflows
+
+import (
+	"fmt"
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"joorsync/activities"
+	"joorsync/internal/catalog"
+	"joorsync/internal/reconcile"
+)
+
+// planState is a run's plan, and how much of it is written.
+type planState struct {
+	Plan       reconcile.Plan    `json:"plan,omitzero"`
+	Untrusted  []string          `json:"untrusted,omitempty"` // the parts that the plan treats so
+	Recompared bool              `json:"recompared,omitempty"`
+	Written    reconcile.Written `json:"written,omitzero"`
+	AfterBatch int64             `json:"after_batch,omitempty"`
+}
+
+func (r *reconciliation) stretch(done, total int) activities.Stretch {
+	return activities.Stretch{RunID: r.RunID, After: r.AfterBatch, Whole: r.isWhole(), Untrusted: r.Untrusted, Done: done, Total: total}
+}
+
+// compare adds the next products to the plan. It changes none.
+func (r *reconciliation) compare(ctx workflow.Context) error {
+	var compared activities.Compared
+	done, total := r.Plan.Products, r.Checked.ToCompare
+	summary := fmt.Sprintf("Compare with the mirror, after %d of %d products", done, total)
+	if err := workflow.ExecuteActivity(patientStep(ctx, summary), exports.Compare, r.stretch(done, total)).Get(ctx, &compared); err != nil {
+		return err
+	}
+	r.Plan.Add(compared.Plan)
+	if r.AfterBatch = compared.Next; compared.Next != 0 {
+		return nil
+	}
+
+	// A run for some products sees too few to judge the export, and goes by the last full one.
+	if !r.Evidence.SomeProducts {
+		untrusted := r.Plan.Trust.Untrusted(catalog.PartsNamed(r.Earlier.Untrusted)).Names()
+		if !slices.Equal(untrusted, r.Untrusted) && !r.Recompared { // the plan rests on a trust that has proved wrong
+			r.Plan, r.Untrusted, r.Recompared = reconcile.Plan{}, untrusted, true
+			return nil
+		}
+		if err := r.recordPlan(ctx); err != nil {
+			return err
+		}
+	}
+	if r.Stage = applying; r.in.DryRun || r.Plan.Due == 0 {
+		r.Stage = finished
+	}
+	return nil
+}
+
+func (r *reconciliation) recordPlan(ctx workflow.Context) error {
+	if r.Plan.Products == 0 { // it has learnt nothing
+		return nil
+	}
+	record := activities.PlanRecord{RunID: r.RunID, Plan: r.Plan}
+	record.Findings.Untrusted, record.Findings.NotCarried = r.Untrusted, r.Plan.NotCarried
+	record.Findings.FromOne = !r.Pages.Place.FromZero
+	return workflow.ExecuteActivity(patientStep(ctx, "The plan: "+r.Plan.Total().String()), exports.RecordPlan, record).Get(ctx, nil)
+}
