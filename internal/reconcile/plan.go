@@ -1,5 +1,7 @@
 package reconcile
 
+import "joorsync/internal/catalog"
+
 // Plan is what comparing found, before anything was written.
 type Plan struct {
 	Products int `json:"products"` // that were compared
@@ -40,8 +42,10 @@ func (p *Plan) Add(more Plan) {
 }
 
 func (p *Plan) learn(trust Trust, notCarried []string) {
-	for part, agreement := range trust { //workflowcheck:ignore // sums do not depend on the order
-		p.Trust.add(part, agreement)
+	for part := range catalog.NumParts {
+		if agreement, counted := trust[part.String()]; counted {
+			p.Trust.add(part.String(), agreement)
+		}
 	}
 	if len(notCarried) > 0 {
 		p.NotCarried = union(p.NotCarried, notCarried, maxNotCarried)
