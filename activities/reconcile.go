@@ -31,11 +31,10 @@ type Exports struct {
 
 // RunRequest says what a run is for.
 type RunRequest struct {
-	Account     string   `json:"account"`
-	ProductIDs  []string `json:"product_ids,omitempty"`
-	DryRun      bool     `json:"dry_run,omitempty"`
-	FileID      string   `json:"file_id,omitempty"`
-	ExecutionID string   `json:"first_run_id"` // Temporal's, which outlasts continue-as-new
+	Account    string   `json:"account"`
+	ProductIDs []string `json:"product_ids,omitempty"`
+	DryRun     bool     `json:"dry_run,omitempty"`
+	FileID     string   `json:"file_id,omitempty"`
 }
 
 // Begun is a run that has its turn.
@@ -49,6 +48,7 @@ type Begun struct {
 // BeginRun opens a run, and fails retryably while the account has another
 // whose workflow is alive. A second call finds the same run.
 func (a *Exports) BeginRun(ctx context.Context, in RunRequest) (begun Begun, err error) {
+	execution := activity.GetInfo(ctx).WorkflowExecution
 	account, err := a.JOOR.knownAccount(ctx, in.Account)
 	if err == nil && in.FileID == "" {
 		err = account.Require(config.Export)
@@ -61,7 +61,7 @@ func (a *Exports) BeginRun(ctx context.Context, in RunRequest) (begun Begun, err
 	for err == nil && begun.RunID == 0 {
 		var open *store.Run
 		open, err = a.Store.BeginRun(ctx, store.Run{
-			Account: in.Account, WorkflowID: activity.GetInfo(ctx).WorkflowExecution.ID, ExecutionID: in.ExecutionID,
+			Account: in.Account, WorkflowID: execution.ID, ExecutionID: execution.RunID,
 			ProductIDs: slices.Compact(slices.Sorted(slices.Values(in.ProductIDs))), FileID: in.FileID, DryRun: in.DryRun,
 			BeganAt: catalog.Arrival(time.Now()),
 		})
@@ -69,7 +69,7 @@ func (a *Exports) BeginRun(ctx context.Context, in RunRequest) (begun Begun, err
 		case err != nil:
 		case open == nil:
 			err = errors.New("another reconciliation has just ended")
-		case open.ExecutionID == in.ExecutionID:
+		case open.ExecutionID == execution.RunID:
 			begun.RunID, begun.BeganAt = open.ID, open.BeganAt.UTC()
 			begun.Earlier, err = a.Store.LastFindings(ctx, in.Account)
 		default:
@@ -81,13 +81,17 @@ func (a *Exports) BeginRun(ctx context.Context, in RunRequest) (begun Begun, err
 
 // endIfDead frees the turn of a run whose workflow could not, such as a terminated one.
 func (a *Exports) endIfDead(ctx context.Context, run *store.Run) error {
-	described, err := activity.GetClient(ctx).DescribeWorkflowExecution(ctx, run.WorkflowID, "")
-	if _, gone := errors.AsType[*serviceerror.NotFound](err); err != nil && !gone {
-		return err
+	// The workflow may have continued as new, or its ID may have passed to another.
+	began, beganErr := activity.GetClient(ctx).DescribeWorkflowExecution(ctx, run.WorkflowID, run.ExecutionID)
+	described, latestErr := activity.GetClient(ctx).DescribeWorkflowExecution(ctx, run.WorkflowID, "")
+	for _, err := range []error{beganErr, latestErr} {
+		if _, gone := errors.AsType[*serviceerror.NotFound](err); err != nil && !gone {
+			return err
+		}
 	}
 	latest := described.GetWorkflowExecutionInfo()
 	alive := latest.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING || latest.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW
-	if alive && latest.GetFirstRunId() == run.ExecutionID {
+	if alive && latest.GetFirstRunId() == began.GetWorkflowExecutionInfo().GetFirstRunId() {
 		return temporal.NewApplicationErrorWithOptions("waiting for "+run.WorkflowID+" to end", "Waiting",
 			temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
 	}

@@ -16,6 +16,7 @@ import (
 )
 
 // The test's own worker leaves a history as version 0.1.0 did, with ReadExport pending.
+// Its record is as the migration leaves it.
 func TestAReconciliationThatTheReleasedVersionLeftOpenStartsAgain(t *testing.T) {
 	t.Parallel()
 	r := newReconcileRig(t)
@@ -35,6 +36,10 @@ func TestAReconciliationThatTheReleasedVersionLeftOpenStartsAgain(t *testing.T) 
 	run := r.start("left open", `{"account": "default"}`)
 	r.awaitRetry(run.GetID(), "ReadExport")
 	released.Stop()
+	_, err := r.DB.Exec(t.Context(), `
+		INSERT INTO joor.reconcile_runs (account, workflow_id, execution_id, file_id, dry_run, began_at, ended_at, failure)
+		VALUES ('default', $1, $2, '', false, now(), now(), 'it was ended by an upgrade')`, run.GetID(), run.GetRunID())
+	require.NoError(t, err)
 
 	r.serve.Start()
 	require.Equal(t, []string{"100001"}, r.finish(run).RepairedIDs)

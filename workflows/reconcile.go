@@ -37,7 +37,7 @@ func Reconcile(ctx workflow.Context, in ReconcileInput) (reconcile.Result, error
 	}
 
 	r := &reconciliation{in: in, runState: in.Continued}
-	if r.runState == nil {
+	if r.runState == nil || workflow.GetInfo(ctx).ContinuedExecutionRunID == "" { // a person may have copied a later run's input
 		if err := r.begin(ctx); err != nil {
 			return reconcile.Result{}, err
 		}
@@ -122,7 +122,7 @@ func (r *reconciliation) begin(ctx workflow.Context) error {
 	in := r.in
 	r.runState = &runState{Stage: reading}
 	err := workflow.ExecuteActivity(waiting, exports.BeginRun, activities.RunRequest{
-		Account: in.Account, ProductIDs: in.ProductIDs, DryRun: in.DryRun, FileID: in.FileID, ExecutionID: workflow.GetInfo(ctx).FirstRunID,
+		Account: in.Account, ProductIDs: in.ProductIDs, DryRun: in.DryRun, FileID: in.FileID,
 	}).Get(ctx, &r.Begun)
 
 	r.ReadUntil, r.Untrusted = workflow.Now(ctx).Add(maxReconcileTime), r.Earlier.Untrusted
@@ -157,10 +157,11 @@ func (r *reconciliation) end(ctx workflow.Context, stopped error) (reconcile.Res
 }
 
 // patientStep is for a step that heartbeats. Temporal does its waiting: for
-// credits, for a job, and through an outage of up to an hour.
+// credits, for a job, and through an outage of up to an hour. The summary must
+// hold no text from outside: the UI's timeline would show its Markdown escapes.
 func patientStep(ctx workflow.Context, summary string) workflow.Context {
 	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		Summary:                Markdown(summary),
+		Summary:                summary,
 		ScheduleToCloseTimeout: 70 * time.Minute,
 		HeartbeatTimeout:       10 * time.Second,
 		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: activities.MaxExportBackOff},

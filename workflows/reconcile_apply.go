@@ -12,7 +12,7 @@ import (
 func (r *reconciliation) apply(ctx workflow.Context) error {
 	var applied activities.Applied
 	done, total := r.Written.Products, r.Plan.Due
-	summary := fmt.Sprintf("Write to the mirror, after %d of %d products", done, total)
+	summary := fmt.Sprintf("Write to the mirror (%d of %d done so far)", done, total)
 	if err := workflow.ExecuteActivity(patientStep(ctx, summary), exports.Apply, r.stretch(done, total)).Get(ctx, &applied); err != nil {
 		return err
 	}

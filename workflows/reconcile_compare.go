@@ -28,7 +28,7 @@ func (r *reconciliation) stretch(done, total int) activities.Stretch {
 func (r *reconciliation) compare(ctx workflow.Context) error {
 	var compared activities.Compared
 	done, total := r.Plan.Products, r.Checked.ToCompare
-	summary := fmt.Sprintf("Compare with the mirror, after %d of %d products", done, total)
+	summary := fmt.Sprintf("Compare with the mirror (%d of %d done so far)", done, total)
 	if err := workflow.ExecuteActivity(patientStep(ctx, summary), exports.Compare, r.stretch(done, total)).Get(ctx, &compared); err != nil {
 		return err
 	}

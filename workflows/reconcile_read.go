@@ -106,7 +106,7 @@ func (r *reconciliation) ask(ctx workflow.Context, question activities.Question)
 	came := map[string]bool{}
 	for !request.Place.Ended && len(came) < len(question.ProductIDs) {
 		var page activities.Page
-		summary := fmt.Sprintf("Ask for %d products by ID: read %s", len(question.ProductIDs), request.Place.NextInWords())
+		summary := fmt.Sprintf("Ask by ID for %s: read %s", reconcile.Some(len(question.ProductIDs), "product"), request.Place.NextInWords())
 		if err := workflow.ExecuteActivity(patientStep(ctx, summary), exports.ReadPage, request).Get(ctx, &page); err != nil {
 			return all, "", err
 		}

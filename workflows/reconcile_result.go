@@ -43,7 +43,7 @@ func (r *reconciliation) result() reconcile.Result {
 func (r *reconciliation) details() string {
 	lines := []string{
 		"Now: " + string(r.Stage),
-		fmt.Sprintf("Read: %d rows in %d pages", r.Evidence.Rows, r.Evidence.Pages),
+		fmt.Sprintf("Read: %s in %s", reconcile.Some(r.Evidence.Rows, "row"), reconcile.Some(r.Evidence.Pages, "page")),
 	}
 	if r.Checked.Ending != "" {
 		lines = append(lines, fmt.Sprintf("Check: %s, because %s", r.Checked.Ending, strings.Join(r.Checked.Evidence, ", and ")))

@@ -127,7 +127,9 @@ func (s *script) run(t *testing.T, in workflows.ReconcileInput) error {
 		s.env = newEnvironment()
 		s.env.SetStartTime(now)
 		s.env.RegisterActivity(&steps{s})
-		s.histories++
+		if s.histories++; s.histories > 1 {
+			s.env.SetContinuedExecutionRunID("the one before")
+		}
 		s.env.ExecuteWorkflow(workflows.Reconcile, in)
 		continued, ok := errors.AsType[*workflow.ContinueAsNewError](s.env.GetWorkflowError())
 		if !ok {

@@ -53,6 +53,15 @@ func TestALongRunContinuesAsNewAndLosesNothing(t *testing.T) {
 	}
 }
 
+func TestAnInputCopiedFromAContinuedRunStartsFromTheBeginning(t *testing.T) {
+	t.Parallel()
+	var in workflows.ReconcileInput
+	require.NoError(t, in.UnmarshalJSON([]byte(`{"continued": {"run": 3, "stage": "applying"}}`)))
+	s := &script{pages: 1}
+	require.NoError(t, s.run(t, in))
+	require.Equal(t, []string{"BeginRun", "ReadPage"}, s.steps[:2])
+}
+
 func TestAnOutageOfUpToAnHourIsWaitedOutInTheSameRun(t *testing.T) {
 	t.Parallel()
 	for outage, want := range map[time.Duration]reconcile.Ending{time.Hour: reconcile.Complete, 2 * time.Hour: reconcile.Unfinished} {

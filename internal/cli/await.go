@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -62,38 +63,33 @@ func (m *meter) show(p store.Progress) {
 	case p.Step == "":
 	case m.terminal:
 		m.draw(p)
-	case p == m.last:
-	case p.Total > 0:
-		m.e.notef("%s: %d of %d\n", p.Step, p.Done, p.Total)
-	case p.Done > 0:
-		m.e.notef("%s: %d\n", p.Step, p.Done)
-	default:
-		m.e.notef("%s\n", p.Step)
+	case p != m.last:
+		m.e.notef("%s\n", inWords(p))
 	}
 	m.last = p
 }
 
 func (m *meter) draw(p store.Progress) {
-	if m.bar == nil || p.Step != m.last.Step || p.Total != m.last.Total || (p.Done > 0) != (m.last.Done > 0) {
+	if m.bar == nil || p.Step != m.last.Step || p.Total != m.last.Total {
 		m.clear()
-		total := p.Total
-		options := []progressbar.Option{
-			progressbar.OptionSetWriter(m.e.stderr), progressbar.OptionSetDescription(printable(p.Step)), progressbar.OptionSetWidth(30),
-			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionSetSpinnerChangeInterval(0),
-		}
-		if total == 0 {
-			total = -1 // a spinner
-		}
-		if p.Done+p.Total > 0 {
-			options = append(options, progressbar.OptionShowCount())
-		}
-		m.bar = progressbar.NewOptions(total, options...)
+		const spinner = -1
+		m.bar = progressbar.NewOptions(cmp.Or(p.Total, spinner), progressbar.OptionSetWriter(m.e.stderr), progressbar.OptionSetWidth(30),
+			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionSetSpinnerChangeInterval(0))
 	}
 	if p.Total > 0 {
-		p.Done = min(p.Done, p.Total) // an export may state too few
+		_ = m.bar.Set(min(p.Done, p.Total-1)) // a full bar is drawn no more, and an export may state too few
 	}
-	_ = m.bar.Set(p.Done) // it fails only if the terminal has gone
-	_ = m.bar.RenderBlank()
+	m.bar.Describe(printable(inWords(p)))
+}
+
+func inWords(p store.Progress) string {
+	switch {
+	case p.Total > 0:
+		return fmt.Sprintf("%s: %d of %d", p.Step, p.Done, p.Total)
+	case p.Done > 0:
+		return fmt.Sprintf("%s: %d", p.Step, p.Done)
+	}
+	return p.Step
 }
 
 func (m *meter) clear() {

@@ -29,6 +29,14 @@ func (r *Row) Bad() BadRow {
 	return BadRow{Page: r.Page, Position: r.Position, ProductID: r.ProductID, Reason: r.Fault}
 }
 
+// Bytes is the size of the row's content.
+func (r *Row) Bytes() (n int) {
+	for _, content := range r.Content {
+		n += len(content.JSON)
+	}
+	return n
+}
+
 // BestRows chooses one row for each product that an export has more than once:
 // the newer version, and then the later reply. The zero value is ready to use.
 type BestRows struct{ byProduct map[string]Row }

@@ -138,14 +138,14 @@ func (e Evidence) against() (reasons []string) {
 		return reasons
 	}
 
-	note(e.TooManyRecalled(), "its %d pages lacked %d products that it has when asked by ID", e.Pages, e.Recalled)
+	note(e.TooManyRecalled(), "its %s lacked %d products that it has when asked by ID", Some(e.Pages, "page"), e.Recalled)
 	if e.SomeProducts && e.Filter != FilterIgnored {
 		note(e.Filter != FilterWorks, "asked by ID, it did not give even the products that it is known to have")
 		return reasons
 	}
 	// An export that filters has been asked for each of these. A few may be too new for it.
 	note(e.LacksListed > 0 && (e.Filter != FilterWorks || many(e.LacksListed, e.Products+e.LacksListed)),
-		"it lacks %d products that GET /products lists", e.LacksListed)
+		"it lacks %s that GET /products lists", Some(e.LacksListed, "product"))
 	note(!e.SomeProducts && e.Filter != FilterWorks && e.Listed == 0 && many(e.LacksOurs, e.LiveProducts),
 		"it lacks %d of our %d products, and neither it nor GET /products can be asked about them", e.LacksOurs, e.LiveProducts)
 	note(e.Pages == 1 && e.Rows == ListLimit && e.Total == 0 && e.Listed <= ListLimit,
@@ -157,18 +157,28 @@ func (e Evidence) inFavour() []string {
 	if e.SomeProducts && e.Filter == FilterWorks {
 		return []string{"the export answered for each product by its ID"}
 	}
-	reasons := []string{fmt.Sprintf("the export ended after %d pages, and promised no more", e.Pages)}
+	reasons := []string{fmt.Sprintf("the export ended after %s, and promised no more", Some(e.Pages, "page"))}
 	if e.Total > 0 {
 		reasons = append(reasons, fmt.Sprintf("it has the total of %d that it states", e.Total))
 	}
-	if e.Filter == FilterWorks {
+	if e.Recalled > 0 {
 		reasons = append(reasons, fmt.Sprintf("asked by ID for what its pages lacked, it had %d more, which shifting pages explain", e.Recalled))
+	} else if e.Filter == FilterWorks {
+		reasons = append(reasons, "asked by ID for what its pages lacked, it had none of that")
 	}
 	switch {
 	case e.LacksListed > 0:
-		reasons = append(reasons, fmt.Sprintf("it lacks %d products that GET /products lists, even by ID: they may be too new for it", e.LacksListed))
+		reasons = append(reasons, fmt.Sprintf("it lacks only %s that GET /products lists, which may be too new for it", Some(e.LacksListed, "product")))
 	case e.Listed > 0:
 		reasons = append(reasons, fmt.Sprintf("it has all %d products that GET /products lists", e.Listed))
 	}
 	return reasons
+}
+
+// Some writes a count and its noun.
+func Some(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -30,7 +30,7 @@ func TestWhetherAnExportIsWhole(t *testing.T) {
 		{func(e *evidence) { e.Filter, e.Recalled = works, 4 }, reconcile.Complete, "shifting pages"},
 		{func(e *evidence) { e.Filter, e.Recalled = works, 5 }, reconcile.Partial, "lacked 5"},
 		{func(e *evidence) { e.Filter, e.Recalled, e.Pages = works, 101, 2000 }, reconcile.Partial, "lacked 101"},
-		{func(e *evidence) { e.Filter, e.LacksListed = ignored, 1 }, reconcile.Partial, "lacks 1 products"},
+		{func(e *evidence) { e.Filter, e.LacksListed = ignored, 1 }, reconcile.Partial, "lacks 1 product that"},
 		{func(e *evidence) { e.Filter, e.LacksListed = works, 30 }, reconcile.Complete, "too new"},
 		{func(e *evidence) { e.Filter, e.LacksListed = works, 250 }, reconcile.Partial, "lacks 250"},
 		{func(e *evidence) { e.Filter, e.LacksOurs = ignored, 100 }, reconcile.Complete, "GET /products"},

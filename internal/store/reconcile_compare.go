@@ -51,8 +51,8 @@ func readBatch(ctx context.Context, db rowSource, run *Run, id int64) (batch, er
 	rows, _ := db.Query(ctx, `SELECT product_ids, due, rows FROM joor.export_batches WHERE export_id = $1 AND id = $2`, run.exportID(), id)
 	return pgx.CollectOneRow(rows, func(row pgx.CollectableRow) (b batch, err error) {
 		var packed pgtype.DriverBytes
-		if err = row.Scan(&b.productIDs, &b.due, &packed); err == nil {
-			b.rows, err = unpackRows(packed)
+		if err = row.Scan(&b.productIDs, &b.due, &packed); err == nil && packed != nil {
+			b.rows, err = unpackRows(packed, len(b.productIDs))
 		}
 		return b, err
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/klauspost/compress/s2"
+	"golang.org/x/sync/errgroup"
 
 	"joorsync/internal/reconcile"
 )
@@ -21,11 +22,17 @@ const (
 	stagedBytes    = 4 << 20
 )
 
-// Stager puts the rows of an export where any worker can compare them.
+// Stager puts the rows of an export where any worker can compare them. It stores
+// one batch while its caller reads the next.
 type Stager struct {
 	store    *Store
 	exportID string
+	next     *newBatch
+	storing  errgroup.Group
+}
 
+// newBatch is the rows that a Stager has not stored yet, and what they tell of the export.
+type newBatch struct {
 	rows   []reconcile.Row
 	bytes  int
 	survey reconcile.Survey
@@ -33,48 +40,63 @@ type Stager struct {
 }
 
 // Stager returns a Stager for more rows of an open run.
-func (s *Store) Stager(run *Run) *Stager { return &Stager{store: s, exportID: run.exportID()} }
+func (s *Store) Stager(run *Run) *Stager { return s.stager(run.exportID()) }
+
+func (s *Store) stager(exportID string) *Stager {
+	return &Stager{store: s, exportID: exportID, next: &newBatch{}}
+}
 
 // Survey notes what a row tells of the export, whether or not the row is wanted.
 func (st *Stager) Survey(row *reconcile.Row) {
-	st.survey.Add(row.Event)
-	if row.Version.After(st.newest) {
-		st.newest = row.Version
+	st.next.survey.Add(row.Event)
+	if row.Version.After(st.next.newest) {
+		st.next.newest = row.Version
 	}
 }
 
 // Add stages a row, by the next Flush at the latest.
 func (st *Stager) Add(ctx context.Context, row reconcile.Row) error {
-	st.rows = append(st.rows, row)
-	for _, content := range row.Content {
-		st.bytes += len(content.JSON)
-	}
-	if len(st.rows) < stagedProducts && st.bytes < stagedBytes {
+	b := st.next
+	b.rows, b.bytes = append(b.rows, row), b.bytes+row.Bytes()
+	if len(b.rows) < stagedProducts && b.bytes < stagedBytes {
 		return nil
 	}
-	return st.Flush(ctx)
+	return st.beginBatch(ctx)
 }
 
-// Flush stores the rows added so far as one batch.
+// Flush returns once all the rows added so far are stored.
 func (st *Stager) Flush(ctx context.Context) error {
-	if len(st.rows) == 0 && st.newest.IsZero() {
-		return nil
+	if err := st.beginBatch(ctx); err != nil {
+		return err
 	}
-	err := pgx.BeginFunc(ctx, st.store.pool, func(tx pgx.Tx) error {
+	return st.storing.Wait()
+}
+
+func (st *Stager) beginBatch(ctx context.Context) error {
+	if err := st.storing.Wait(); err != nil {
+		return err
+	}
+	full := st.next
+	if st.next = (&newBatch{}); len(full.rows) > 0 || !full.newest.IsZero() {
+		st.storing.Go(func() error { return whileStaged("stage the export's rows", st.storeBatch(ctx, full)) })
+	}
+	return nil
+}
+
+func (st *Stager) storeBatch(ctx context.Context, b *newBatch) error {
+	return pgx.BeginFunc(ctx, st.store.pool, func(tx pgx.Tx) error {
 		var earlier reconcile.Field
 		if err := tx.QueryRow(ctx, `SELECT fields FROM joor.exports WHERE id = $1 FOR UPDATE`, st.exportID).Scan(&earlier); err != nil {
 			return err
 		}
-		st.survey.Merge(&earlier)
+		b.survey.Merge(&earlier)
 		var writes pgx.Batch
-		writes.Queue(`UPDATE joor.exports SET fields = $2, newest = greatest(newest, $3) WHERE id = $1`, st.exportID, st.survey.Root, orNull(st.newest))
-		if len(st.rows) > 0 {
-			writes.Queue(`INSERT INTO joor.export_batches (export_id, product_ids, rows) VALUES ($1, $2, $3)`, st.exportID, idsOf(st.rows), packRows(st.rows))
+		writes.Queue(`UPDATE joor.exports SET fields = $2, newest = greatest(newest, $3) WHERE id = $1`, st.exportID, b.survey.Root, orNull(b.newest))
+		if len(b.rows) > 0 {
+			writes.Queue(`INSERT INTO joor.export_batches (export_id, product_ids, rows) VALUES ($1, $2, $3)`, st.exportID, idsOf(b.rows), packRows(b.rows))
 		}
 		return tx.SendBatch(ctx, &writes).Close()
 	})
-	*st = Stager{store: st.store, exportID: st.exportID}
-	return whileStaged("stage the export's rows", err)
 }
 
 // whileStaged wraps the error of a step that needs its export to be there still.
@@ -96,21 +118,29 @@ func idsOf(rows []reconcile.Row) []string {
 	return ids
 }
 
+// packRows encodes row by row, so that it never holds the batch twice.
 func packRows(rows []reconcile.Row) []byte {
-	var plain bytes.Buffer
-	_ = gob.NewEncoder(&plain).Encode(rows) // a Row is plain data, and a Buffer does not fail
-	return s2.Encode(nil, plain.Bytes())
+	var packed bytes.Buffer
+	compressor := s2.NewWriter(&packed, s2.WriterConcurrency(1), s2.WriterBlockSize(packedBlock))
+	encoder := gob.NewEncoder(compressor)
+	for i := range rows {
+		_ = encoder.Encode(&rows[i]) // a Row is plain data, and a Buffer does not fail
+	}
+	_ = compressor.Close()
+	return packed.Bytes()
 }
 
-func unpackRows(packed []byte) (rows []reconcile.Row, err error) {
-	if packed == nil {
-		return nil, nil
+const packedBlock = 64 << 10
+
+func unpackRows(packed []byte, count int) ([]reconcile.Row, error) {
+	rows := make([]reconcile.Row, count)
+	decoder := gob.NewDecoder(s2.NewReader(bytes.NewReader(packed), s2.ReaderMaxBlockSize(packedBlock)))
+	for i := range rows {
+		if err := decoder.Decode(&rows[i]); err != nil {
+			return nil, err
+		}
 	}
-	plain, err := s2.Decode(nil, packed)
-	if err == nil {
-		err = gob.NewDecoder(bytes.NewReader(plain)).Decode(&rows)
-	}
-	return rows, err
+	return rows, nil
 }
 
 // StagedFile is what the command found in a saved export.
@@ -126,7 +156,7 @@ func (s *Store) StageFile(ctx context.Context, read func(*Stager) (StagedFile, e
 	if _, err := s.pool.Exec(ctx, `INSERT INTO joor.exports (id) VALUES ($1)`, id); err != nil {
 		return "", fmt.Errorf("stage the file: %w", err)
 	}
-	stager := &Stager{store: s, exportID: id}
+	stager := s.stager(id)
 	file, err := read(stager)
 	if err == nil {
 		err = stager.Flush(ctx)

@@ -18,7 +18,7 @@ type Run struct {
 	ID          int64
 	Account     string
 	WorkflowID  string
-	ExecutionID string   // Temporal's ID of the workflow's first run
+	ExecutionID string   // Temporal's ID of the workflow run in which it began
 	ProductIDs  []string // nil for the whole catalog
 	FileID      string   // empty for JOOR's API
 	DryRun      bool
