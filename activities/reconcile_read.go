@@ -77,6 +77,9 @@ func (a *Exports) ReadPage(ctx context.Context, in PageRequest) (page Page, err 
 			}
 			return rows.take(ctx, row)
 		})
+		if unstaged := rows.stager.Flush(ctx); unstaged != nil { // the rows of a page that broke off repair too
+			return unstaged
+		}
 		if page.Unasked = errors.Is(err, errUnasked); page.Unasked {
 			page = Page{Unasked: true}
 			return nil
@@ -89,7 +92,7 @@ func (a *Exports) ReadPage(ctx context.Context, in PageRequest) (page Page, err 
 		}
 		page.Pages, page.Came = page.Place.Pages-in.Place.Pages, slices.Sorted(maps.Keys(came))
 		page.Total, page.Unmet = page.Place.Total, page.Place.Unmet
-		return rows.stager.Flush(ctx)
+		return nil
 	})
 	return page, err
 }

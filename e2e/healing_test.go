@@ -58,7 +58,7 @@ func (r *healingRun) heal() {
 	r.sendChanges()
 	sent := time.Now()
 	if r.style.Lag > 0 {
-		r.awaitDailyRun()
+		r.reconcileInsideAndAfterTheLag()
 	}
 	r.awaitRight()
 	healed := time.Now()
@@ -93,8 +93,8 @@ func (r *healingRun) heal() {
 }
 
 func newHealingRun(t *testing.T, seed uint64) *healingRun {
-	r := &healingRun{t: t, lag: time.Duration(max(3, *healingProducts/1000)) * time.Second}
-	r.style = joorsim.RandomExportStyle(seed, r.lag*2/3)
+	r := &healingRun{t: t, lag: time.Duration(max(4, *healingProducts/1000)) * time.Second}
+	r.style = joorsim.RandomExportStyle(seed, r.lag*3/4)
 	r.sim = joorsim.New(joorsim.Options{
 		Seed: seed, Products: *healingProducts, ReplayLimit: math.MaxInt, Export: r.style, PageSize: *healingProducts/4 + 20, Credits: 1000,
 	})
@@ -125,9 +125,11 @@ func (r *healingRun) reconcile(dryRun bool) (result reconcile.Result) {
 	return result
 }
 
-// awaitDailyRun stands in for the schedule. A lagging row can agree with the wrong
-// side of a tie, which only a run after the lag finds out.
-func (r *healingRun) awaitDailyRun() {
+// reconcileInsideAndAfterTheLag stands in for two daily runs. The first meets the
+// export at its stalest. The second is needed because a lagging row can agree with
+// the wrong side of a tie.
+func (r *healingRun) reconcileInsideAndAfterTheLag() {
+	r.reconcile(false)
 	time.Sleep(r.lag)
 	require.Equal(r.t, reconcile.Complete, r.reconcile(false).Ending)
 }
