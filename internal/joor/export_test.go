@@ -286,8 +286,17 @@ func TestATrialFindsTheLinesThatReadTheWholeExport(t *testing.T) {
 		})
 	}
 
+	// GET /products stops short of this first page, so nothing tells of a second.
+	longPage := make([]int, 4000)
+	for i := range longPage {
+		longPage[i] = i
+	}
+	trial, err := newFake(t, nil, replies{"skip=4000": lines(-1), "*": lines(longPage...)}.ServeHTTP).client.TryExport(t.Context(), 4000)
+	require.NoError(t, err)
+	require.Equal(t, []string{"JOOR_EXPORT_PAGING=offset", "JOOR_FIELDS=offset=skip"}, trial.Set)
+
 	f := newFake(t, nil, replies{"*": enveloped(`,"has_more":true,"next":"c"`, 1)}.ServeHTTP)
-	trial, err := f.client.TryExport(t.Context(), 0)
+	trial, err = f.client.TryExport(t.Context(), 0)
 	require.NoError(t, err)
 	require.Contains(t, trial.Unmet, "has_more")
 	require.Empty(t, trial.Set)

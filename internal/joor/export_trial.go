@@ -28,6 +28,8 @@ type Trial struct {
 const (
 	trialRows     = 20     // that a Trial keeps
 	trialPageRows = 50_000 // after which it does not wait for the end of a page
+
+	trialListLimit = 3600 // a little under where GET /products is said to stop
 )
 
 // TryExport reads the start of the export. Where the settings do not fit it, it
@@ -209,6 +211,8 @@ func (t *trial) findPaging(ctx context.Context, listed int) error {
 		t.unmet = "its reply states a total that is more than its rows"
 	case t.at.Rows > 0 && t.at.Rows < listed:
 		t.unmet = "GET /products lists more products than it has"
+	case listed >= trialListLimit && err == nil: // GET /products may have been cut off, so only trying can tell
+		t.found = "it has one page"
 	default:
 		t.found = "it has one page"
 		return err
