@@ -48,9 +48,9 @@ linters:
         joor:
           files: ["**/internal/joor/*.go", "!$test"]
           list-mode: lax
-          allow: [joorsync/internal/catalog, joorsync/internal/config]
+          allow: [joorsync/internal/catalog, joorsync/internal/reconcile, joorsync/internal/config]
           deny:
-            - {pkg: joorsync/, desc: the adapter knows only the catalog and the settings}
+            - {pkg: joorsync/, desc: the adapter knows only the rules and the settings}
             - {pkg: go.temporal.io, desc: the adapter knows nothing of Temporal}
         ingress:
           files: ["**/ingress/*.go", "!$test"]

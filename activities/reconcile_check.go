@@ -79,6 +79,19 @@ func (a *Exports) ListProducts(ctx context.Context, runID int64) (listing Listin
 	return listing, err
 }
 
+// FindOtherPaging asks for an export's second page in the other usual ways. It
+// returns the lines to set for a way that gives more products. It only reads.
+func (a *Exports) FindOtherPaging(ctx context.Context, in PageRequest) (lines []string, err error) {
+	err = a.step(ctx, in.RunID, checking, func(run *store.Run) error {
+		client, err := a.JOOR.Client(run.Account)
+		if err == nil {
+			lines, err = client.FindOtherPaging(ctx, in.Place)
+		}
+		return err
+	})
+	return lines, err
+}
+
 // AskLiveAPI asks GET /products about the next products that exist on only one
 // side, and notes the answer. Safe to call twice.
 func (a *Exports) AskLiveAPI(ctx context.Context, in Search) (listing Listing, err error) {
@@ -98,7 +111,7 @@ func (a *Exports) AskLiveAPI(ctx context.Context, in Search) (listing Listing, e
 		listed, unlisted := splitBy(setOf(reply), q.ProductIDs)
 		controls, _ := splitBy(setOf(reply), q.Controls)
 		answer := reconcile.Answer{Asked: len(q.ProductIDs), Came: len(listed), Controls: len(q.Controls), ControlsCame: len(controls)}
-		if !answer.IsBelieved() || len(reply) > reconcile.ListLimit*9/10 { // it ignores the filter, and may be cut off
+		if !answer.IsBelieved() || reconcile.MayBeCutOff(len(reply)) { // it ignores the filter
 			unlisted = nil
 		}
 		if listing = (Listing{Listed: len(listed), Unlisted: len(unlisted)}); q.More {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -80,6 +81,23 @@ func TestALargeExportWithoutPagesIsComplete(t *testing.T) {
 	r.sim.Lose(r.sim.Delete("104500"))
 	require.EqualValues(t, "complete", r.reconcile(0).Ending)
 	require.Equal(t, []string{"104500 missing"}, r.discrepancies())
+}
+
+// Nothing but trying can tell here: the mirror is empty, and the first page has all that GET /products lists.
+func TestABackfillDoesNotTakeALongFirstPageForTheWholeExport(t *testing.T) {
+	t.Parallel()
+	r := newRigOf(t, joorsim.Options{Products: 4300, PageSize: 4200, ProductSize: func(int) int { return 1000 }})
+	r.emptyMirror()
+	r.sim.SetExport(joorsim.ExportStyle{Paging: joorsim.ByOffset})
+	result := r.reconcile(1)
+	require.EqualValues(t, "maybe cut short", result.Ending)
+	require.Equal(t, 4200, result.Created)
+	lines := []string{"JOOR_EXPORT_PAGING=offset", "JOOR_FIELDS=offset=skip"}
+	require.Contains(t, result.Evidence[0], strings.Join(lines, " and "))
+
+	r.restartWith(lines...)
+	require.EqualValues(t, "complete", r.reconcile(0).Ending)
+	r.requireEqual()
 }
 
 // The workflow's own tests wait out a whole hour.

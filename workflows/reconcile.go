@@ -61,6 +61,7 @@ type stage string
 const (
 	reading    stage = "reading"
 	listing    stage = "listing JOOR's products"
+	tryingWays stage = "trying other ways of paging"
 	askingByID stage = "asking the export by ID"
 	checking   stage = "checking"
 	confirming stage = "asking the live API"
@@ -76,6 +77,8 @@ func (r *reconciliation) step(ctx workflow.Context) error {
 		return r.readPage(ctx)
 	case listing:
 		return r.listProducts(ctx)
+	case tryingWays:
+		return r.tryOtherPaging(ctx)
 	case askingByID:
 		return r.askByID(ctx)
 	case checking:

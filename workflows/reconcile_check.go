@@ -3,6 +3,7 @@ package workflows
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
@@ -26,7 +27,24 @@ func (r *reconciliation) listProducts(ctx workflow.Context) error {
 	var listing activities.Listing
 	err := workflow.ExecuteActivity(patientStep(ctx, "Ask GET /products which products JOOR has"), exports.ListProducts, r.RunID).Get(ctx, &listing)
 	r.Stage, r.Evidence.Listed, r.NoLiveAPI = askingByID, listing.Listed, err != nil
+	if r.Evidence.MayHaveSecondPage() && !r.Pages.Place.IsDownload() {
+		r.Stage = tryingWays
+	}
 	return r.goOnWithout("GET /products", err)
+}
+
+// tryOtherPaging finds out whether an export's only page has a second after all.
+func (r *reconciliation) tryOtherPaging(ctx workflow.Context) error {
+	var lines []string
+	request := activities.PageRequest{RunID: r.RunID, Place: r.Pages.Place}
+	err := workflow.ExecuteActivity(patientStep(ctx, "Ask for a second page in other ways"), exports.FindOtherPaging, request).Get(ctx, &lines)
+	if err != nil {
+		return r.stopReading(err)
+	}
+	if r.Stage = askingByID; lines != nil {
+		r.Evidence.Unmet = "it has a second page, which a run reads only with " + strings.Join(lines, " and ")
+	}
+	return nil
 }
 
 // goOnWithout notes a failed call that the run can do without.

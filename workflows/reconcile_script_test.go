@@ -1,6 +1,7 @@
 package workflows_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -30,10 +31,13 @@ type script struct {
 	pages   int
 	file    *store.StagedFile
 	earlier store.Findings
+	listed  int
 	lacking []string
 	trust   reconcile.Trust
 	byID    func(activities.PageRequest) activities.Page
 	fail    func(step string) error
+
+	otherPaging []string
 
 	env       *testsuite.TestWorkflowEnvironment
 	began     time.Time
@@ -71,7 +75,11 @@ func (a steps) ReadPage(ctx context.Context, in activities.PageRequest) (activit
 }
 
 func (a steps) ListProducts(ctx context.Context, _ int64) (activities.Listing, error) {
-	return activities.Listing{Listed: 10}, a.s.note(ctx)
+	return activities.Listing{Listed: cmp.Or(a.s.listed, 10)}, a.s.note(ctx)
+}
+
+func (a steps) FindOtherPaging(ctx context.Context, _ activities.PageRequest) ([]string, error) {
+	return a.s.otherPaging, a.s.note(ctx)
 }
 
 func (a steps) FindLacking(ctx context.Context, in activities.Search) (q activities.Question, _ error) {

@@ -103,6 +103,25 @@ func TestARunDoesWithoutTheLiveAPI(t *testing.T) {
 	require.Equal(t, []string{"Could not ask GET /products: 403"}, s.ended.Notes)
 }
 
+func TestAnOnlyPageIsWholeOnceNoOtherWayGivesASecond(t *testing.T) {
+	t.Parallel()
+	lines, down := []string{"JOOR_EXPORT_PAGING=offset"}, activities.Final(errors.New("502"))
+	for name, c := range map[string]struct {
+		script
+		want reconcile.Ending
+	}{
+		"GET /products vouches for it":   {script{pages: 1, otherPaging: lines}, reconcile.Complete},
+		"GET /products is cut off":       {script{pages: 1, otherPaging: lines, listed: 4000}, reconcile.Partial},
+		"GET /products fails":            {script{pages: 1, otherPaging: lines, fail: failing("ListProducts", down)}, reconcile.Partial},
+		"no other way gives more":        {script{pages: 1, listed: 4000}, reconcile.Complete},
+		"the other ways cannot be tried": {script{pages: 1, listed: 4000, fail: failing("FindOtherPaging", down)}, reconcile.Unfinished},
+	} {
+		err := c.run(t, workflows.ReconcileInput{})
+		require.Equal(t, c.want == reconcile.Unfinished, err != nil, name)
+		require.Equal(t, c.want, c.ended.Ending, name)
+	}
+}
+
 func TestARunThatFailsOrIsCancelledGivesUpItsTurn(t *testing.T) {
 	t.Parallel()
 	failed := &script{pages: 1, fail: failing("Compare", activities.Final(errors.New("no table")))}

@@ -96,7 +96,7 @@ func (p *Product) Apply(c Change) (Result, Parts) {
 		replaced, result.Discarded = p.update(c)
 	}
 	if !c.FromExport && p.doubts(c, &before) {
-		p.DoubtAt = latest(p.DoubtAt, c.ArrivedAt)
+		p.DoubtAt = Latest(p.DoubtAt, c.ArrivedAt)
 	}
 	result.explain(c, &before, p)
 	return result, replaced
@@ -115,7 +115,7 @@ func (p *Product) update(c Change) (replaced Parts, discarded []Discard) {
 	if c.Kind == Updated && c.Version.Before(proof) {
 		proof = c.Version
 	}
-	p.AliveAt = latest(p.AliveAt, proof)
+	p.AliveAt = Latest(p.AliveAt, proof)
 	if c.Version.After(p.Version) || (c.Version.Equal(p.Version) && !c.FromExport) {
 		p.Version, p.VersionFromExport = c.Version, c.FromExport
 	}
@@ -124,7 +124,7 @@ func (p *Product) update(c Change) (replaced Parts, discarded []Discard) {
 		held := &p.Parts[part]
 		offered := PartState{
 			Version: c.Version, ArrivedAt: c.ArrivedAt, Hash: c.Content[part].Hash,
-			Source: c.Source, FromExport: c.FromExport, Accepted: c.Accepted, NamedAt: latest(held.NamedAt, c.ArrivedAt),
+			Source: c.Source, FromExport: c.FromExport, Accepted: c.Accepted, NamedAt: Latest(held.NamedAt, c.ArrivedAt),
 		}
 		held.NamedAt = offered.NamedAt
 		switch differs := offered.Hash != held.Hash; {
@@ -186,11 +186,12 @@ func (p *Product) doubts(c Change, before *Product) bool {
 // added it. It may be gone, by a delete whose loss the run was meant to cover.
 func (p *Product) DoubtIfOverlooked(lastRunBegan time.Time) {
 	if p.AliveAt.Before(lastRunBegan) {
-		p.DoubtAt = latest(p.DoubtAt, lastRunBegan)
+		p.DoubtAt = Latest(p.DoubtAt, lastRunBegan)
 	}
 }
 
-func latest(a, b time.Time) time.Time {
+// Latest returns the later of two times.
+func Latest(a, b time.Time) time.Time {
 	if b.After(a) {
 		return b
 	}

@@ -302,3 +302,53 @@ func TestATrialFindsTheLinesThatReadTheWholeExport(t *testing.T) {
 	require.Empty(t, trial.Set)
 	require.LessOrEqual(t, f.ledger.spent, 25)
 }
+
+func TestOtherPagingIsFoundOnlyWhereItGivesOtherProducts(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		replies replies
+		set     string
+	}{
+		"an offset":                       {replies{"start=4": lines(5), "*": lines(1, 2, 3, 4)}, "JOOR_EXPORT_PAGING=offset JOOR_FIELDS=offset=start"},
+		"an offset, and a shift by one":   {replies{"offset=4": lines(4, 5), "*": lines(1, 2, 3, 4)}, "JOOR_EXPORT_PAGING=offset"},
+		"another name for page":           {replies{"p=2": lines(5), "*": lines(1, 2, 3, 4)}, "JOOR_EXPORT_PAGING=page JOOR_FIELDS=page=p"},
+		"one page":                        {replies{"*": lines(1, 2, 3, 4)}, ""},
+		"one page, with a new first row":  {replies{"skip=4": lines(9, 1, 2, 3, 4), "*": lines(1, 2, 3, 4)}, ""},
+		"a 500 for any unknown parameter": {replies{"page=1": lines(1, 2, 3, 4), "page=2": "", "*": "500"}, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			client := newFake(t, nil, c.replies.ServeHTTP).client
+			end, _, err := readToEnd(t, client, Query{})
+			require.NoError(t, err)
+			set, err := client.FindOtherPaging(t.Context(), end)
+			require.NoError(t, err)
+			require.Equal(t, c.set, strings.Join(set, " "))
+		})
+	}
+
+	t.Run("an outage is no answer", func(t *testing.T) {
+		t.Parallel()
+		var down atomic.Bool
+		client := newFake(t, nil, func(w http.ResponseWriter, r *http.Request) {
+			if down.CompareAndSwap(false, r.URL.Query().Has("offset")); down.Load() {
+				answer(http.StatusBadGateway, "")(w, r)
+			} else {
+				answer(http.StatusOK, lines(1, 2))(w, r)
+			}
+		}).client
+		_, err := client.FindOtherPaging(t.Context(), Place{Pages: 1, Rows: 2})
+		require.ErrorContains(t, err, "502")
+	})
+
+	t.Run("a page too long for doctor to read is not taken for its own second", func(t *testing.T) {
+		t.Parallel()
+		ids := make([]int, trialPageRows+1)
+		for i := range ids {
+			ids[i] = i
+		}
+		trial, err := newFake(t, nil, answer(http.StatusOK, lines(ids...))).client.TryExport(t.Context(), 4000)
+		require.NoError(t, err)
+		require.Empty(t, trial.Set)
+	})
+}

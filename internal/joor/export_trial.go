@@ -28,8 +28,6 @@ type Trial struct {
 const (
 	trialRows     = 20     // that a Trial keeps
 	trialPageRows = 50_000 // after which it does not wait for the end of a page
-
-	trialListLimit = 3600 // a little under where GET /products is said to stop
 )
 
 // TryExport reads the start of the export. Where the settings do not fit it, it
@@ -43,14 +41,18 @@ func (c *Client) TryExport(ctx context.Context, listed int) (Trial, error) {
 			err = t.findPaging(ctx, listed)
 		}
 	}
-	result := Trial{Rows: t.rows, Paging: t.found, Unmet: t.unmet, Client: t.Client}
-	if t.paging != c.paging {
-		result.Set = append(result.Set, string(config.ExportPaging)+"="+string(t.paging))
+	return Trial{Rows: t.rows, Paging: t.found, Unmet: t.unmet, Set: t.linesToSet(c), Client: t.Client}, err
+}
+
+// linesToSet gives the settings in which c differs from another client.
+func (c *Client) linesToSet(other *Client) (lines []string) {
+	if c.paging != other.paging {
+		lines = append(lines, string(config.ExportPaging)+"="+string(c.paging))
 	}
-	if !maps.Equal(t.fields, c.fields) {
-		result.Set = append(result.Set, string(config.Fields)+"="+t.fields.String())
+	if !maps.Equal(c.fields, other.fields) {
+		lines = append(lines, string(config.Fields)+"="+c.fields.String())
 	}
-	return result, err
+	return lines
 }
 
 // with returns a client for another way of paging, and for pairs of our name and JOOR's.
@@ -191,97 +193,6 @@ func (t *trial) findNames() {
 	if t.first.rows > 0 { // the second page is known by the new name
 		t.at.Seen[0] = t.fields.identity(t.rows[0].JSON)
 	}
-}
-
-// findPaging asks for the second page, and tries other ways if there should be one and is none.
-func (t *trial) findPaging(ctx context.Context, listed int) error {
-	end, goesOn, err := t.goesOn(ctx, t.at)
-	switch refused := isKind(err, Refused); {
-	case err != nil && !refused:
-		return err
-	case goesOn || t.at.FromZero:
-		t.found = t.at.inWords()
-		return nil
-	case t.at.Way == byDownload:
-		t.found = "it is a download"
-		return nil
-	case end.Unmet != "":
-		t.unmet = end.Unmet
-	case t.at.Rows < t.at.Total:
-		t.unmet = "its reply states a total that is more than its rows"
-	case t.at.Rows > 0 && t.at.Rows < listed:
-		t.unmet = "GET /products lists more products than it has"
-	case listed >= trialListLimit && err == nil: // GET /products may have been cut off, so only trying can tell
-		t.found = "it has one page"
-	default:
-		t.found = "it has one page"
-		return err
-	}
-
-	for _, other := range t.otherWays() {
-		at := t.at
-		at.Way, at.Ended, at.Requests = other.paging, false, 1
-		at.Next = text(t.first.envelope[other.fields["cursor"]])
-		if _, goesOn, err := other.goesOn(ctx, at); goesOn {
-			t.Client, t.found, t.unmet = other, at.inWords(), ""
-			return nil
-		} else if err != nil && !isKind(err, Refused) && !isKind(err, Unexpected) {
-			return err
-		}
-	}
-	return nil
-}
-
-// goesOn reports whether rows that are new follow a place.
-func (c *Client) goesOn(ctx context.Context, at Place) (end Place, goesOn bool, err error) {
-	for !at.Ended && err == nil {
-		at, err = c.ExportPage(ctx, at, Query{}, func(Row) error { return errEnough })
-	}
-	if errors.Is(err, errEnough) {
-		return at, true, nil
-	}
-	return at, false, err
-}
-
-// otherWays lists what is worth a request, the likeliest first.
-func (t *trial) otherWays() (ways []*Client) {
-	path, cursor := t.first.envelope.find(assumed, "cursor", isCursor)
-	if path == "" && t.first.yes { // any text may be it
-		paths := t.first.envelope.paths()
-		if i := slices.IndexFunc(paths, func(p string) bool { return t.first.envelope[p].Kind() == '"' }); i >= 0 {
-			path = paths[i]
-		}
-	}
-	var cursors []*Client
-	if path != "" {
-		name := path[strings.LastIndex(path, ".")+1:]
-		names := []string{"cursor", "after", "page_token", "starting_after", "pageToken", "token", "continuation", "page"}
-		for _, param := range []string{name, strings.TrimPrefix(name, "next_")} {
-			if !slices.Contains(names, param) {
-				names = slices.Insert(names, 1, param)
-			}
-		}
-		for _, param := range names {
-			cursors = append(cursors, t.with(ByCursor, "cursor", path, "cursor_param", param))
-		}
-	}
-	for _, param := range []string{"offset", "skip", "start"} {
-		ways = append(ways, t.with(ByOffset, "offset", param))
-	}
-	for _, param := range []string{"page_number", "p"} {
-		ways = append(ways, t.with(ByPage, "page", param))
-	}
-	if isCount(cursor) {
-		return append(ways, cursors...)
-	}
-	return append(cursors, ways...)
-}
-
-func (p Place) inWords() string {
-	if p.FromZero {
-		return "it goes on by " + string(p.Way) + ", from page 0"
-	}
-	return "it goes on by " + string(p.Way)
 }
 
 func isKind(err error, kind Kind) bool {

@@ -51,6 +51,9 @@ func (p Place) NeedsNext() bool {
 	return !p.Ended && (p.Way == ByCursor || p.Way == byLink || p.Way == byJob || p.Way == byDownload)
 }
 
+// IsDownload reports whether the rows come as one file.
+func (p Place) IsDownload() bool { return p.Way == byDownload }
+
 // NextInWords names what the next request asks for.
 func (p Place) NextInWords() string {
 	switch p.Way {

@@ -57,9 +57,9 @@ func lastNews(p *catalog.Product, part catalog.Part) time.Time {
 	if part != catalog.Whole {
 		return p.Parts[part].ArrivedAt
 	}
-	at := latest(p.AliveAt, p.DeletedAt)
+	at := catalog.Latest(p.AliveAt, p.DeletedAt)
 	for _, held := range p.Parts {
-		at = latest(at, held.NamedAt)
+		at = catalog.Latest(at, held.NamedAt)
 	}
 	return catalog.Arrival(at)
 }
@@ -82,7 +82,7 @@ func Accept(p catalog.Product, chosen []Discrepancy, workflowID string) (Verdict
 		if d.Kind == Older || d.Kind == Deleted {
 			v.Product.Version = time.Time{}
 			for _, held := range v.Product.Parts {
-				v.Product.Version = latest(v.Product.Version, held.Version)
+				v.Product.Version = catalog.Latest(v.Product.Version, held.Version)
 			}
 		}
 		v.Repairs, v.Close = append(v.Repairs, Repair{d.Part, d.Theirs}), append(v.Close, d.Part)

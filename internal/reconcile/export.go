@@ -46,13 +46,6 @@ func (x Export) stamp(row catalog.Event, parts catalog.Parts) catalog.Change {
 // tenth, and more than ten.
 func many(n, total int) bool { return n > 10 && n*10 > total }
 
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
 func earliest(a, b time.Time) time.Time {
 	if b.Before(a) {
 		return b

@@ -44,7 +44,7 @@ func (j *judge) compare(part catalog.Part) *comparison {
 		theirs = part.EmptyContent()
 	}
 	c := &comparison{merged: unchanged(theirs.JSON), part: part, held: p.Parts[part], shown: p.Shown().Has(part)}
-	c.age = j.Row.Version.Compare(latest(c.held.Version, c.held.RowVersion))
+	c.age = j.Row.Version.Compare(catalog.Latest(c.held.Version, c.held.RowVersion))
 	c.byWebhook = c.shown && !c.held.FromExport
 
 	switch ours := p.ShownHash(part); {

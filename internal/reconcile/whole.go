@@ -77,6 +77,19 @@ type Check struct {
 // ListLimit is about where JOOR is said to cut off a list that has no pages.
 const ListLimit = 4000
 
+// MayBeCutOff reports whether GET /products may have had more than it listed.
+func MayBeCutOff(listed int) bool { return listed > ListLimit*9/10 }
+
+// ListsAll reports whether GET /products is known to have listed every product.
+func ListsAll(listed int) bool { return listed > 0 && !MayBeCutOff(listed) }
+
+// MayHaveSecondPage reports whether nothing yet shows that an export's only page
+// is all of it. It may ignore our way of asking for the second, and a total that it
+// states may be the page's own.
+func (e Evidence) MayHaveSecondPage() bool {
+	return e.Pages == 1 && e.Unmet == "" && e.ExpectCount == 0 && !ListsAll(e.Listed)
+}
+
 // maxShifted bounds what shifting pages can explain, however many pages there are.
 const maxShifted = 100
 

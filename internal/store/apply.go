@@ -31,7 +31,9 @@ func (p *pending) key() key { return keyOf(p.Delivery) }
 
 func (p *pending) productKey() key { return key{p.Account, p.event.ProductID} }
 
-func (p *pending) touchesProduct() bool { return p.fault == nil && p.event.Kind != catalog.Ignored }
+func (p *pending) product() (k key, touched bool) {
+	return p.productKey(), p.fault == nil && p.event.Kind != catalog.Ignored
+}
 
 // Apply applies deliveries and records them in the ledger, and returns a
 // receipt for each. A delivery that is already recorded is left alone, unless
@@ -64,7 +66,7 @@ func (s *Store) Apply(ctx context.Context, deliveries []catalog.Delivery) ([]Rec
 func (s *Store) applyAround(ctx context.Context, batch []*pending) error {
 	return batchWrite[*pending]{
 		store:    s,
-		product:  func(p *pending) (key, bool) { return p.productKey(), p.touchesProduct() },
+		product:  (*pending).product,
 		together: func(batch []*pending) error { return s.applyTogether(ctx, batch) },
 		setAside: func(p *pending, cause error) error {
 			if isUnstorable(cause) && p.fault == nil { // no retry would help, so the failure is recorded
@@ -96,7 +98,7 @@ func (s *Store) refusal(ctx context.Context, e catalog.Event, cause error) error
 
 // applyTogether applies a batch in one transaction.
 func (s *Store) applyTogether(ctx context.Context, batch []*pending) error {
-	return s.withProducts(ctx, productKeys(batch), func(t *productTx) error {
+	return s.withProducts(ctx, productsOf(batch, (*pending).product), func(t *productTx) error {
 		// Read under the locks: a twin that committed meanwhile is seen here.
 		// One that holds no lock trips the ledger's primary key.
 		recorded, err := t.recorded(ctx, batch)
@@ -159,14 +161,4 @@ func (t *productTx) settle(p *pending, c catalog.Change) catalog.Result {
 	default:
 		return t.apply(p.productKey(), c)
 	}
-}
-
-func productKeys(batch []*pending) []key {
-	keys := make([]key, 0, len(batch))
-	for _, p := range batch {
-		if p.touchesProduct() {
-			keys = append(keys, p.productKey())
-		}
-	}
-	return keys
 }

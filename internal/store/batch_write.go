@@ -22,7 +22,7 @@ type batchWrite[T any] struct {
 func (w batchWrite[T]) run(ctx context.Context, batch []T) error {
 	// To wait again for a product that was locked when last tried would tie up a
 	// connection for each of its deliveries, and so hold up every other product.
-	recentlyLocked := slices.DeleteFunc(w.products(batch), func(k key) bool {
+	recentlyLocked := slices.DeleteFunc(productsOf(batch, w.product), func(k key) bool {
 		_, was := w.store.lockedBefore.Load(k)
 		return !was
 	})
@@ -48,7 +48,7 @@ func (w batchWrite[T]) write(ctx context.Context, batch []T) error {
 	case refused:
 		return w.setAside(batch[0], err)
 	case hasCode(err, lockTimedOut):
-		if rest, err := w.withoutLocked(ctx, batch, w.products(batch)); err != nil {
+		if rest, err := w.withoutLocked(ctx, batch, productsOf(batch, w.product)); err != nil {
 			return err
 		} else if len(rest) < len(batch) {
 			return w.write(ctx, rest)
@@ -60,9 +60,10 @@ func (w batchWrite[T]) write(ctx context.Context, batch []T) error {
 // isUnstorable is for a value that PostgreSQL will never take, such as a number beyond the range of jsonb.
 func isUnstorable(err error) bool { return hasCode(err, dataException, limitExceeded) }
 
-func (w batchWrite[T]) products(batch []T) (keys []key) {
+// productsOf lists the products that a batch touches.
+func productsOf[T any](batch []T, product func(T) (key, bool)) (keys []key) {
 	for _, item := range batch {
-		if k, touched := w.product(item); touched {
+		if k, touched := product(item); touched {
 			keys = append(keys, k)
 		}
 	}
