@@ -27,10 +27,14 @@ func (r *reconciliation) listProducts(ctx workflow.Context) error {
 	var listing activities.Listing
 	err := workflow.ExecuteActivity(patientStep(ctx, "Ask GET /products which products JOOR has"), exports.ListProducts, r.RunID).Get(ctx, &listing)
 	r.Stage, r.Evidence.Listed, r.NoLiveAPI = askingByID, listing.Listed, err != nil
-	if r.Evidence.MayHaveSecondPage() && !r.Pages.Place.IsDownload() {
+	if r.mayHaveSecondPage() {
 		r.Stage = tryingWays
 	}
 	return r.goOnWithout("GET /products", err)
+}
+
+func (r *reconciliation) mayHaveSecondPage() bool {
+	return r.Pages.Place.Ended && !r.Pages.Place.IsDownload() && r.Evidence.MayHaveSecondPage()
 }
 
 // tryOtherPaging finds out whether an export's only page has a second after all.
@@ -41,7 +45,10 @@ func (r *reconciliation) tryOtherPaging(ctx workflow.Context) error {
 	if err != nil {
 		return r.stopReading(err)
 	}
-	if r.Stage = askingByID; lines != nil {
+	if r.Stage = askingByID; r.Evidence.SomeProducts {
+		r.Stage = checking
+	}
+	if lines != nil {
 		r.Evidence.Unmet = "it has a second page, which a run reads only with " + strings.Join(lines, " and ")
 	}
 	return nil
@@ -82,6 +89,9 @@ func (r *reconciliation) askLiveAPI(ctx workflow.Context) error {
 		if r.Stage, r.NoLiveAPI = comparing, true; r.Relisted && r.isWhole() {
 			r.Stage = checking
 		}
+	}
+	if err != nil && r.Evidence.SomeProducts && r.isWhole() && r.mayHaveSecondPage() { // a full run has tried already
+		r.Stage = tryingWays
 	}
 	return r.goOnWithout("GET /products", err)
 }

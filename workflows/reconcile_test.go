@@ -122,6 +122,18 @@ func TestAnOnlyPageIsWholeOnceNoOtherWayGivesASecond(t *testing.T) {
 	}
 }
 
+func TestARewalkThatHasOnlyOnePageToGoByLooksForASecond(t *testing.T) {
+	t.Parallel()
+	s := &script{
+		pages: 1, lacking: []string{"7"}, otherPaging: []string{"JOOR_EXPORT_PAGING=offset"},
+		byID: func(activities.PageRequest) activities.Page { return activities.Page{Unasked: true} },
+		fail: failing("AskLiveAPI", activities.Final(errors.New("403"))),
+	}
+	require.NoError(t, s.run(t, workflows.ReconcileInput{ProductIDs: s.lacking}))
+	require.Equal(t, reconcile.Partial, s.ended.Ending)
+	require.False(t, s.stretches[0].Whole)
+}
+
 func TestARunThatFailsOrIsCancelledGivesUpItsTurn(t *testing.T) {
 	t.Parallel()
 	failed := &script{pages: 1, fail: failing("Compare", activities.Final(errors.New("no table")))}
