@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http"
 	"strconv"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"joorsync/internal/joorsim"
+	"joorsync/internal/testenv"
+	"joorsync/workflows"
 )
 
 func TestReconcileRepairs(t *testing.T) {
@@ -88,6 +91,20 @@ func TestReconcileRepairs(t *testing.T) {
 			require.Zero(t, r.count(`joor.reconcile_runs WHERE ended_at IS NULL`)+r.count(`joor.exports`))
 		}
 		require.Equal(t, "No reconciliation is running.\n", r.MustRun("reconcile", "--cancel"))
+	})
+
+	step("a run that waits for a worker can be cancelled", func(t *testing.T) {
+		r.serve.Kill()
+		run, err := workflows.StartReconcile(t.Context(), r.Temporal, workflows.ReconcileInput{Account: "default"})
+		require.NoError(t, err)
+		testenv.Eventually(t, func() error {
+			if out := r.MustRun("reconcile", "--cancel"); out != "Cancelled "+run.GetID()+"\n" {
+				return errors.New(out)
+			}
+			return nil
+		})
+		r.serve.Start()
+		require.True(t, temporal.IsCanceledError(run.Get(t.Context(), nil)))
 	})
 
 	step("runs take turns, and a terminated one loses its turn", func(t *testing.T) {

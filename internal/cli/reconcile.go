@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
@@ -151,14 +152,8 @@ func (c reconcileCmd) cancel(ctx context.Context, e *env, mirror *store.Store, t
 	var ids []string
 	if open != nil {
 		ids = []string{open.WorkflowID}
-	} else {
-		waiting, err := temporalClient.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{Query: workflows.CommandRunsQuery(c.Account)})
-		if err != nil {
-			return fmt.Errorf("look for runs that wait: %w", err)
-		}
-		for _, run := range waiting.GetExecutions() {
-			ids = append(ids, run.GetExecution().GetWorkflowId())
-		}
+	} else if ids, err = waitingRuns(ctx, temporalClient, c.Account); err != nil {
+		return fmt.Errorf("look for runs that wait: %w", err)
 	}
 	if ids == nil {
 		e.printf("No reconciliation is running.\n")
@@ -175,4 +170,24 @@ func (c reconcileCmd) cancel(ctx context.Context, e *env, mirror *store.Store, t
 	}
 	// The workflow would do this too, but no worker may be running. Its steps can write no more after it.
 	return mirror.EndRun(ctx, open.ID, store.RunEnd{Failure: "it was cancelled"})
+}
+
+// waitingRuns lists the workflows of an account's commands that have not ended.
+func waitingRuns(ctx context.Context, temporalClient client.Client, account string) (ids []string, _ error) {
+	found, err := temporalClient.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{Query: workflows.CommandRunsQuery(account)})
+	if err != nil {
+		return nil, err
+	}
+	for _, run := range found.GetExecutions() {
+		// Temporal's search lags, and may still list a run that has just ended.
+		id := run.GetExecution().GetWorkflowId()
+		now, err := temporalClient.DescribeWorkflowExecution(ctx, id, "")
+		if err != nil {
+			return nil, err
+		}
+		if now.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
 }

@@ -153,7 +153,11 @@ func TestEachCheckPassesAndFails(t *testing.T) {
 				require.Equal(t, f.Status != doctor.OK && f.Status != skip, f.Remedy != "", "the remedy of %+v", f)
 			}
 			require.Zero(t, p.sim.Stats().Calls.Resume)
-			require.LessOrEqual(t, p.sim.Stats().Credits, 10)
+			credits := 10
+			if fault.want["products"] == fail { // then only trying other ways can tell whether the export has a second page
+				credits += 5
+			}
+			require.LessOrEqual(t, p.sim.Stats().Credits, credits)
 		})
 	}
 	for _, f := range report.Checks {
