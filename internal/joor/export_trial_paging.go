@@ -41,11 +41,11 @@ func (t *trial) findPaging(ctx context.Context, listed int) error {
 		t.unmet = "its reply states a total that is more than its rows"
 	case t.at.Rows > 0 && t.at.Rows < listed:
 		t.unmet = "GET /products lists more products than it has"
-	case err != nil || reconcile.ListsAll(listed):
-		t.found = "it has one page"
-		return err
 	default:
 		t.found = "it has one page"
+		if err != nil || reconcile.ListsAll(listed) {
+			return err
+		}
 	}
 	return t.tryOtherWays(ctx)
 }

@@ -195,9 +195,7 @@ func addWhatIsKnown(ctx context.Context, db rowSource, run *Run, cases []*reconc
 		} else if listed.Valid {
 			c.Listing = reconcile.Unlisted
 		}
-		if c.Unwritten = unwritten.Valid; unwritten.Time.After(c.Product.DoubtAt) {
-			c.Product.DoubtAt = unwritten.Time.UTC()
-		}
+		c.Unwritten, c.Product.DoubtAt = unwritten.Valid, catalog.Latest(c.Product.DoubtAt, unwritten.Time.UTC())
 		if disputed.Bool {
 			withDiscrepancies = append(withDiscrepancies, c)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/s2"
 	"golang.org/x/sync/errgroup"
 
+	"joorsync/internal/catalog"
 	"joorsync/internal/reconcile"
 )
 
@@ -49,9 +50,7 @@ func (s *Store) stager(exportID string) *Stager {
 // Survey notes what a row tells of the export, whether or not the row is wanted.
 func (st *Stager) Survey(row *reconcile.Row) {
 	st.next.survey.Add(row.Event)
-	if row.Version.After(st.next.newest) {
-		st.next.newest = row.Version
-	}
+	st.next.newest = catalog.Latest(st.next.newest, row.Version)
 }
 
 // Add stages a row, by the next Flush at the latest.
