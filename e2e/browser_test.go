@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -19,18 +18,8 @@ import (
 // browser is one tab of a headless Chromium.
 type browser struct{ tab context.Context }
 
-// findBrowser skips the test if there is none, unless JOORSYNC_TEST_BROWSER is "required".
 func findBrowser(t *testing.T) string {
-	names := []string{"chromium", "chromium-browser", "google-chrome"}
-	for _, name := range names {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	reason := "none of " + strings.Join(names, ", ") + " is on PATH"
-	require.NotEqual(t, "required", os.Getenv("JOORSYNC_TEST_BROWSER"), reason)
-	t.Skip(reason)
-	return ""
+	return testenv.Tool(t, "chromium", "chromium-browser", "google-chrome")
 }
 
 func startBrowser(t *testing.T, path string) browser {

@@ -11,14 +11,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"joorsync/internal/testenv"
 )
 
 func promtool(t *testing.T, args ...string) {
 	t.Helper()
-	if _, err := exec.LookPath("promtool"); err != nil && os.Getenv("JOORSYNC_TEST_REQUIRE_PROMTOOL") == "" {
-		t.Skip("promtool is not on PATH; it comes with Prometheus")
-	}
-	output, err := exec.CommandContext(t.Context(), "promtool", args...).CombinedOutput()
+	output, err := exec.CommandContext(t.Context(), testenv.Tool(t, "promtool"), args...).CombinedOutput()
 	require.NoError(t, err, "%s", output)
 }
 
