@@ -33,13 +33,13 @@ func (p *process) awaitBackEnds(ctx context.Context) error {
 	return group.Wait()
 }
 
-// await retries until a back end is ready. Only a schema from a later build
-// makes it give up, since waiting will not mend that.
+// await retries until a back end is ready. It gives up only on what waiting will
+// not mend: a database that cannot work, or a schema from a later build.
 func (p *process) await(ctx context.Context, what string, ready func(context.Context) error) error {
 	var warned time.Time
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := ready(ctx)
-		if errors.Is(err, store.ErrNewerSchema) {
+		if _, unusable := errors.AsType[*store.UnusableError](err); unusable || errors.Is(err, store.ErrNewerSchema) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err

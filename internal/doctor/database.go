@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"joorsync/internal/accounts"
 	"joorsync/internal/config"
@@ -13,8 +14,9 @@ import (
 
 // database is the mirror or the inbox.
 type database interface {
-	Ping(ctx context.Context) error
+	ServerTime(ctx context.Context) (time.Time, error)
 	CheckSchema(ctx context.Context) error
+	CheckWrite(ctx context.Context) error
 	Close()
 }
 
@@ -22,11 +24,11 @@ type database interface {
 // to check next. Without the mirror, that is the default one, from the environment.
 func (d doctor) mirror(ctx context.Context) ([]Finding, []config.Account) {
 	mirror, err := store.Open(d.Settings.DatabaseURL, 2)
-	reached := d.database(ctx, "mirror", "DATABASE_URL", mirror, err)
+	reached, readable := d.database(ctx, "mirror", "DATABASE_URL", mirror, err)
 	defer release(mirror, err)
 
 	findings := []Finding{reached}
-	if reached.Status == OK {
+	if readable {
 		findings = append(findings, d.check(ctx, "clock", func(ctx context.Context) Finding {
 			return d.compareClock(ctx, "PostgreSQL", mirror.ServerTime)
 		}))
@@ -40,7 +42,7 @@ func (d doctor) mirror(ctx context.Context) ([]Finding, []config.Account) {
 		if err != nil {
 			return failed(err, "Set it to the key that the stored values were encrypted with. joorsync does not start until then.")
 		}
-		if reached.Status != OK {
+		if !readable {
 			return Finding{Status: Skipped, Detail: "needs the mirror; only the default account is checked, with the environment's values"}
 		}
 		stored, err := vault.Load(ctx)
@@ -67,10 +69,12 @@ func (d doctor) inbox(ctx context.Context) []Finding {
 	}
 	inbox, err := store.OpenInbox(d.Settings.InboxDatabaseURL, 2)
 	defer release(inbox, err)
+	setting := "INBOX_DATABASE_URL"
 	if d.Settings.InboxDatabaseURL == d.Settings.DatabaseURL {
-		return []Finding{d.database(ctx, "inbox", "DATABASE_URL", inbox, err)}
+		setting = "DATABASE_URL"
 	}
-	return []Finding{d.database(ctx, "inbox", "INBOX_DATABASE_URL", inbox, err)}
+	reached, _ := d.database(ctx, "inbox", setting, inbox, err)
+	return []Finding{reached}
 }
 
 // release does not wait: closing a connection to a frozen server takes long.
@@ -80,22 +84,41 @@ func release(db database, openErr error) {
 	}
 }
 
-func (d doctor) database(ctx context.Context, check, setting string, db database, openErr error) Finding {
-	return d.check(ctx, check, func(ctx context.Context) Finding {
+// database checks that a database can be read, and then that it can be written.
+func (d doctor) database(ctx context.Context, check, setting string, db database, openErr error) (f Finding, readable bool) {
+	f = d.check(ctx, check, func(ctx context.Context) Finding {
 		if openErr != nil {
 			return failed(openErr, "Set "+setting+" to the URL of a PostgreSQL database.")
 		}
-		if err := db.Ping(ctx); err != nil {
-			return failed(err, "Start PostgreSQL, or correct the host, database, user and password in "+setting+".")
+		if _, err := db.ServerTime(ctx); err != nil {
+			return databaseFailure(err, setting, "Start PostgreSQL, or correct the host, database, user and password in "+setting+".")
 		}
-		switch err := db.CheckSchema(ctx); {
-		case errors.Is(err, store.ErrNewerSchema):
-			return failed(err, "Upgrade this joorsync.")
-		case err != nil:
-			return failed(err, "Run joorsync migrate, as the role that owns the schema joor.")
+		if err := db.CheckSchema(ctx); err != nil {
+			return databaseFailure(err, setting, "Run joorsync migrate, as the role that owns the schema joor.")
 		}
-		return passed("%s answers, and its tables are up to date", setting)
+		readable = true
+		if err := db.CheckWrite(ctx); err != nil {
+			return databaseFailure(err, setting, "See PostgreSQL's log. A full disk, or a synchronous standby that is away, stops every write.")
+		}
+		return passed("%s takes a write, and its tables are up to date", setting)
 	})
+	return f, readable
+}
+
+// databaseFailure gives the remedy for a cause that is known, or else the usual one.
+func databaseFailure(err error, setting, usual string) Finding {
+	if unusable, ok := errors.AsType[*store.UnusableError](err); ok {
+		return failed(fmt.Errorf("%s: %s", setting, unusable.Cause), unusable.Remedy)
+	}
+	switch {
+	case errors.Is(err, store.ErrNewerSchema):
+		return failed(err, "Upgrade this joorsync.")
+	case errors.Is(err, store.ErrReadOnly):
+		return failed(err, "Point "+setting+" at a primary that takes writes. Deliveries wait until then.")
+	case errors.Is(err, store.ErrNoRights):
+		return failed(err, "Give "+setting+" the role that owns the schema joor.")
+	}
+	return failed(err, usual)
 }
 
 func (d doctor) masterKey(stored *accounts.Snapshot) Finding {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -29,13 +30,18 @@ var ErrNewerSchema = errors.New("run the newer joorsync that migrated it, or res
 // Migrate brings the tables up to date. Processes that call it together take turns.
 func (d *database) Migrate(ctx context.Context) error {
 	err := d.withMigrations(func(provider *goose.Provider) error {
+		if behind, err := d.behind(ctx, provider); !behind {
+			return err
+		}
 		// The lock has a connection of its own, so that a pool of one will do.
-		conn, err := pgx.ConnectConfig(ctx, d.pool.Config().ConnConfig)
+		cfg := d.pool.Config().ConnConfig
+		preferPrimary(ctx, &cfg.Config)
+		conn, err := pgx.ConnectConfig(ctx, cfg)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = conn.Close(ctx) }()
-		if _, err := conn.Exec(ctx, `BEGIN; SELECT pg_advisory_xact_lock(hashtext('joor.migrations'))`); err != nil {
+		if err := lockMigrations(ctx, conn); err != nil {
 			return err
 		}
 		// IF NOT EXISTS would need the right to create a schema even if it exists.
@@ -53,6 +59,22 @@ func (d *database) Migrate(ctx context.Context) error {
 		return fmt.Errorf("migrate the %s (%s): %w", d.schema.name, d.schema.setting, err)
 	}
 	return nil
+}
+
+// lockMigrations takes a lock that lasts until conn is closed. It waits outside
+// a transaction: behind a pooler, those who wait could otherwise take every
+// connection to the server, and leave none for the one who migrates.
+func lockMigrations(ctx context.Context, conn *pgx.Conn) error {
+	for {
+		locked, err := conn.Exec(ctx, `BEGIN; SELECT WHERE pg_try_advisory_xact_lock(hashtext('joor.migrations'))`)
+		if err != nil || locked.RowsAffected() > 0 {
+			return err
+		}
+		if _, err := conn.Exec(ctx, `ROLLBACK`); err != nil {
+			return err
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
 }
 
 // CheckSchema confirms, without writing, that the tables are the ones this build expects.
@@ -74,7 +96,9 @@ func (d *database) CheckSchema(ctx context.Context) error {
 func (d *database) behind(ctx context.Context, provider *goose.Provider) (bool, error) {
 	var have int64
 	err := d.pool.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM `+d.schema.versionTable).Scan(&have)
-	if err != nil && !hasCode(err, undefinedTable) {
+	if hasCode(err, noPrivilege) {
+		return false, fmt.Errorf("%w: %w", ErrNoRights, err)
+	} else if err != nil && !hasCode(err, undefinedTable) {
 		return false, err
 	}
 	sources := provider.ListSources()

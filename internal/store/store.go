@@ -59,7 +59,7 @@ func openDatabase(s schema, url string, conns int32) (database, error) {
 	if cfg.ConnConfig.RuntimeParams["application_name"] == "" {
 		cfg.ConnConfig.RuntimeParams["application_name"] = "joorsync " + s.name
 	}
-	pool, err := pgxpool.NewWithConfig(context.Background(), cfg)
+	pool, err := newPool(cfg, s.setting)
 	return database{pool: pool, schema: s, patience: 30 * time.Second}, err
 }
 
@@ -82,7 +82,9 @@ const (
 	violation       = "23" // of a constraint
 	noSuchParent    = "23503"
 	uniqueViolation = "23505"
+	readOnly        = "25006"
 	rolledBack      = "40" // a deadlock or a serialization failure
+	noPrivilege     = "42501"
 	undefinedTable  = "42P01"
 	limitExceeded   = "54"
 	lockTimedOut    = "55P03"

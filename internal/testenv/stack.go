@@ -13,7 +13,6 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"joorsync/internal/joorsim"
-	"joorsync/internal/postgres"
 )
 
 // Options says what a Stack has beyond the usual.
@@ -21,6 +20,7 @@ type Options struct {
 	Env             map[string]string // more settings for every process and command; "" unsets one
 	Proxies         bool              // joorsync reaches each back end through a Proxy
 	PrivatePostgres bool              // the databases are in a server that the test may stop
+	PgBouncer       bool              // joorsync reaches each database through a PgBouncer
 	TemporalUI      bool              // Namespace.UIURL is set, whichever server the environment names
 }
 
@@ -36,10 +36,11 @@ type Stack struct {
 	// Set with Options.Proxies.
 	MirrorProxy, InboxProxy, TemporalProxy *Proxy
 
-	t               testing.TB
-	env             []string
-	postgres        *postgres.Server
-	postgresOptions postgres.Options
+	// Set with Options.PrivatePostgres.
+	Cluster *Cluster
+
+	t   testing.TB
+	env []string
 }
 
 // NewStack starts no joorsync and migrates nothing: see Serve and Start.
@@ -47,14 +48,21 @@ func NewStack(t testing.TB, o Options) *Stack {
 	t.Helper()
 	s := &Stack{t: t, Namespace: newNamespace(t, o.TemporalUI)}
 	s.Temporal = s.Namespace.Client(t)
+	var mirror, inbox string
 	if o.PrivatePostgres {
-		s.usePrivatePostgres()
+		s.Cluster = NewCluster(t)
+		mirror, inbox = s.Cluster.URL("mirror"), s.Cluster.URL("inbox")
+		s.DatabaseURL, s.InboxURL = s.Cluster.PrimaryURL("mirror"), s.Cluster.PrimaryURL("inbox")
 	} else {
-		s.DatabaseURL, s.InboxURL = Database(t), Database(t)
+		mirror, inbox = Database(t), Database(t)
+		s.DatabaseURL, s.InboxURL = mirror, inbox
 	}
 	s.DB, s.InboxDB = Pool(t, s.DatabaseURL), Pool(t, s.InboxURL)
 
-	mirror, inbox, temporal := s.DatabaseURL, s.InboxURL, s.Namespace.Address
+	if o.PgBouncer {
+		mirror, inbox = PgBouncer(t, mirror), PgBouncer(t, inbox)
+	}
+	temporal := s.Namespace.Address
 	if o.Proxies {
 		s.MirrorProxy, mirror = ProxyDatabase(t, mirror)
 		s.InboxProxy, inbox = ProxyDatabase(t, inbox)
@@ -154,25 +162,17 @@ func (s *Stack) MustRun(args ...string) string {
 	return result.Stdout
 }
 
-func (s *Stack) usePrivatePostgres() {
-	s.postgresOptions = postgres.Options{Dir: s.t.TempDir(), Disposable: true}
-	s.StartPostgres()
-	s.t.Cleanup(func() { _ = s.postgres.Stop() })
-	s.postgresOptions.Port = s.postgres.Port
-	require.NoError(s.t, s.postgres.CreateDatabases(s.t.Context(), "mirror", "inbox"))
-	s.DatabaseURL, s.InboxURL = s.postgres.URL("mirror"), s.postgres.URL("inbox")
+// CrashPostgres ends the private PostgreSQL so that its next start must recover.
+func (s *Stack) CrashPostgres() { s.Cluster.Crash() }
+
+// StartPostgres starts the private PostgreSQL again.
+func (s *Stack) StartPostgres() {
+	s.Cluster.Restart()
+	s.Reconnect()
 }
 
-// CrashPostgres ends the private PostgreSQL so that its next start must recover.
-func (s *Stack) CrashPostgres() { require.NoError(s.t, s.postgres.Crash()) }
-
-// StartPostgres starts the private PostgreSQL again, on the same port.
-func (s *Stack) StartPostgres() {
-	server, err := postgres.Start(s.t.Context(), s.postgresOptions)
-	require.NoError(s.t, err)
-	s.postgres = server
-	if s.DB != nil {
-		s.DB.Reset()
-		s.InboxDB.Reset()
-	}
+// Reconnect drops the test's own connections, which a restart or a failover has broken.
+func (s *Stack) Reconnect() {
+	s.DB.Reset()
+	s.InboxDB.Reset()
 }

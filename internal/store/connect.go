@@ -1,0 +1,123 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// readOnlyStay is how long a pool keeps a connection to a server that cannot
+// write. The next one may find that the address leads to the primary by then.
+const readOnlyStay = time.Second
+
+// connector suits a pool's connections to whatever its address leads to, which
+// can change at any time: a server or a pooler, a primary or a standby.
+type connector struct {
+	pooler atomic.Bool // the latest connection went through one
+}
+
+// newPool returns a pool whose connections all come from a connector.
+func newPool(cfg *pgxpool.Config, setting string) (*pgxpool.Pool, error) {
+	conn := cfg.ConnConfig
+	// These modes send a value without asking for its type, and so take JSON for bytea.
+	if mode := conn.DefaultQueryExecMode; mode == pgx.QueryExecModeExec || mode == pgx.QueryExecModeSimpleProtocol {
+		return nil, fmt.Errorf("joorsync cannot write JSON in the query mode %q: remove default_query_exec_mode from %s; "+
+			"a pooler such as PgBouncer needs no setting", mode, setting)
+	}
+	conn.DescriptionCacheCapacity = max(conn.DescriptionCacheCapacity, 512)
+
+	closeIfFatal := conn.OnPgError
+	conn.OnPgError = func(conn *pgconn.PgConn, err *pgconn.PgError) bool {
+		if err.Code == readOnly {
+			retireAfter(conn, 0)
+		}
+		return closeIfFatal(conn, err)
+	}
+	c := &connector{}
+	cfg.BeforeConnect, cfg.AfterConnect = c.beforeConnect, c.afterConnect
+	cfg.PrepareConn, cfg.BeforeClose = isInService, c.beforeClose
+	return pgxpool.NewWithConfig(context.Background(), cfg)
+}
+
+func (c *connector) beforeConnect(ctx context.Context, cfg *pgx.ConnConfig) error {
+	// Of the modes that work, only this one leaves nothing in a server's session
+	// between two requests, where a pooler may hand the session to another client.
+	if c.pooler.Load() || cfg.StatementCacheCapacity == 0 {
+		cfg.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	preferPrimary(ctx, &cfg.Config)
+	return nil
+}
+
+// preferPrimary has a URL with several hosts lead to one that can write, if
+// there is one. pgx would take the first that answers.
+func preferPrimary(ctx context.Context, cfg *pgconn.Config) {
+	isAnother := func(f *pgconn.FallbackConfig) bool { return f.Host != cfg.Host || f.Port != cfg.Port }
+	if cfg.ValidateConnect != nil || !slices.ContainsFunc(cfg.Fallbacks, isAnother) {
+		return
+	}
+	cfg.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	if trial, err := pgconn.ConnectConfig(ctx, cfg); err == nil {
+		_ = trial.Close(ctx)
+	} else {
+		cfg.ValidateConnect = nil
+	}
+}
+
+func (c *connector) afterConnect(ctx context.Context, conn *pgx.Conn) error {
+	cfg := conn.Config()
+	ctx, cancel := context.WithTimeout(ctx, cfg.ConnectTimeout)
+	defer cancel()
+	s, err := describeSession(ctx, conn)
+	if err != nil {
+		return err
+	}
+	if err := s.checkUsable(); err != nil {
+		return err
+	}
+	// A pooler has to make up the process ID that it gives at login, as it has no one server process to name.
+	pooler := s.pid != conn.PgConn().PID()
+	c.pooler.Store(pooler)
+	switch {
+	case pooler && cfg.DefaultQueryExecMode != pgx.QueryExecModeCacheDescribe:
+		retireAfter(conn.PgConn(), 0) // a connection's mode is fixed, so the pool must make another
+	case s.readOnly:
+		retireAfter(conn.PgConn(), readOnlyStay)
+	}
+	return nil
+}
+
+// retireKey is where a connection's custom data has the time of its retirement.
+const retireKey = "retire at"
+
+// retireAfter has the pool stop handing out a connection.
+func retireAfter(conn *pgconn.PgConn, wait time.Duration) {
+	conn.CustomData()[retireKey] = time.Now().Add(wait)
+}
+
+func isInService(_ context.Context, conn *pgx.Conn) (bool, error) {
+	at, retiring := conn.PgConn().CustomData()[retireKey].(time.Time)
+	return !retiring || time.Now().Before(at), nil
+}
+
+// beforeClose has a pooler drop a connection of its own to a server that cannot
+// write, which it would otherwise keep. It does so when a client leaves in mid-transaction.
+func (c *connector) beforeClose(conn *pgx.Conn) {
+	if _, retiring := conn.PgConn().CustomData()[retireKey]; !retiring || !c.pooler.Load() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	if _, err := conn.Exec(ctx, `BEGIN`); err != nil {
+		return
+	}
+	if s, err := describeSession(ctx, conn); err == nil && !s.readOnly {
+		_, _ = conn.Exec(ctx, `ROLLBACK`)
+	}
+}
