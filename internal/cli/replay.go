@@ -111,6 +111,7 @@ func (c replayCmd) refill(ctx context.Context, e *env, r *replay.Replayer) error
 	for _, gap := range report.Gaps {
 		e.printf("Some may be missing: %s.\n", gap)
 	}
+	e.printf("Readers of the feed are told to take a new snapshot.\n")
 	e.printf("Repairs from exports are not replayed: run joorsync reconcile next.\n")
 	return failuresIn(report.Lost)
 }

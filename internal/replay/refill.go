@@ -27,11 +27,15 @@ type Refilled struct {
 }
 
 // Since refills a mirror that was restored from a backup taken at since. It
-// applies every delivery that Temporal or the inbox has handled from then on.
+// applies every delivery that Temporal or the inbox has handled from then on,
+// and tells the feed's readers to start again.
 func (r *Replayer) Since(ctx context.Context, since time.Time) (*Refilled, error) {
 	report := &Refilled{Lost: []Replayed{}}
 	var err error
 	if report.Gaps, err = r.gaps(ctx, since); err != nil {
+		return nil, err
+	}
+	if err := r.Mirror.DeclareRestored(ctx); err != nil {
 		return nil, err
 	}
 	// By workflow ID. A delivery may be in both sources, and have several runs.

@@ -15,8 +15,8 @@ var (
 	ErrCursorUnknown = errors.New("this cursor is not from this feed, as after a restore from backup")
 )
 
-// Cursor is a place in joor.changes: the row that was read last. A restored
-// database hands out the same seq a second time, which ChangedAt gives away.
+// Cursor is a place in joor.changes: the row that was read last. ChangedAt gives
+// away a cursor from another mirror, where the same seq stands for another row.
 type Cursor struct {
 	Seq       int64
 	ChangedAt time.Time // zero if unknown
@@ -45,7 +45,7 @@ const feedWindow = 5000
 
 const selectFeedHead = `
 	SELECT coalesce(c.seq, p.through), c.changed_at FROM joor.changes_pruned AS p
-	LEFT JOIN (SELECT seq, changed_at FROM joor.changes ORDER BY seq DESC LIMIT 1) AS c ON true`
+	LEFT JOIN (SELECT seq, changed_at FROM joor.changes ORDER BY seq DESC LIMIT 1) AS c ON c.seq > p.through`
 
 // FeedHead returns the cursor of the latest change in any account.
 func (s *Store) FeedHead(ctx context.Context) (Cursor, error) {
@@ -82,17 +82,23 @@ func (s *Store) Changes(ctx context.Context, account string, after Cursor, limit
 
 func checkCursor(ctx context.Context, tx pgx.Tx, c, head Cursor) error {
 	var (
-		through int64
-		sameRow bool
+		through                    int64
+		sameRow, restored, standby bool
 	)
 	err := tx.QueryRow(ctx, `
-		SELECT through, EXISTS (SELECT FROM joor.changes WHERE seq = $1 AND changed_at = $2) FROM joor.changes_pruned`,
-		c.Seq, c.ChangedAt).Scan(&through, &sameRow)
+		SELECT through, EXISTS (SELECT FROM joor.changes WHERE seq = $1 AND changed_at = $2),
+		       EXISTS (SELECT FROM joor.feed_epochs WHERE $1 < after_seq AND ($1 > kept_seq OR sign IS NOT NULL)), pg_is_in_recovery()
+		FROM joor.changes_pruned`,
+		c.Seq, c.ChangedAt).Scan(&through, &sameRow, &restored, &standby)
 	switch {
 	case err != nil:
 		return err
+	case restored:
+		return ErrCursorUnknown
 	case c.Seq < through:
 		return ErrCursorExpired
+	case c.Seq > head.Seq && standby:
+		return errors.New("the mirror's server is a standby that has not caught up with this cursor")
 	case c.Seq > head.Seq, c.Seq > through && !c.ChangedAt.IsZero() && !sameRow:
 		return ErrCursorUnknown
 	}
