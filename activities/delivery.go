@@ -7,55 +7,14 @@ import (
 	"fmt"
 	"log/slog"
 	"time"
-	"unicode/utf8"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/sync/semaphore"
 
 	"joorsync/internal/catalog"
-	"joorsync/internal/config"
 	"joorsync/internal/store"
 )
-
-// Delivery is a webhook as it stands in a workflow's history. The body is
-// text, so that the UI shows it and no byte is re-encoded, or else Bytes. With
-// neither, it is in the ledger or the inbox.
-type Delivery struct {
-	Account    string    `json:"account"`
-	ID         string    `json:"delivery_id"`
-	ReceivedAt time.Time `json:"received_at"`
-	Body       string    `json:"body,omitempty"`
-	Bytes      []byte    `json:"body_base64,omitzero"`
-}
-
-// Inline puts a delivery's body in the Delivery.
-func Inline(d catalog.Delivery) Delivery {
-	in := Delivery{Account: d.Account, ID: d.ID, ReceivedAt: d.ReceivedAt}
-	if len(d.Body) > 0 && utf8.Valid(d.Body) {
-		in.Body = string(d.Body)
-	} else {
-		in.Bytes = append([]byte{}, d.Body...) // not nil, even for an empty body
-	}
-	return in
-}
-
-// Check refuses an input that someone typed into the UI wrongly.
-func (in Delivery) Check() error {
-	if in.ID == "" || in.ID != catalog.CleanID(in.ID) || in.ReceivedAt.IsZero() {
-		return errors.New("the input needs account, delivery_id and received_at; copy them from the first run")
-	}
-	return config.CheckAccountName(in.Account)
-}
-
-// Unpack undoes Inline. It reports false if the body is stored elsewhere.
-func (in Delivery) Unpack() (d catalog.Delivery, inline bool) {
-	d = catalog.Delivery{Account: in.Account, ID: in.ID, ReceivedAt: catalog.Arrival(in.ReceivedAt), Body: in.Bytes}
-	if in.Body != "" {
-		d.Body = []byte(in.Body)
-	}
-	return d, d.Body != nil
-}
 
 // Deliveries applies webhooks to the mirror.
 type Deliveries struct {
@@ -64,16 +23,17 @@ type Deliveries struct {
 	log      *slog.Logger
 	outcomes *prometheus.CounterVec
 	lag      prometheus.Histogram
+	Retries  *RetryBrake
 	fetching *semaphore.Weighted // stored bodies may be of the largest size, so they take turns
 }
 
 // NewDeliveries returns the activities, and registers their metrics.
 func NewDeliveries(mirror *store.Store, inbox *store.Inbox, log *slog.Logger, metrics prometheus.Registerer) *Deliveries {
 	return &Deliveries{
-		store: mirror, inbox: inbox, log: log, fetching: semaphore.NewWeighted(1),
+		store: mirror, inbox: inbox, log: log, fetching: semaphore.NewWeighted(1), Retries: newRetryBrake(),
 		outcomes: promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
 			Name: "joorsync_deliveries_total",
-			Help: "Deliveries recorded in the ledger, by outcome. Repeats are not counted.",
+			Help: "Deliveries that the mirror has taken, by outcome. Repeats are not counted.",
 		}, []string{"account", "outcome"}),
 		lag: promauto.With(metrics).NewHistogram(prometheus.HistogramOpts{
 			Name:    "joorsync_arrival_to_mirror_seconds",
@@ -84,7 +44,7 @@ func NewDeliveries(mirror *store.Store, inbox *store.Inbox, log *slog.Logger, me
 }
 
 // ApplyToMirror applies one delivery. A body that cannot be applied is a
-// result, not an error. Run twice, it reports what the first run recorded.
+// result, not an error. Run twice, it reports a repeat of what the first run recorded.
 func (a *Deliveries) ApplyToMirror(ctx context.Context, in Delivery) (catalog.Result, error) {
 	if err := in.Check(); err != nil {
 		return catalog.Result{}, Final(err)
@@ -95,9 +55,11 @@ func (a *Deliveries) ApplyToMirror(ctx context.Context, in Delivery) (catalog.Re
 	}
 	entry, err := a.store.LedgerEntry(ctx, d.Account, d.ID)
 	if err != nil {
+		a.Retries.note(nil, err)
 		return catalog.Result{}, err
 	}
 	if entry != nil && entry.Outcome != catalog.OutcomeFailed {
+		entry.Repeat = true
 		return entry.Result, nil
 	}
 
@@ -141,6 +103,7 @@ func FindBody(ctx context.Context, mirror *store.Store, inbox *store.Inbox, acco
 // apply is store.Apply, with its log lines and metrics.
 func (a *Deliveries) apply(ctx context.Context, batch []catalog.Delivery) ([]store.Receipt, error) {
 	receipts, err := a.store.Apply(ctx, batch)
+	a.Retries.note(receipts, err)
 	now := time.Now()
 	for i, r := range receipts {
 		if r.Repeat || r.Busy {
@@ -152,9 +115,14 @@ func (a *Deliveries) apply(ctx context.Context, batch []catalog.Delivery) ([]sto
 		switch {
 		case r.Outcome == catalog.OutcomeFailed:
 			a.log.Error("a delivery cannot be applied", "account", d.Account, "delivery_id", d.ID, "cause", r.Reason)
+		case r.Outcome == catalog.OutcomeDropped:
+			a.log.Error("an event is dropped", "account", d.Account, "delivery_id", d.ID, "product_id", r.ProductID, "cause", r.Reason)
 		case len(r.UnknownSections) > 0:
 			a.log.Warn("a delivery names unknown sections, so its product will be re-walked",
 				"account", d.Account, "delivery_id", d.ID, "product_id", r.ProductID, "sections", r.UnknownSections)
+		case len(r.Warnings) > 0:
+			a.log.Warn("a delivery was not applied as it was sent, so its product will be re-walked",
+				"account", d.Account, "delivery_id", d.ID, "product_id", r.ProductID, "warnings", r.Warnings)
 		}
 	}
 	return receipts, err

@@ -162,6 +162,6 @@ func (a *Drain) startWorkflows(ctx context.Context) (int, error) {
 
 func (a *Drain) start(ctx context.Context, d store.Drained) error {
 	return a.starter.StartStored(ctx,
-		Delivery{Account: d.Account, ID: d.ID, ReceivedAt: d.ReceivedAt.UTC()},
+		Stored(d.Account, d.ID, d.ReceivedAt, d.BodyHash),
 		Label{ProductID: d.ProductID, Headline: d.Headline})
 }

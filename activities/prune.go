@@ -35,6 +35,7 @@ func (a *Pruning) PruneOldRows(ctx context.Context) (Pruned, error) {
 	}{
 		{a.Store.PruneBodies, &pruned.Bodies},
 		{a.Store.PruneLedger, &pruned.LedgerRows},
+		{a.Store.PruneDroppedEvents, &pruned.LedgerRows},
 		{a.Store.PruneChanges, &pruned.Changes},
 		{a.Store.PruneSyncErrors, &pruned.JOORErrors},
 		{a.Store.PruneFailedDeliveries, &pruned.JOORErrors},

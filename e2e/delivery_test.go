@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"compress/gzip"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/api/common/v1"
@@ -88,6 +91,49 @@ var deliveryRules = map[string]func(t *testing.T, r route, product int, id strin
 		require.Equal(t, []string{"videos"}, result.UnknownSections)
 		require.Equal(t, "A", r.shows(product, "core->>'name'"))
 	},
+	"AVersionFarAheadCountsAsItsArrival": func(t *testing.T, r route, product int, id string) {
+		at := func(version time.Time, name string) string {
+			return strings.Replace(eventBody("updated", product, 0, `"core"`, `"name":"`+name+`"`), "2025-03-01T00:00:00Z", version.Format(time.RFC3339Nano), 1)
+		}
+		r.deliver(id+"a", at(time.Date(2099, 1, 1, 0, 0, 0, 0, time.UTC), "A"))
+		r.deliver(id+"b", at(time.Now(), "B"))
+		require.Equal(t, "B true", r.shows(product, "concat_ws(' ', core->>'name', (version_at < now())::text)"))
+		r.requireWarned(id+"a", product, "2099")
+	},
+	"ASectionThatIsSentButNotNamedIsMissed": func(t *testing.T, r route, product int, id string) {
+		r.deliver(id, eventBody("created", product, 1, `"core"`, `"name":"A","prices":[10],"images":[]`))
+		require.Equal(t, "[]", r.shows(product, "prices"))
+		r.requireWarned(id, product, "does not name: prices")
+	},
+	"ACompressedBodyIsUnpackedWithinTheLimit": func(t *testing.T, r route, product int, id string) {
+		packed := gzipped(eventBody("created", product, 1, `"core"`, `"name":"A"`))
+		r.deliver(id+"a", packed)
+		require.Equal(t, "A", r.shows(product, "core->>'name'"))
+		require.Equal(t, "true", r.value(`SELECT body = $2 FROM joor.ledger WHERE delivery_id = $1`, id+"a", []byte(packed)))
+		r.post(id+"b", gzipped(strings.Repeat(" ", catalog.MaxBody)+"{}"))
+		_, err := r.await(id + "b")
+		require.ErrorContains(t, err, "over the limit of 32 MiB")
+	},
+	"TextThatIsNotUTF8IsReported": func(t *testing.T, r route, product int, id string) {
+		r.deliver(id, eventBody("created", product, 1, `"core"`, "\"name\":\"Cr\xeape\""))
+		r.requireWarned(id, product, "not UTF-8")
+	},
+	"TheLastOfTwoEqualKeysCounts": func(t *testing.T, r route, product int, id string) {
+		r.deliver(id, eventBody("created", product, 1, `"core"`, `"size":{"eu":40,"uk":12},"size":{"eu":9,"eu":38.0}`))
+		require.Equal(t, `{"eu": 38.0}`, r.shows(product, "core->'size'"))
+		r.requireWarned(id, product, "twice")
+	},
+	"AFailedDeliveryPutsItsProductInDoubt": func(t *testing.T, r route, product int, id string) {
+		r.post(id, eventBody("updated", product, 1, `"images"`, `"images":"front"`))
+		_, err := r.await(id)
+		require.Error(t, err)
+		require.True(t, r.doubts(product))
+	},
+	"AnUnknownEventPutsItsProductInDoubt": func(t *testing.T, r route, product int, id string) {
+		result := r.deliver(id, strings.Replace(deleteBody(product), "deleted", "archived", 1))
+		require.Equal(t, catalog.OutcomeIgnored, result.Outcome)
+		require.True(t, r.doubts(product))
+	},
 	"ALargeProductTravelsByReference": func(t *testing.T, r route, product int, id string) {
 		sku := `{"sku":"` + strings.Repeat("x", 290) + `"}`
 		result := r.deliver(id, eventBody("created", product, 1, `"skus"`, `"colors":[`+strings.Repeat(sku+",", 19999)+sku+`]`))
@@ -148,6 +194,20 @@ var deliveryRules = map[string]func(t *testing.T, r route, product int, id strin
 			return err
 		})
 	},
+}
+
+func (r route) requireWarned(id string, product int, warning string) {
+	r.t.Helper()
+	require.Contains(r.t, r.value(`SELECT result->'warnings' FROM joor.deliveries WHERE delivery_id = $1`, id), warning)
+	require.True(r.t, r.doubts(product))
+}
+
+func gzipped(text string) string {
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	_, _ = io.WriteString(w, text) // a Builder does not fail
+	_ = w.Close()
+	return packed.String()
 }
 
 func TestDelivery(t *testing.T) {

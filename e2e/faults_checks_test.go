@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -88,17 +89,25 @@ func (r *faultRun) awaitWorkflows(acknowledged []string) {
 	})
 }
 
-// requireMirrorFollowsRule recomputes the mirror from the bodies that were sent
-// and the arrival stamps in the ledger, and returns it.
+// requireMirrorFollowsRule recomputes the mirror from the bodies that were sent,
+// and returns it. The sender knows when each first arrived: after its first
+// attempt began, and before its first 200. The ledger only places it in that span.
 func (r *faultRun) requireMirrorFollowsRule() joorsim.Snapshot {
-	sent := map[string]joorsim.Delivery{}
+	sent, began, accepted := map[string]joorsim.Delivery{}, map[string]time.Time{}, map[string]time.Time{}
 	for _, a := range r.sim.Attempts() {
 		sent[a.ID] = a.Delivery
+		if first, ok := began[a.ID]; !ok || a.Began.Before(first) {
+			began[a.ID] = a.Began
+		}
+		if first, ok := accepted[a.ID]; a.Accepted() && (!ok || a.At.Before(first)) {
+			accepted[a.ID] = a.At
+		}
 	}
 	rows, _ := r.DB.Query(r.t.Context(), `SELECT delivery_id, received_at FROM joor.deliveries`)
 	arrivals, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (a joorsim.Arrival, err error) {
 		err = row.Scan(&a.ID, &a.At)
 		require.Equal(r.t, a.ID, sent[a.ID].ID, "a delivery that was never sent")
+		require.WithinRange(r.t, a.At, began[a.ID].Truncate(time.Microsecond), cmp.Or(accepted[a.ID], time.Now()), "the arrival of %s", a.ID)
 		a.Delivery = sent[a.ID]
 		return a, err
 	})
@@ -116,7 +125,7 @@ func (r *faultRun) countLedgerWrites() {
 		CREATE TABLE ledger_writes (delivery_id text);
 		CREATE FUNCTION trace() RETURNS trigger LANGUAGE plpgsql AS
 			'BEGIN INSERT INTO public.ledger_writes VALUES (NEW.delivery_id); RETURN NULL; END';
-		CREATE TRIGGER trace AFTER INSERT OR UPDATE ON joor.ledger FOR EACH ROW EXECUTE FUNCTION trace()`)
+		CREATE TRIGGER trace AFTER INSERT OR UPDATE OF outcome, applied_at ON joor.ledger FOR EACH ROW EXECUTE FUNCTION trace()`)
 	require.NoError(r.t, err)
 }
 
@@ -126,14 +135,17 @@ func (r *faultRun) requireNothingAppliedTwice() {
 	require.NoError(r.t, r.DB.QueryRow(r.t.Context(), `
 		SELECT (SELECT count(*) FROM joor.deliveries), (SELECT count(*) FROM ledger_writes), ARRAY(
 			SELECT product_id FROM joor.changes
-			EXCEPT ALL SELECT product_id FROM joor.deliveries WHERE outcome = 'applied')`,
+			EXCEPT ALL SELECT product_id FROM joor.deliveries WHERE outcome = 'applied'
+			EXCEPT ALL SELECT product_id FROM joor.deliveries WHERE result->>'warnings' LIKE '%settled again%')`,
 	).Scan(&deliveries, &writes, &overChanged))
 	require.Equal(r.t, deliveries, writes, "writes to the ledger")
 	require.Empty(r.t, overChanged, "products with more changes than applied deliveries")
 }
 
 func (r *faultRun) report(acknowledged, products int) {
-	var viaInbox int
+	var viaInbox, settledAgain int
+	require.NoError(r.t, r.DB.QueryRow(r.t.Context(), `SELECT count(*) FROM joor.deliveries WHERE result->>'warnings' LIKE '%settled again%'`).Scan(&settledAgain))
+	r.t.Logf("%d times a repeat was applied before its first copy, and a product had to be settled again", settledAgain)
 	require.NoError(r.t, r.InboxDB.QueryRow(r.t.Context(), `SELECT count(*) FROM joor.inbox`).Scan(&viaInbox))
 	require.Positive(r.t, viaInbox, "the faults never drove a delivery into the inbox")
 	statuses, slowest := map[int]int{}, time.Duration(0)

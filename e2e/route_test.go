@@ -59,6 +59,23 @@ func (r route) value(sql string, args ...any) (text string) {
 	return text
 }
 
+// awaitValue waits for a query to give a value.
+func (r route) awaitValue(want, sql string, args ...any) {
+	r.t.Helper()
+	testenv.Eventually(r.t, func() error {
+		if got := r.value(sql, args...); got != want {
+			return fmt.Errorf("%s gives %s, not %s", sql, got, want)
+		}
+		return nil
+	})
+}
+
+// doubts reports whether a product is in doubt.
+func (r route) doubts(product int) bool {
+	r.t.Helper()
+	return r.value(`EXISTS (SELECT FROM joor.doubts WHERE product_id = $1)`, fmt.Sprint(product)) == "true"
+}
+
 // shows returns an expression over a product's row in joor.products.
 func (r route) shows(product int, expression string) string {
 	r.t.Helper()

@@ -141,3 +141,41 @@ func TestADeliveryWaitsForAMirrorThatHasLostItsTables(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, `B`, r.shows(2, `core->>'name'`))
 }
+
+func TestAnyErrorThatOneProductCausesHoldsUpThatProductAlone(t *testing.T) {
+	t.Parallel()
+	_, r := twoWays(t)
+	_, err := r.DB.Exec(t.Context(), `
+		CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+			CASE new.product_id
+			WHEN '1' THEN RAISE insufficient_privilege;
+			WHEN '2' THEN RAISE 'a code of our own' USING ERRCODE = 'ZZ123';
+			WHEN '3' THEN PERFORM FROM no_such_table;
+			WHEN '4' THEN PERFORM pg_terminate_backend(pg_backend_pid());
+			WHEN '5' THEN RAISE serialization_failure;
+			WHEN '6' THEN RAISE lock_not_available;
+			ELSE NULL; END CASE;
+			RETURN new;
+		END $$;
+		CREATE TRIGGER refuse BEFORE INSERT ON joor.product_state FOR EACH ROW EXECUTE FUNCTION refuse();
+		CREATE INDEX by_size ON joor.product_state (((core->>'size')::int))`)
+	require.NoError(t, err)
+	for product := range 9 {
+		size := map[bool]string{true: "XL", false: "38"}[product == 7]
+		r.post(fmt.Sprint(product), eventBody("created", product, 1, `"core"`, `"size":"`+size+`"`))
+	}
+	r.Start("worker")
+	r.awaitValue("0 8", `SELECT string_agg(delivery_id, ' ' ORDER BY delivery_id) FROM joor.deliveries`)
+	testenv.Eventually(t, func() error {
+		var waiting int
+		require.NoError(t, r.InboxDB.QueryRow(t.Context(), `SELECT count(*) FROM joor.inbox WHERE tries > 0 AND applied_at IS NULL`).Scan(&waiting))
+		if waiting != 7 {
+			return errors.New("not all of the others have been tried")
+		}
+		return nil
+	})
+
+	_, err = r.DB.Exec(t.Context(), `DROP FUNCTION refuse CASCADE; DROP INDEX joor.by_size`)
+	require.NoError(t, err)
+	r.awaitValue("9", `SELECT count(*) FROM joor.products`)
+}

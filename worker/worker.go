@@ -35,7 +35,9 @@ type Deps struct {
 // out an outage of Temporal.
 func Run(ctx context.Context, d Deps) {
 	var group sync.WaitGroup
-	group.Go(func() { d.work(ctx) })
+	deliveries := activities.NewDeliveries(d.Store, d.Inbox, d.Log, d.Metrics)
+	group.Go(func() { d.work(ctx, func() worker.Worker { return d.mainWorker(deliveries) }) })
+	group.Go(func() { d.work(ctx, func() worker.Worker { return d.retryWorker(deliveries) }) })
 	group.Go(func() { d.watchInbox(ctx) })
 	group.Go(func() { d.keepSchedules(ctx) })
 	group.Wait()
@@ -43,21 +45,11 @@ func Run(ctx context.Context, d Deps) {
 
 // work replaces a worker that fails, as one does if Temporal is down at its
 // start. To give up would stop the ingress of the same process.
-func (d Deps) work(ctx context.Context) {
-	deliveries := activities.NewDeliveries(d.Store, d.Inbox, d.Log, d.Metrics)
+func (d Deps) work(ctx context.Context, newWorker func() worker.Worker) {
 	stop := make(chan any)
 	context.AfterFunc(ctx, func() { close(stop) })
 	for ctx.Err() == nil {
-		w := worker.New(d.Client, workflows.TaskQueue, worker.Options{
-			// The default of 1,000 each would only queue up for the database's pool.
-			MaxConcurrentActivityExecutionSize:      64,
-			MaxConcurrentLocalActivityExecutionSize: 32,
-			MaxConcurrentWorkflowTaskExecutionSize:  64,
-			MaxConcurrentWorkflowTaskPollers:        8,
-			WorkerStopTimeout:                       10 * time.Second,
-		})
-		d.register(w, deliveries)
-		if err := w.Run(stop); err != nil {
+		if err := newWorker().Run(stop); err != nil {
 			d.Log.Warn("cannot run the worker; trying on", "cause", err)
 		}
 		select {
@@ -65,6 +57,22 @@ func (d Deps) work(ctx context.Context) {
 		case <-time.After(2 * time.Second):
 		}
 	}
+}
+
+// stopTime is how long running activities get to finish.
+const stopTime = 10 * time.Second
+
+func (d Deps) mainWorker(deliveries *activities.Deliveries) worker.Worker {
+	w := worker.New(d.Client, workflows.TaskQueue, worker.Options{
+		// The default of 1,000 each would only queue up for the database's pool.
+		MaxConcurrentActivityExecutionSize:      64,
+		MaxConcurrentLocalActivityExecutionSize: 32,
+		MaxConcurrentWorkflowTaskExecutionSize:  64,
+		MaxConcurrentWorkflowTaskPollers:        8,
+		WorkerStopTimeout:                       stopTime,
+	})
+	d.register(w, deliveries)
+	return w
 }
 
 func (d Deps) register(r worker.Registry, deliveries *activities.Deliveries) {

@@ -27,6 +27,7 @@ func ApplyDelivery(ctx workflow.Context, delivery activities.Delivery) (catalog.
 		// Only an ordinary one shows its attempts and last error in the UI.
 		patient := withEndlessRetries(ctx, workflow.ActivityOptions{
 			Summary:             "The first try failed; retrying until the mirror takes it",
+			TaskQueue:           RetryQueue,
 			StartToCloseTimeout: 5 * time.Minute,
 			HeartbeatTimeout:    30 * time.Second, // only the work on a stored body heartbeats, and so may take longer
 		})
@@ -35,10 +36,21 @@ func ApplyDelivery(ctx workflow.Context, delivery activities.Delivery) (catalog.
 		}
 	}
 
+	if isFromDrain(workflow.GetInfo(ctx)) {
+		result.Repeat = false
+	}
 	if result.Outcome == catalog.OutcomeFailed {
 		return result, temporal.NewNonRetryableApplicationError(result.Reason, "CannotApply", nil, result)
 	}
 	return result, nil
+}
+
+// drainMemo marks the run that the drain starts, to report what it has applied.
+// The UI does not copy a memo to a run that a person starts.
+const drainMemo = "applied_by"
+
+func isFromDrain(run *workflow.Info) bool {
+	return run.Memo.GetFields()[drainMemo] != nil && run.OriginalRunID == run.WorkflowExecution.RunID // or else it was reset
 }
 
 // withEndlessRetries is for activities that wait out an outage of our own.

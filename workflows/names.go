@@ -7,11 +7,15 @@ import (
 
 	"go.temporal.io/sdk/temporal"
 
+	"joorsync/activities"
 	"joorsync/internal/catalog"
 )
 
-// TaskQueue is the queue of every workflow and activity.
-const TaskQueue = "joorsync"
+// The task queues.
+const (
+	TaskQueue  = "joorsync"         // of every workflow, and of all activities but one
+	RetryQueue = "joorsync-retries" // of deliveries that wait for the mirror
+)
 
 // The search attributes, by which one query finds a product's history.
 var (
@@ -48,4 +52,12 @@ func DeliveryWorkflowID(account, deliveryID string) string {
 		id = "~" + catalog.HashID(deliveryID) // no escaped ID starts with ~s
 	}
 	return prefix + id
+}
+
+// copyWorkflowID is for a copy of a delivery whose own ID a workflow has taken.
+// That one has another body, a later stamp or nothing to do with the delivery.
+func copyWorkflowID(d activities.Delivery, which string) string {
+	const room = 200 // for the delivery's own part of the ID
+	own := DeliveryWorkflowID(d.Account, d.ID)
+	return SystemID("copy", strings.ToValidUTF8(own[:min(len(own), room)], ""), catalog.HashID(own + which)[len("sha256-"):][:16])
 }

@@ -3,6 +3,7 @@ package workflows
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 
 	"joorsync/activities"
@@ -52,15 +54,19 @@ func (s *Starter) Retention(ctx context.Context) (time.Duration, error) {
 	return namespace.GetConfig().GetWorkflowExecutionRetentionTtl().AsDuration(), err
 }
 
-// StartDelivery starts ApplyDelivery with the body in its input. If the
-// delivery already has a workflow, open or closed, started is false.
+// StartDelivery starts ApplyDelivery with the body in its input. If this copy
+// adds nothing to a workflow that exists, open or closed, started is false.
 func (s *Starter) StartDelivery(ctx context.Context, d catalog.Delivery) (started bool, err error) {
-	return s.once(ctx, activities.Inline(d), labelOf(d.Body))
+	in := activities.Inline(d)
+	return s.once(ctx, in, labelOf(d.Body), client.StartWorkflowOptions{},
+		func(first activities.Delivery) bool { return first.Covers(d) },
+		fmt.Sprint(d.BodyHash()), in.Checksum)
 }
 
-// StartStored is StartDelivery for a delivery whose body PostgreSQL holds.
+// StartStored gives a delivery that the drain has applied its workflow, unless it has one.
 func (s *Starter) StartStored(ctx context.Context, d activities.Delivery, label activities.Label) error {
-	_, err := s.once(ctx, d, label)
+	options := client.StartWorkflowOptions{Memo: map[string]any{drainMemo: "DrainInbox"}}
+	_, err := s.once(ctx, d, label, options, func(first activities.Delivery) bool { return first.ID == d.ID }, "stored")
 	return err
 }
 
@@ -71,6 +77,7 @@ func (s *Starter) Rerun(ctx context.Context, d catalog.Delivery) (client.Workflo
 		in.Body, in.Bytes = "", nil
 	}
 	return s.start(ctx, in, labelOf(d.Body), client.StartWorkflowOptions{
+		ID:                       DeliveryWorkflowID(d.Account, d.ID),
 		WorkflowIDReusePolicy:    enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE,
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
 	})
@@ -86,21 +93,50 @@ func (s *Starter) StartDrain(ctx context.Context) (client.WorkflowRun, error) {
 	}, DrainInbox)
 }
 
-func (s *Starter) once(ctx context.Context, d activities.Delivery, label activities.Label) (started bool, err error) {
-	_, err = s.start(ctx, d, label, client.StartWorkflowOptions{
-		WorkflowIDReusePolicy:                    enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
-		WorkflowExecutionErrorWhenAlreadyStarted: true,
-		EnableEagerStart:                         true, // takes effect if a worker shares the client
-	})
-	if _, repeat := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); repeat {
-		return false, nil
+// once starts a delivery's workflow, unless one exists whose input is enough.
+// Past one that is not, it tries the IDs of the named copies in turn.
+func (s *Starter) once(ctx context.Context, d activities.Delivery, label activities.Label, options client.StartWorkflowOptions,
+	enough func(activities.Delivery) bool, copies ...string,
+) (started bool, err error) {
+	options.ID = DeliveryWorkflowID(d.Account, d.ID)
+	options.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE
+	options.WorkflowExecutionErrorWhenAlreadyStarted = true
+	options.EnableEagerStart = true // takes effect if a worker shares the client
+	for ; ; options.ID, copies = copyWorkflowID(d, copies[0]), copies[1:] {
+		_, err = s.start(ctx, d, label, options)
+		taken, ok := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err)
+		if !ok {
+			return err == nil, err
+		}
+		if len(copies) == 0 {
+			return false, nil
+		}
+		if first, err := DeliveryOf(ctx, s.client, options.ID, taken.RunId); err != nil || enough(first) {
+			return false, err
+		}
 	}
-	return err == nil, err
+}
+
+// DeliveryOf reads the delivery that a run was started with. An empty runID means
+// the last run. It is the zero one if the run is gone, or is not ApplyDelivery's.
+func DeliveryOf(ctx context.Context, c client.Client, workflowID, runID string) (in activities.Delivery, _ error) {
+	events := c.GetWorkflowHistory(ctx, workflowID, runID, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+	if !events.HasNext() {
+		return in, nil
+	}
+	first, err := events.Next()
+	if _, gone := errors.AsType[*serviceerror.NotFound](err); err != nil && !gone {
+		return in, fmt.Errorf("read the history of workflow %q: %w", workflowID, err)
+	}
+	started := first.GetWorkflowExecutionStartedEventAttributes()
+	if started.GetWorkflowType().GetName() != "ApplyDelivery" || converter.GetDefaultDataConverter().FromPayloads(started.GetInput(), &in) != nil {
+		return activities.Delivery{}, nil
+	}
+	return in, nil
 }
 
 func (s *Starter) start(ctx context.Context, d activities.Delivery, label activities.Label, options client.StartWorkflowOptions) (client.WorkflowRun, error) {
 	s.attributes.register(ctx)
-	options.ID = DeliveryWorkflowID(d.Account, d.ID)
 	options.TaskQueue = TaskQueue
 	options.Priority = temporal.Priority{PriorityKey: deliveryPriority}
 	options.StaticSummary = Markdown(label.Headline)

@@ -2,7 +2,10 @@ package catalog
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,7 +26,7 @@ func NewContent(canonicalJSON []byte) Content {
 
 // ContentOf puts JSON of any spelling into canonical form.
 func ContentOf(raw []byte) (Content, error) {
-	clean, err := canonical(raw)
+	clean, _, err := canonical(raw)
 	return NewContent(clean), err
 }
 
@@ -38,22 +41,54 @@ func (p Part) EmptyHash() uint64 { return xxh3.HashString(p.Empty()) }
 var replaceNUL = strings.NewReplacer(`\\`, `\\`, `\u0000`, "\ufffd")
 
 // canonical rewrites JSON compactly, with sorted keys and numbers as they are.
-// NUL, half a surrogate pair and invalid UTF-8 each become U+FFFD.
-func canonical(raw []byte) ([]byte, error) {
+// It mends what jsonb cannot hold, and says what it has altered.
+func canonical(raw []byte) (clean []byte, altered []string, err error) {
 	raw = trimBOM(raw)
 	if tooDeep(raw) {
-		return nil, fmt.Errorf("nested deeper than the limit of %d levels", MaxDepth)
+		return nil, nil, fmt.Errorf("nested deeper than the limit of %d levels", MaxDepth)
 	}
 	if bytes.Contains(raw, []byte(`\u0000`)) {
-		raw = []byte(replaceNUL.Replace(string(raw)))
+		if mended := replaceNUL.Replace(string(raw)); len(mended) != len(raw) {
+			raw, altered = []byte(mended), append(altered, "it has a NUL character, which is stored as U+FFFD")
+		}
 	}
-	out, err := jsontext.AppendFormat(make([]byte, 0, len(raw)), raw,
-		jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(false), jsontext.PreserveRawStrings(false),
-		jsontext.ReorderRawObjects(true))
-	if err != nil {
-		return nil, fmt.Errorf("not valid JSON: %s", clip(strings.TrimPrefix(err.Error(), "jsontext: ")))
+	if clean, err = format(raw); err == nil {
+		return clean, altered, nil
 	}
-	return out, nil
+
+	repeatedKeys := jsontext.AllowDuplicateNames(true)
+	if !jsontext.Value(raw).IsValid(repeatedKeys) {
+		raw, err = jsontext.AppendFormat(nil, raw, repeatedKeys, jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(false))
+		if err != nil {
+			return nil, nil, fmt.Errorf("not valid JSON: %s", clip(strings.TrimPrefix(err.Error(), "jsontext: ")))
+		}
+		altered = append(altered, "it has text that is not UTF-8, which is stored as U+FFFD")
+		clean, err = format(raw)
+	}
+	if twice, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		altered = append(altered, fmt.Sprintf("it has the key %s twice, and the last one counts", clip(fieldAt(twice.JSONPointer))))
+		clean, err = format(lastOfEachKey(raw))
+	}
+	return clean, altered, err
+}
+
+func format(raw []byte) ([]byte, error) {
+	return jsontext.AppendFormat(make([]byte, 0, len(raw)), raw, jsontext.AllowInvalidUTF8(false),
+		jsontext.AllowDuplicateNames(false), jsontext.PreserveRawStrings(false), jsontext.ReorderRawObjects(true))
+}
+
+// lastOfEachKey reads valid JSON as JavaScript and PostgreSQL do.
+func lastOfEachKey(raw []byte) []byte {
+	var value any // of JOOR's shape
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value)
+	raw, _ = json.Marshal(value)
+	return raw
+}
+
+func fieldAt(pointer jsontext.Pointer) string {
+	return strings.Join(slices.Collect(pointer.Tokens()), ".")
 }
 
 // tooDeep comes before the sorting of keys, whose cost is size times depth.

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/zeebo/xxh3"
 )
 
 // DefaultAccount is the account of a delivery whose route names none.
@@ -34,9 +35,14 @@ type Delivery struct {
 // precision that PostgreSQL keeps, so they compare alike wherever they went.
 func Arrival(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }
 
+// BodyHash tells apart the bodies that come under one delivery ID.
+func (d Delivery) BodyHash() int64 { return int64(xxh3.Hash(d.Body)) }
+
 // DeliveryID finds the top-level delivery_id of a body, reading no further
-// than it must. The rest of the body may be malformed.
+// than it must. The rest of the body may be malformed. It unpacks only the
+// first MiB of a compressed one, whose sender may not be verified yet.
 func DeliveryID(body []byte) (id string, found bool) {
+	body, _ = unpack(body, 1<<20)
 	dec := jsontext.NewDecoder(bytes.NewBuffer(trimBOM(body)),
 		jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if open, err := dec.ReadToken(); err != nil || open.Kind() != '{' {

@@ -29,6 +29,8 @@ type Event struct {
 	Named     Parts             // the parts that the event replaces
 	Content   [NumParts]Content // set for the named parts
 	Unknown   []string          // section names that joorsync does not know
+	Unnamed   Parts             // lists with entries that it carries, and does not name
+	Altered   []string          // what had to be mended in its JSON
 }
 
 // Headline describes the event in one line: its name, product and sections.
@@ -64,4 +66,29 @@ type Change struct {
 	Source     string // the ID of the delivery, or of the workflow that made the change
 	FromExport bool
 	Accepted   bool // a person took the export's side
+}
+
+// MaxAhead is how far a version may lie after its arrival. One beyond that would
+// outrank every later change, so it is taken for a mistake.
+const MaxAhead = 24 * time.Hour
+
+// IsFarAhead reports whether a version that is seen at a time is beyond MaxAhead.
+func IsFarAhead(version, seen time.Time) bool { return version.After(seen.Add(MaxAhead)) }
+
+// credible has a version that is far ahead count as its arrival.
+func (c Change) credible() Change {
+	if IsFarAhead(c.Version, c.ArrivedAt) {
+		c.Version = c.ArrivedAt
+	}
+	return c
+}
+
+// proofOfLife is when the change shows that its product existed. A creation
+// outranks a tombstone by arriving later. An update must also have been made
+// later, or it is a retry from before the delete.
+func (c Change) proofOfLife() time.Time {
+	if c.Kind == Updated && c.Version.Before(c.ArrivedAt) {
+		return c.Version
+	}
+	return c.ArrivedAt
 }

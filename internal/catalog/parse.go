@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -31,9 +32,13 @@ type envelope struct {
 // Parse reads a webhook body. An error names the field at fault and is final:
 // the same bytes will fail again. The event then holds what was read so far.
 func Parse(body []byte) (Event, error) {
+	body, err := unpack(body, MaxBody)
+	if err != nil {
+		return Event{}, err
+	}
 	var env envelope
-	err := decode(body, &env)
-	e := Event{Name: clip(env.Event)}
+	altered, err := decode(body, &env)
+	e := Event{Name: clip(env.Event), Altered: altered}
 	switch {
 	case err != nil:
 		return e, err
@@ -48,6 +53,7 @@ func Parse(body []byte) (Event, error) {
 	case env.Data.Product != nil || env.Event == "product.updated":
 		e.Kind = Updated
 	default:
+		e.ProductID, _ = parseID(env.Data.ProductID) // if it is about a product
 		return e, nil
 	}
 	if env.Data.Product == nil {
@@ -66,7 +72,22 @@ func Parse(body []byte) (Event, error) {
 	if !listed && e.Kind == Updated {
 		return e, errors.New("changes: missing")
 	}
+	for part := range (AllParts &^ e.Named).All() {
+		if list := env.Data.Product[part.String()]; part != Core && list.Kind() == '[' && string(list) != part.Empty() {
+			e.Unnamed = e.Unnamed.With(part)
+		}
+	}
 	return e, nil
+}
+
+// SameEvent reports whether two bodies say the same. A retry need not have the same bytes.
+func SameEvent(a, b []byte) bool {
+	if bytes.Equal(a, b) {
+		return true
+	}
+	first, errFirst := Parse(a)
+	second, errSecond := Parse(b)
+	return errFirst == nil && errSecond == nil && first.Headline() == second.Headline() && bytes.Equal(first.AsRow(), second.AsRow())
 }
 
 // ParseRow reads one product of a bulk export, as an update that names just
@@ -74,7 +95,7 @@ func Parse(body []byte) (Event, error) {
 func ParseRow(row []byte) (Event, error) {
 	e := Event{Name: "export", Kind: Updated}
 	var product object
-	if err := decode(row, &product); err != nil {
+	if _, err := decode(row, &product); err != nil {
 		return e, err
 	}
 	e.Named = partsPresent(product)
@@ -84,20 +105,19 @@ func ParseRow(row []byte) (Event, error) {
 
 // decode canonicalises raw and unmarshals it, so that every member left
 // unparsed is canonical too.
-func decode[T envelope | object](raw []byte, into *T) error {
-	clean, err := canonical(raw)
+func decode[T envelope | object](raw []byte, into *T) (altered []string, _ error) {
+	clean, altered, err := canonical(raw)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	err = json.Unmarshal(clean, into, jsontext.AllowDuplicateNames(true)) // canonical has checked the names
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
-		field := strings.Join(slices.Collect(wrong.JSONPointer.Tokens()), ".")
-		if field == "" {
-			return fmt.Errorf("not a JSON object but %s", describe(wrong.JSONKind))
+		if wrong.JSONPointer == "" {
+			return altered, fmt.Errorf("not a JSON object but %s", describe(wrong.JSONKind))
 		}
-		return fmt.Errorf("%s: cannot be %s", field, describe(wrong.JSONKind))
+		return altered, fmt.Errorf("%s: cannot be %s", fieldAt(wrong.JSONPointer), describe(wrong.JSONKind))
 	}
-	return err
+	return altered, err
 }
 
 // maxUnknown bounds how many unknown section names are remembered.

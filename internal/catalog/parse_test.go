@@ -29,7 +29,7 @@ var faults = map[string]string{
 	``:                                      "not valid JSON",
 	`<html>`:                                "not valid JSON",
 	`{"event":"a"} {}`:                      "not valid JSON",
-	`{"event":"a","event":"b"}`:             "duplicate object member name",
+	"\x1f\x8b\x08":                          "compressed with gzip, and damaged",
 	`[]`:                                    "not a JSON object but a list",
 	`{}`:                                    "event: missing",
 	`{"event":7}`:                           "event: cannot be a number",
@@ -103,6 +103,7 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(body[:min(len(body), 200)]))
 	}
 	f.Add([]byte(update(`"core","skus","videos"`, `,"name":"a\u0000\ud83d","prices":[19.990000000000000001]`)))
+	f.Add([]byte(update(`"core"`, ",\"a\xff\":1,\"a\xfe\":{\"b\":1,\"b\":2}")))
 	f.Add([]byte(`{"event":"product.deleted","data":{"product_id":42}}`))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		storable := func(text string) {

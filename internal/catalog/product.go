@@ -3,6 +3,8 @@ package catalog
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -87,7 +89,8 @@ func (p *Product) Diff(before *Product) Parts {
 // Apply folds a creation, update or delete into the product. It returns an
 // account of what happened, and the parts whose stored content must become the change's.
 func (p *Product) Apply(c Change) (Result, Parts) {
-	result := Result{Event: c.Name, ProductID: c.ProductID, UnknownSections: c.Unknown}
+	result := Result{Event: c.Name, ProductID: c.ProductID, UnknownSections: c.Unknown, Warnings: p.warnings(c)}
+	c = c.credible()
 	before := *p
 	var replaced Parts
 	if c.Kind == Deleted {
@@ -95,12 +98,27 @@ func (p *Product) Apply(c Change) (Result, Parts) {
 	} else {
 		replaced, result.Discarded = p.update(c)
 	}
-	if !c.FromExport && p.doubts(c, &before) {
-		p.DoubtAt = Latest(p.DoubtAt, c.ArrivedAt)
+	if !c.FromExport && (len(result.Warnings) > 0 || p.doubts(c, &before)) {
+		p.Doubt(c.ArrivedAt)
 	}
 	result.explain(c, &before, p)
 	return result, replaced
 }
+
+// warnings says what of a change the mirror does not take as it was sent.
+func (p *Product) warnings(c Change) []string {
+	warnings := slices.Clone(c.Altered)
+	if IsFarAhead(c.Version, c.ArrivedAt) {
+		warnings = append(warnings, fmt.Sprintf("its version_at, %s, is over a day ahead, so its arrival counts instead", stamp(c.Version)))
+	}
+	if missed := c.Unnamed &^ p.Shown(); missed != 0 {
+		warnings = append(warnings, "the mirror lacks what it carries and does not name: "+strings.Join(missed.Names(), ", "))
+	}
+	return warnings
+}
+
+// Doubt has the product read again from an export that begins after a time.
+func (p *Product) Doubt(since time.Time) { p.DoubtAt = Latest(p.DoubtAt, since) }
 
 func (p *Product) bury(c Change) {
 	if cmp.Or(c.ArrivedAt.Compare(p.DeletedAt), cmp.Compare(c.Source, p.DeletedBy)) > 0 {
@@ -109,13 +127,7 @@ func (p *Product) bury(c Change) {
 }
 
 func (p *Product) update(c Change) (replaced Parts, discarded []Discard) {
-	// A creation outranks a tombstone by arriving later. An update must also
-	// have been made later, or it is a retry from before the delete.
-	proof := c.ArrivedAt
-	if c.Kind == Updated && c.Version.Before(proof) {
-		proof = c.Version
-	}
-	p.AliveAt = Latest(p.AliveAt, proof)
+	p.AliveAt = Latest(p.AliveAt, c.proofOfLife())
 	if c.Version.After(p.Version) || (c.Version.Equal(p.Version) && !c.FromExport) {
 		p.Version, p.VersionFromExport = c.Version, c.FromExport
 	}
@@ -173,8 +185,9 @@ func (p *Product) doubts(c Change, before *Product) bool {
 	}
 	for part := range c.Named.All() {
 		held := before.Parts[part]
-		// A tie, or a webhook that is older than the row which last repaired the part.
-		if held.Hash != c.Content[part].Hash && (held.Version.Equal(c.Version) || c.Version.Before(held.RowVersion)) {
+		tie, olderThanRow := held.Version.Equal(c.Version), c.Version.Before(held.RowVersion)
+		lostToTheFuture := held.Version.After(Latest(c.Version, c.ArrivedAt))
+		if held.Hash != c.Content[part].Hash && (tie || olderThanRow || lostToTheFuture) {
 			return true
 		}
 	}
@@ -186,7 +199,7 @@ func (p *Product) doubts(c Change, before *Product) bool {
 // added it. It may be gone, by a delete whose loss the run was meant to cover.
 func (p *Product) DoubtIfOverlooked(lastRunBegan time.Time) {
 	if p.AliveAt.Before(lastRunBegan) {
-		p.DoubtAt = Latest(p.DoubtAt, lastRunBegan)
+		p.Doubt(lastRunBegan)
 	}
 }
 

@@ -28,17 +28,18 @@ func TestTheLastDeliveryIsExplainedAndDoubted(t *testing.T) {
 		live    bool
 		doubt   bool
 	}{
-		"a creation":              {[]step{created}, catalog.OutcomeApplied, "[core]", true, false},
-		"a second creation":       {[]step{created, created}, catalog.OutcomeUnchanged, "already holds", true, false},
-		"an older version":        {[]step{created, {catalog.Updated, 0, `"core"`, "b"}}, catalog.OutcomeDiscarded, "is older than", true, false},
-		"a tie":                   {[]step{created, {catalog.Updated, 1, `"core"`, "b"}}, catalog.OutcomeApplied, "[core]", true, true},
-		"an unknown section":      {[]step{created, {catalog.Updated, 2, `"videos"`, "a"}}, catalog.OutcomeUnchanged, "videos", true, true},
-		"no core yet":             {[]step{{catalog.Updated, 1, `"images"`, "a"}}, catalog.OutcomeApplied, "[images]", true, true},
-		"a delete":                {[]step{created, deleted}, catalog.OutcomeApplied, "is deleted", false, true},
-		"a delete of the unknown": {[]step{deleted}, catalog.OutcomeUnchanged, "is remembered", false, true},
-		"a retry after a delete":  {[]step{created, deleted, {catalog.Updated, 15, `"core"`, "b"}}, catalog.OutcomeDiscarded, "older than the delete", false, true},
-		"an edit after a delete":  {[]step{created, deleted, {catalog.Updated, 25, `"core"`, "b"}}, catalog.OutcomeApplied, "[core]", true, true},
-		"a return":                {[]step{created, deleted, created}, catalog.OutcomeApplied, "[core]", true, true},
+		"a creation":                  {[]step{created}, catalog.OutcomeApplied, "[core]", true, false},
+		"a second creation":           {[]step{created, created}, catalog.OutcomeUnchanged, "already holds", true, false},
+		"an older version":            {[]step{created, {catalog.Updated, 0, `"core"`, "b"}}, catalog.OutcomeDiscarded, "is older than", true, false},
+		"one that lost to the future": {[]step{{catalog.Created, 3600, `"core"`, "a"}, {catalog.Updated, 20, `"core"`, "b"}}, catalog.OutcomeDiscarded, "is older than", true, true},
+		"a tie":                       {[]step{created, {catalog.Updated, 1, `"core"`, "b"}}, catalog.OutcomeApplied, "[core]", true, true},
+		"an unknown section":          {[]step{created, {catalog.Updated, 2, `"videos"`, "a"}}, catalog.OutcomeUnchanged, "videos", true, true},
+		"no core yet":                 {[]step{{catalog.Updated, 1, `"images"`, "a"}}, catalog.OutcomeApplied, "[images]", true, true},
+		"a delete":                    {[]step{created, deleted}, catalog.OutcomeApplied, "is deleted", false, true},
+		"a delete of the unknown":     {[]step{deleted}, catalog.OutcomeUnchanged, "is remembered", false, true},
+		"a retry after a delete":      {[]step{created, deleted, {catalog.Updated, 15, `"core"`, "b"}}, catalog.OutcomeDiscarded, "older than the delete", false, true},
+		"an edit after a delete":      {[]step{created, deleted, {catalog.Updated, 25, `"core"`, "b"}}, catalog.OutcomeApplied, "[core]", true, true},
+		"a return":                    {[]step{created, deleted, created}, catalog.OutcomeApplied, "[core]", true, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var (

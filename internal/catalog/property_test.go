@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"testing"
 	"time"
 
@@ -24,9 +23,7 @@ func TestEveryOrderOfApplyingGivesOneState(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		for range 20 {
 			deliveries := catalogtest.Deliveries(t)
-			withRepeats := slices.Concat(deliveries, deliveries[:len(deliveries)/2])
-			shuffled := rapid.Permutation(withRepeats).Draw(t, "order")
-			require.Equal(t, catalogtest.Fold(t, deliveries), catalogtest.Fold(t, shuffled))
+			require.Equal(t, catalogtest.Fold(t, deliveries), catalogtest.Fold(t, catalogtest.WithRepeats(t, deliveries)))
 		}
 	})
 }

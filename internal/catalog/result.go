@@ -12,6 +12,8 @@ const (
 	OutcomeDiscarded Outcome = "discarded" // the mirror holds something newer
 	OutcomeIgnored   Outcome = "ignored"   // not about a product
 	OutcomeFailed    Outcome = "failed"    // the body cannot be applied
+
+	OutcomeDropped Outcome = "dropped" // another event has its delivery ID, and its row of joor.deliveries
 )
 
 // Result is the account of one change that an operator reads.
@@ -22,7 +24,9 @@ type Result struct {
 	Applied         []string  `json:"applied,omitempty"` // the parts that changed
 	Discarded       []Discard `json:"discarded,omitempty"`
 	UnknownSections []string  `json:"unknown_sections,omitempty"`
+	Warnings        []string  `json:"warnings,omitempty"` // what was altered or left out
 	Reason          string    `json:"reason,omitempty"`
+	Repeat          bool      `json:"repeat,omitempty"` // the rest is what an earlier copy did
 }
 
 // Discard names a part of a change that lost to what the mirror holds.
@@ -38,7 +42,12 @@ func Failure(e Event, cause error) Result {
 
 // Ignore is the result of an event of the kind Ignored.
 func Ignore(e Event) Result {
-	return Result{Outcome: OutcomeIgnored, Event: e.Name, Reason: "an event of unknown type that carries no product"}
+	return Result{Outcome: OutcomeIgnored, Event: e.Name, ProductID: e.ProductID, Reason: "an event of unknown type that carries no product"}
+}
+
+// Drop is the result of an event that comes under the delivery ID of another.
+func Drop(e Event) Result {
+	return Result{Outcome: OutcomeDropped, Event: e.Name, ProductID: e.ProductID, Reason: "another event has come under this delivery ID"}
 }
 
 // explain fills in the outcome of c, which turned before into after.

@@ -36,6 +36,7 @@ type deliveryReport struct {
 	DeliveryID  string                `json:"delivery_id"`
 	State       deliveryState         `json:"state"`
 	Ledger      *store.LedgerEntry    `json:"ledger"`
+	Dropped     []store.DroppedEvent  `json:"dropped,omitempty"`
 	Inbox       *store.InboxEntry     `json:"inbox"`
 	Workflow    *deliveryWorkflow     `json:"workflow"`
 	JOOR        *store.FailedDelivery `json:"joor"`
@@ -128,6 +129,9 @@ func (r *deliveryReport) readMirror(ctx context.Context, e *env) error {
 		r.Ledger, err = mirror.LedgerEntry(ctx, r.Account, r.DeliveryID)
 	}
 	if err == nil {
+		r.Dropped, err = mirror.DroppedUnder(ctx, r.Account, r.DeliveryID)
+	}
+	if err == nil {
 		r.JOOR, err = mirror.FailedDelivery(ctx, r.Account, r.DeliveryID)
 	}
 	return err
@@ -146,6 +150,9 @@ func (r *deliveryReport) readWorkflow(ctx context.Context, e *env) error {
 		return fmt.Errorf("ask Temporal for workflow %q: %w", id, err)
 	}
 	info := described.GetWorkflowExecutionInfo()
+	if info.GetType().GetName() != "ApplyDelivery" { // a person has used the ID
+		return nil
+	}
 	r.Workflow = &deliveryWorkflow{ID: id, Status: info.GetStatus().String(), StartedAt: info.GetStartTime().AsTime(), URL: e.workflowURL(id)}
 	for _, activity := range described.GetPendingActivities() {
 		r.Workflow.Attempt, r.Workflow.LastError = activity.GetAttempt(), activity.GetLastFailure().GetMessage()

@@ -29,6 +29,9 @@ func (r *deliveryReport) print(e *env) {
 		}
 		rows = append(rows, labelled([]string{"Result"}, resultLines(entry.Result))...)
 	}
+	for _, other := range r.Dropped {
+		rows = append(rows, []string{"Dropped", fmt.Sprintf("%s  %s %s, another event under this ID", instant(other.ReceivedAt), other.Event, other.ProductID)})
+	}
 	section("Ledger", placeMirror, r.ledgerLines(), "no entry")
 	section("Inbox", placeInbox, r.inboxLines(), "no entry")
 	section("Workflow", placeTemporal, r.workflowLines(), "none")
@@ -147,7 +150,7 @@ func resultLines(r catalog.Result) (lines []string) {
 	if len(r.UnknownSections) > 0 {
 		lines = append(lines, "unknown sections: "+strings.Join(r.UnknownSections, ", "))
 	}
-	return lines
+	return append(lines, r.Warnings...)
 }
 
 // labelled makes table rows of lines, of which only the first has the labels.

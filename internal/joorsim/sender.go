@@ -27,6 +27,7 @@ type Disorder struct {
 type Attempt struct {
 	Delivery
 	Answer
+	Began   time.Time
 	At      time.Time // when it ended
 	Expired bool      // it was the last, and the delivery is lost
 }
@@ -150,10 +151,10 @@ func (s *Sim) attempt(p parcel, last bool) bool {
 	defer func() { <-s.slots }()
 	var urls []string
 	s.locked(func() { urls = s.sub.urls })
-	answer := badGateway
+	answer, began := badGateway, time.Now()
 	if !p.suffers(p.Fail) && len(urls) > 0 {
 		answer = post(s.ctx, s.credential("secret"), pick(p.rng, urls), p.Delivery)
 	}
-	s.record(Attempt{Delivery: p.Delivery, Answer: answer, Expired: last && !answer.Accepted()})
+	s.record(Attempt{Delivery: p.Delivery, Answer: answer, Began: began, Expired: last && !answer.Accepted()})
 	return answer.Accepted()
 }

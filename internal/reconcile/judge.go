@@ -84,6 +84,7 @@ func (x Export) carries(list catalog.Part) bool { return x.Fields.at(list.String
 // Judge decides what the export does to a product. It adds and repairs. Whatever
 // would delete, empty or roll back is a discrepancy instead.
 func (x Export) Judge(c *Case) Verdict {
+	c = x.credible(c)
 	j := judge{Export: x, Case: c, Verdict: Verdict{Product: c.Product}}
 	switch p := &j.Verdict.Product; {
 	case c.Row == nil:
@@ -106,6 +107,20 @@ func (x Export) Judge(c *Case) Verdict {
 		j.Verdict.Product.DoubtAt = time.Time{}
 	}
 	return j.Verdict
+}
+
+// credible has a row whose version is far ahead count as a tie, since that version
+// says nothing of its age. For a new product it is as old as the lag allows.
+func (x Export) credible(c *Case) *Case {
+	if c.Row == nil || !catalog.IsFarAhead(c.Row.Version, x.BeganAt) {
+		return c
+	}
+	mended := *c
+	mended.Row = new(*c.Row)
+	if mended.Row.Version = c.Product.Version; c.Product.Version.IsZero() {
+		mended.Row.Version = x.BeganAt.Add(-x.Lag)
+	}
+	return &mended
 }
 
 // judge is one call of Judge.

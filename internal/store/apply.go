@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -24,6 +26,7 @@ type pending struct {
 	catalog.Delivery
 	event   catalog.Event
 	fault   error // why it cannot be applied
+	earlier bool  // it is a repeat that arrived before the copy in the ledger
 	receipt *Receipt
 }
 
@@ -31,30 +34,36 @@ func (p *pending) key() key { return keyOf(p.Delivery) }
 
 func (p *pending) productKey() key { return key{p.Account, p.event.ProductID} }
 
-func (p *pending) product() (k key, touched bool) {
-	return p.productKey(), p.fault == nil && p.event.Kind != catalog.Ignored
+func (p *pending) product() (k key, touched bool) { return p.productKey(), p.event.ProductID != "" }
+
+func (p *pending) change() catalog.Change {
+	return catalog.Change{Event: p.event, ArrivedAt: p.ReceivedAt, Source: p.ID}
 }
 
 // Apply applies deliveries and records them in the ledger, and returns a
-// receipt for each. A delivery that is already recorded is left alone, unless
-// it failed: then it is tried again under its first arrival stamp.
+// receipt for each. A repeat can only move its delivery's arrival stamp back,
+// unless the delivery failed: then it is tried again.
 //
-// A body that cannot be applied does not hold up the rest, and nor does a
-// product that is locked or that someone's trigger or constraint refuses.
+// A body that cannot be applied does not hold up the rest, and nor does any
+// product that the mirror will not take for now.
 // After an error some deliveries may have been applied; call it again.
 func (s *Store) Apply(ctx context.Context, deliveries []catalog.Delivery) ([]Receipt, error) {
 	receipts := make([]Receipt, len(deliveries))
 	batch := make([]*pending, len(deliveries))
 	size := 0
 	for i, d := range deliveries {
-		size += len(d.Body)
+		size += catalog.Size(d.Body)
 		event, fault := catalog.Parse(d.Body)
 		receipts[i].Headline = event.Headline()
 		batch[i] = &pending{Delivery: d, event: event, fault: fault, receipt: &receipts[i]}
 	}
 	ctx, cancel := s.step(ctx, size)
 	defer cancel()
-	if err := s.applyAround(ctx, batch); hasCode(err, undefinedTable) {
+	err := s.writeDeliveries(ctx, batch, s.applyTogether)
+	if err == nil {
+		err = s.writeDeliveries(ctx, slices.DeleteFunc(batch, func(p *pending) bool { return !p.earlier }), s.backdateTogether)
+	}
+	if hasCode(err, undefinedTable) {
 		return nil, fmt.Errorf("apply to the mirror: %w: restore it, or run joorsync migrate", err)
 	} else if err != nil {
 		return nil, fmt.Errorf("apply to the mirror: %w", err)
@@ -62,38 +71,38 @@ func (s *Store) Apply(ctx context.Context, deliveries []catalog.Delivery) ([]Rec
 	return receipts, nil
 }
 
-// applyAround applies a batch, setting aside whichever deliveries stop it.
-func (s *Store) applyAround(ctx context.Context, batch []*pending) error {
+// writeDeliveries writes a batch, setting aside whichever deliveries stop it.
+func (s *Store) writeDeliveries(ctx context.Context, batch []*pending, together func(context.Context, []*pending) error) error {
 	return batchWrite[*pending]{
 		store:    s,
 		product:  (*pending).product,
-		together: func(batch []*pending) error { return s.applyTogether(ctx, batch) },
+		together: func(batch []*pending) error { return together(ctx, batch) },
 		setAside: func(p *pending, cause error) error {
-			if isUnstorable(cause) && p.fault == nil { // no retry would help, so the failure is recorded
-				p.fault = s.refusal(ctx, p.event, cause)
-				return s.applyAround(ctx, []*pending{p})
+			if p.fault == nil && isUnstorable(cause) {
+				if p.fault = s.unstorablePart(ctx, p.event); p.fault != nil { // no retry would help, so the failure is recorded
+					return s.writeDeliveries(ctx, []*pending{p}, together)
+				}
 			}
-			p.receipt.Result = catalog.Result{ProductID: p.event.ProductID, Reason: cause.Error()}
-			p.receipt.Repeat, p.receipt.Busy = false, true
+			*p.receipt = Receipt{Result: catalog.Result{ProductID: p.event.ProductID, Reason: cause.Error()}, Busy: true}
+			p.earlier = false
 			return nil
 		},
 	}.run(ctx, batch)
 }
 
-// refusal names the part that PostgreSQL would not take, such as one with a
-// number beyond the range of jsonb.
-func (s *Store) refusal(ctx context.Context, e catalog.Event, cause error) error {
-	field := "data.product"
+// isUnstorable is for a value that PostgreSQL will not take, such as a number beyond the range of jsonb.
+func isUnstorable(err error) bool { return hasCode(err, dataException, limitExceeded) }
+
+// unstorablePart names a part that no jsonb column would take. It returns nil if
+// there is none, as when the refusal came from someone's index or trigger.
+func (s *Store) unstorablePart(ctx context.Context, e catalog.Event) error {
 	for part := range e.Named.All() {
-		if _, err := s.pool.Exec(ctx, `SELECT $1::jsonb IS NULL`, e.Content[part].JSON); isUnstorable(err) {
-			if part != catalog.Core {
-				field += "." + part.String()
-			}
-			break
+		_, err := s.pool.Exec(ctx, `SELECT $1::jsonb IS NULL`, e.Content[part].JSON)
+		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && isUnstorable(err) {
+			return fmt.Errorf("%s: PostgreSQL cannot store it: %s", strings.TrimSuffix("data.product."+part.String(), ".core"), refusal.Message)
 		}
 	}
-	pgErr, _ := errors.AsType[*pgconn.PgError](cause)
-	return fmt.Errorf("%s: PostgreSQL cannot store it: %s", field, pgErr.Message)
+	return nil
 }
 
 // applyTogether applies a batch in one transaction.
@@ -101,26 +110,28 @@ func (s *Store) applyTogether(ctx context.Context, batch []*pending) error {
 	return s.withProducts(ctx, productsOf(batch, (*pending).product), func(t *productTx) error {
 		// Read under the locks: a twin that committed meanwhile is seen here.
 		// One that holds no lock trips the ledger's primary key.
-		recorded, err := t.recorded(ctx, batch)
+		ledger, err := t.recorded(ctx, batch)
 		if err != nil {
 			return err
 		}
-		settled := make(map[key]catalog.Result, len(batch))
-		entries := make([]newEntry, 0, len(batch))
+		entries := make([]*ledgerRow, 0, len(batch))
 		for _, p := range batch {
-			d := p.Delivery
-			before, ok := recorded[p.key()]
-			if ok && !p.supersedes(before.Result) {
-				settled[p.key()] = before.Result
-			} else if ok {
-				d.ReceivedAt = before.ReceivedAt
+			first := ledger[p.key()]
+			p.earlier, p.receipt.Repeat = false, false
+			switch {
+			case first != nil && !first.hasEventOf(p):
+				p.receipt.Result = t.drop(p)
+			case first != nil && !p.supersedes(first.result):
+				p.receipt.Result, p.earlier = first.result, p.ReceivedAt.Before(first.ReceivedAt)
+				p.receipt.Repeat, p.receipt.Result.Repeat = true, true
+			default:
+				if first != nil && first.ReceivedAt.Before(p.ReceivedAt) {
+					p.ReceivedAt = first.ReceivedAt
+				}
+				p.receipt.Result = t.settle(p)
+				ledger[p.key()] = &ledgerRow{Delivery: p.Delivery, result: p.receipt.Result, failedBefore: first != nil}
+				entries = append(entries, ledger[p.key()])
 			}
-			if p.receipt.Result, p.receipt.Repeat = settled[p.key()]; p.receipt.Repeat {
-				continue
-			}
-			p.receipt.Result = t.settle(p, catalog.Change{Event: p.event, ArrivedAt: d.ReceivedAt, Source: d.ID})
-			settled[p.key()] = p.receipt.Result
-			entries = append(entries, newEntry{Delivery: d, result: p.receipt.Result, failedBefore: ok})
 		}
 		t.record(entries)
 		return t.doubtOverlooked(ctx)
@@ -152,13 +163,22 @@ func (p *pending) supersedes(recorded catalog.Result) bool {
 	return recorded.Outcome == catalog.OutcomeFailed && (p.fault == nil || p.fault.Error() != recorded.Reason)
 }
 
-func (t *productTx) settle(p *pending, c catalog.Change) catalog.Result {
+func (t *productTx) settle(p *pending) catalog.Result {
 	switch {
 	case p.fault != nil:
+		t.doubt(p)
 		return catalog.Failure(p.event, p.fault)
 	case p.event.Kind == catalog.Ignored:
+		t.doubt(p)
 		return catalog.Ignore(p.event)
 	default:
-		return t.apply(p.productKey(), c)
+		return t.apply(p.productKey(), p.change())
+	}
+}
+
+// doubt is for a delivery that is not applied. Its product, if it names one, has missed a change.
+func (t *productTx) doubt(p *pending) {
+	if k, touched := p.product(); touched {
+		t.products[k].Doubt(p.ReceivedAt)
 	}
 }

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"testing"
@@ -25,7 +26,7 @@ func TestEveryOrderAndBatchingGivesTheStateOfTheRule(t *testing.T) {
 		for i := range deliveries {
 			deliveries[i].Account = account
 		}
-		shuffled := rapid.Permutation(slices.Concat(deliveries, deliveries[:len(deliveries)/2])).Draw(t, "order")
+		shuffled := catalogtest.WithRepeats(t, deliveries)
 		var together errgroup.Group
 		together.SetLimit(rapid.IntRange(1, 3).Draw(t, "workers"))
 		for batch := range slices.Chunk(shuffled, rapid.IntRange(1, 5).Draw(t, "batch")) {
@@ -143,16 +144,36 @@ func TestAFailedDeliveryIsTriedAgainUnderItsFirstStamp(t *testing.T) {
 	t.Parallel()
 	m := newTestMirror(t)
 	first := renaming("a", 1, 1)
-	first.Body = nil
-	require.Equal(t, catalog.OutcomeFailed, m.apply(first)[0].Outcome)
+	m.apply(first)
+	m.exec(`TRUNCATE joor.product_state; -- as an earlier version would have left it, if it could not read the body
+		UPDATE joor.ledger SET outcome = 'failed', result = '{"outcome": "failed"}'`)
+	again := first
+	again.ReceivedAt = catalogtest.At(9)
 
-	require.Equal(t, catalog.OutcomeApplied, m.apply(renaming("a", 1, 9))[0].Outcome)
+	require.Equal(t, catalog.OutcomeDropped, m.apply(renaming("a", 1, 5))[0].Outcome)
+	require.Equal(t, catalog.OutcomeApplied, m.apply(again)[0].Outcome)
 	record, err := m.LedgerEntry(t.Context(), "default", "a")
 	require.NoError(t, err)
 	require.Equal(t, first.ReceivedAt, record.ReceivedAt)
 
-	repeat := m.apply(renaming("a", 1, 20))[0]
-	require.True(t, repeat.Repeat)
-	require.Equal(t, record.Result, repeat.Result)
-	require.Equal(t, "v9", m.value(`SELECT core->>'name' FROM joor.products`))
+	record.Repeat = true
+	require.Equal(t, record.Result, m.apply(again)[0].Result)
+	require.Equal(t, "v1", m.value(`SELECT core->>'name' FROM joor.products`))
+}
+
+func TestAStartFreesAProductThatAVersionFarAheadHasFrozen(t *testing.T) {
+	t.Parallel()
+	m := newTestMirror(t)
+	frozen := renaming("frozen", 1, 1)
+	frozen.Body = bytes.Replace(frozen.Body, []byte("2026"), []byte("2099"), 1)
+	m.apply(renaming("later", 1, 2))
+	m.exec(`TRUNCATE joor.product_state`) // its ledger row stays, as that of a delivery that was discarded
+	m.apply(frozen, renaming("other", 2, 1))
+	m.exec(`UPDATE joor.product_state SET doubt_at = NULL, version_at = '2099-03-01', -- as 0.1.0 stored it
+		state = replace(state::text, '"version_at":"2026', '"version_at":"2099')::json WHERE product_id = '1'`)
+
+	require.NoError(t, m.Migrate(t.Context()))
+	require.Equal(t, "v2 02", m.value(`SELECT core->>'name' || to_char(version_at, ' SS') FROM joor.products WHERE product_id = '1'`))
+	require.Equal(t, "1", m.value(`SELECT string_agg(product_id, ' ') FROM joor.doubts`))
+	require.Equal(t, catalog.OutcomeApplied, m.apply(renaming("next", 1, 3))[0].Outcome)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // batchWrite writes deliveries, export rows or decisions so that one product
-// cannot hold up the others: not by a lock, a trigger, a constraint or damage.
+// cannot hold up the others, whatever error it causes.
 type batchWrite[T any] struct {
 	store    *Store
 	product  func(T) (k key, touched bool)
@@ -33,32 +33,49 @@ func (w batchWrite[T]) run(ctx context.Context, batch []T) error {
 	return w.write(ctx, batch)
 }
 
-// write halves a batch that is refused, until the cause stands alone.
+// write halves a batch that fails, until the cause stands alone. No error says
+// whether a product or the whole mirror is to blame, since a trigger can raise
+// any. So it asks whether the mirror takes a write that has no product in it.
 func (w batchWrite[T]) write(ctx context.Context, batch []T) error {
 	if len(batch) == 0 {
 		return nil
 	}
 	err := w.together(batch)
-	switch refused := isUnstorable(err) || hasCode(err, violation, raised, damaged) || errors.Is(err, errUnreadable); {
-	case refused && len(batch) > 1:
-		if err := w.write(ctx, batch[:len(batch)/2]); err != nil {
-			return err
-		}
-		return w.write(ctx, batch[len(batch)/2:])
-	case refused:
-		return w.setAside(batch[0], err)
-	case hasCode(err, lockTimedOut):
+	if err == nil || ctx.Err() != nil || errors.Is(err, ErrRunEnded) {
+		return err
+	}
+	if hasCode(err, lockTimedOut) { // to ask is quicker than to wait for the lock in each half
 		if rest, err := w.withoutLocked(ctx, batch, productsOf(batch, w.product)); err != nil {
 			return err
 		} else if len(rest) < len(batch) {
 			return w.write(ctx, rest)
 		}
 	}
-	return err
+	if !w.store.takesWrites(ctx) {
+		return err
+	}
+	if len(batch) > 1 {
+		if err := w.write(ctx, batch[:len(batch)/2]); err != nil {
+			return err
+		}
+		return w.write(ctx, batch[len(batch)/2:])
+	}
+	if err = w.together(batch); err == nil || ctx.Err() != nil { // the mirror may have been away for a moment
+		return err
+	}
+	return w.setAside(batch[0], err)
 }
 
-// isUnstorable is for a value that PostgreSQL will never take, such as a number beyond the range of jsonb.
-func isUnstorable(err error) bool { return hasCode(err, dataException, limitExceeded) }
+// takesWrites reports whether the tables that every write needs are there, unlocked and writable.
+func (s *Store) takesWrites(ctx context.Context) bool {
+	var probe pgx.Batch // one implicit transaction
+	probe.Queue(`SELECT set_config('lock_timeout', '1s', true)`)
+	probe.Queue(`INSERT INTO joor.product_state (live) SELECT true WHERE false`)
+	probe.Queue(`UPDATE joor.product_state SET live = live WHERE false`)
+	probe.Queue(`INSERT INTO joor.ledger (outcome) SELECT '' WHERE false`)
+	probe.Queue(`INSERT INTO joor.changes (deleted) SELECT true WHERE false`)
+	return s.pool.SendBatch(ctx, &probe).Close() == nil
+}
 
 // productsOf lists the products that a batch touches.
 func productsOf[T any](batch []T, product func(T) (key, bool)) (keys []key) {

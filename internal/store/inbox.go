@@ -57,7 +57,7 @@ func (in *Inbox) Ping(ctx context.Context) error {
 }
 
 // Put stores a delivery, and returns nil once it is committed. A repeat is no
-// error and changes nothing. Calls that overlap share one commit.
+// error, and counts only if it arrived earlier. Calls that overlap share one commit.
 //
 // If ctx ends first the delivery may still be stored, so do not reuse its body.
 func (in *Inbox) Put(ctx context.Context, d catalog.Delivery) error {
@@ -115,9 +115,11 @@ func (in *Inbox) insert(ctx context.Context, group []put) error {
 	var batch pgx.Batch // one implicit transaction
 	for _, p := range group {
 		batch.Queue(`
-			INSERT INTO joor.inbox (account, delivery_id, received_at, size, body)
-			VALUES ($1, $2, $3, $4, coalesce($5, ''::bytea)) ON CONFLICT DO NOTHING`,
-			p.Account, p.ID, p.ReceivedAt, len(p.Body), p.Body)
+			INSERT INTO joor.inbox AS first (account, delivery_id, body_hash, received_at, size, body)
+			VALUES ($1, $2, $3, $4, $5, coalesce($6, ''::bytea))
+			ON CONFLICT (account, delivery_id, body_hash) DO UPDATE
+			SET received_at = excluded.received_at, applied_at = NULL, started = false WHERE excluded.received_at < first.received_at`,
+			p.Account, p.ID, p.BodyHash(), p.ReceivedAt, catalog.Size(p.Body), p.Body)
 	}
 	if err := in.pool.SendBatch(ctx, &batch).Close(); err != nil {
 		return fmt.Errorf("write to the inbox: %w", err)
@@ -125,7 +127,7 @@ func (in *Inbox) insert(ctx context.Context, group []put) error {
 	return nil
 }
 
-// Get returns a delivery that came in through the inbox, or ErrNotFound.
+// Get returns the first copy of a delivery that came in through the inbox, or ErrNotFound.
 func (in *Inbox) Get(ctx context.Context, account, deliveryID string) (catalog.Delivery, error) {
 	return in.getDelivery(ctx, "joor.inbox", key{account, deliveryID})
 }

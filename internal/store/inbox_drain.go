@@ -97,20 +97,24 @@ func (in *Inbox) AppliedSince(ctx context.Context, since time.Time) iter.Seq2[[]
 const postpone = `
 	UPDATE joor.inbox
 	SET tries = tries + 1, retry_at = now() + least(2 ^ least(tries, 5), 30) * (1 - random() / 2) * interval '1 second'
-	WHERE account = $1 AND delivery_id = $2`
+	WHERE ` + thisCopy
+
+// thisCopy finds the row that was read. It finds none if an earlier copy has since taken its place.
+const thisCopy = `account = $1 AND delivery_id = $2 AND received_at = $3`
 
 // MarkApplied notes the receipts of a batch. A busy delivery is postponed.
 func (in *Inbox) MarkApplied(ctx context.Context, deliveries []catalog.Delivery, receipts []Receipt) error {
 	var batch pgx.Batch
 	for i, d := range deliveries {
 		if receipts[i].Busy {
-			batch.Queue(postpone, d.Account, d.ID)
+			batch.Queue(postpone, d.Account, d.ID, d.ReceivedAt)
 			continue
 		}
 		batch.Queue(`
-			UPDATE joor.inbox SET applied_at = now(), product_id = $3, headline = $4, tries = 0, retry_at = NULL
-			WHERE account = $1 AND delivery_id = $2`,
-			d.Account, d.ID, receipts[i].ProductID, receipts[i].Headline)
+			UPDATE joor.inbox SET applied_at = now(), product_id = $4, headline = $5, tries = 0, retry_at = NULL, started = $6
+			WHERE `+thisCopy,
+			d.Account, d.ID, d.ReceivedAt, receipts[i].ProductID, receipts[i].Headline,
+			receipts[i].Outcome == catalog.OutcomeDropped) // the ID's workflow is the other event's
 	}
 	return in.mark(ctx, &batch)
 }
@@ -120,6 +124,7 @@ type Drained struct {
 	Account    string
 	ID         string
 	ReceivedAt time.Time
+	BodyHash   int64
 	ProductID  string
 	Headline   string
 }
@@ -129,7 +134,7 @@ func (in *Inbox) Unstarted(ctx context.Context, limit int) ([]Drained, error) {
 	ctx, cancel := in.step(ctx, 0)
 	defer cancel()
 	rows, _ := in.pool.Query(ctx, `
-		SELECT account, delivery_id, received_at, product_id, headline
+		SELECT account, delivery_id, received_at, body_hash, product_id, headline
 		FROM joor.inbox WHERE applied_at IS NOT NULL AND NOT started AND `+due+` ORDER BY seq LIMIT $1`, limit)
 	drained, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Drained])
 	if err != nil {
@@ -142,10 +147,10 @@ func (in *Inbox) Unstarted(ctx context.Context, limit int) ([]Drained, error) {
 func (in *Inbox) MarkStarted(ctx context.Context, started []Drained, failed ...Drained) error {
 	var batch pgx.Batch
 	for _, d := range started {
-		batch.Queue(`UPDATE joor.inbox SET started = true WHERE account = $1 AND delivery_id = $2`, d.Account, d.ID)
+		batch.Queue(`UPDATE joor.inbox SET started = true WHERE `+thisCopy, d.Account, d.ID, d.ReceivedAt)
 	}
 	for _, d := range failed {
-		batch.Queue(postpone, d.Account, d.ID)
+		batch.Queue(postpone, d.Account, d.ID, d.ReceivedAt)
 	}
 	return in.mark(ctx, &batch)
 }

@@ -53,7 +53,7 @@ func (d *database) getDelivery(ctx context.Context, table string, k key) (catalo
 	defer cancel()
 	rows, _ := d.pool.Query(ctx, `
 		SELECT account, delivery_id, received_at, body FROM `+table+`
-		WHERE account = $1 AND delivery_id = $2 AND body IS NOT NULL`, k.account, k.id)
+		WHERE account = $1 AND delivery_id = $2 AND body IS NOT NULL ORDER BY received_at LIMIT 1`, k.account, k.id)
 	delivery, err := pgx.CollectOneRow(rows, scanDelivery)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return delivery, ErrNotFound
@@ -74,8 +74,23 @@ func scanDelivery(row pgx.CollectableRow) (d catalog.Delivery, err error) {
 	return d, err
 }
 
-// recorded returns the arrival and the result of each delivery of a batch that the ledger has.
-func (t *productTx) recorded(ctx context.Context, batch []*pending) (map[key]LedgerEntry, error) {
+// ledgerRow is a delivery in the ledger, or on its way there.
+type ledgerRow struct {
+	catalog.Delivery // without a body once that is pruned
+	result           catalog.Result
+	failedBefore     bool // it takes the place of that failure's row
+}
+
+// hasEventOf reports whether p is a copy of this delivery, and not another event under its ID.
+func (r *ledgerRow) hasEventOf(p *pending) bool {
+	if r.Body == nil {
+		return r.result.Event == p.event.Name && r.result.ProductID == p.event.ProductID
+	}
+	return catalog.SameEvent(r.Body, p.Body)
+}
+
+// recorded returns those deliveries of a batch that the ledger has.
+func (t *productTx) recorded(ctx context.Context, batch []*pending) (map[key]*ledgerRow, error) {
 	keys := make([]key, len(batch))
 	for i, p := range batch {
 		keys[i] = p.key()
@@ -83,33 +98,27 @@ func (t *productTx) recorded(ctx context.Context, batch []*pending) (map[key]Led
 	accounts, ids := columns(keys)
 	// LIMIT keeps this one index probe for each key, whatever the statistics say.
 	rows, _ := t.conn.Query(ctx, `
-		SELECT k.n - 1, l.received_at, l.result
+		SELECT k.n - 1, l.received_at, l.result, l.body
 		FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS k (account, id, n),
-		LATERAL (SELECT received_at, result FROM joor.ledger WHERE account = k.account AND delivery_id = k.id LIMIT 1) AS l`,
+		LATERAL (SELECT received_at, result, body FROM joor.ledger WHERE account = k.account AND delivery_id = k.id LIMIT 1) AS l`,
 		accounts, ids)
-	records := map[key]LedgerEntry{}
+	ledger := make(map[key]*ledgerRow, len(batch))
 	var (
-		i int
-		r LedgerEntry
+		i   int
+		row ledgerRow
 	)
-	_, err := pgx.ForEachRow(rows, []any{&i, &r.ReceivedAt, &r.Result}, func() error {
-		records[keys[i]], r = LedgerEntry{ReceivedAt: r.ReceivedAt.UTC(), Result: r.Result}, LedgerEntry{}
+	_, err := pgx.ForEachRow(rows, []any{&i, &row.ReceivedAt, &row.result, &row.Body}, func() error {
+		row.ReceivedAt = row.ReceivedAt.UTC()
+		ledger[keys[i]], row = new(row), ledgerRow{}
 		return nil
 	})
-	return records, err
-}
-
-// newEntry is a row on its way into the ledger.
-type newEntry struct {
-	catalog.Delivery
-	result       catalog.Result
-	failedBefore bool // it takes the place of that failure's row
+	return ledger, err
 }
 
 // record queues ledger rows in the order of their keys. Twins that have no
 // stored product to lock first meet here, and in any other order would deadlock.
-func (t *productTx) record(entries []newEntry) {
-	slices.SortFunc(entries, func(a, b newEntry) int { return keyOf(a.Delivery).compare(keyOf(b.Delivery)) })
+func (t *productTx) record(entries []*ledgerRow) {
+	slices.SortStableFunc(entries, func(a, b *ledgerRow) int { return keyOf(a.Delivery).compare(keyOf(b.Delivery)) })
 	for _, e := range entries {
 		if e.failedBefore {
 			t.writes.Queue(`DELETE FROM joor.ledger WHERE account = $1 AND delivery_id = $2 AND outcome = 'failed'`, e.Account, e.ID)

@@ -62,6 +62,13 @@ type lockedProduct struct {
 	content [catalog.NumParts][]byte // nil where the stored content stays
 }
 
+// store has these parts take their content from a refold.
+func (p *lockedProduct) store(parts catalog.Parts, content [catalog.NumParts][]byte) {
+	for part := range parts.All() {
+		p.content[part] = content[part]
+	}
+}
+
 // apply folds a change into a locked product.
 func (t *productTx) apply(k key, c catalog.Change) catalog.Result {
 	p := t.products[k]

@@ -77,8 +77,8 @@ type InboxEntry struct {
 func (in *Inbox) Entry(ctx context.Context, account, deliveryID string) (*InboxEntry, error) {
 	var e InboxEntry
 	err := in.pool.QueryRow(ctx, `
-		SELECT received_at AT TIME ZONE 'UTC', applied_at AT TIME ZONE 'UTC', started, size
-		FROM joor.inbox WHERE account = $1 AND delivery_id = $2`,
+		SELECT received_at AT TIME ZONE 'UTC', applied_at AT TIME ZONE 'UTC', started, octet_length(body)
+		FROM joor.inbox WHERE account = $1 AND delivery_id = $2 ORDER BY received_at LIMIT 1`,
 		account, deliveryID).Scan(&e.ReceivedAt, &e.AppliedAt, &e.WorkflowStarted, &e.BodyBytes)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil

@@ -34,10 +34,11 @@ type Stager struct {
 
 // newBatch is the rows that a Stager has not stored yet, and what they tell of the export.
 type newBatch struct {
-	rows   []reconcile.Row
-	bytes  int
-	survey reconcile.Survey
-	newest time.Time
+	rows     []reconcile.Row
+	bytes    int
+	survey   reconcile.Survey
+	newest   time.Time
+	surveyed bool
 }
 
 // Stager returns a Stager for more rows of an open run.
@@ -50,7 +51,10 @@ func (s *Store) stager(exportID string) *Stager {
 // Survey notes what a row tells of the export, whether or not the row is wanted.
 func (st *Stager) Survey(row *reconcile.Row) {
 	st.next.survey.Add(row.Event)
-	st.next.newest = catalog.Latest(st.next.newest, row.Version)
+	st.next.surveyed = true
+	if !catalog.IsFarAhead(row.Version, time.Now()) {
+		st.next.newest = catalog.Latest(st.next.newest, row.Version)
+	}
 }
 
 // Add stages a row, by the next Flush at the latest.
@@ -76,7 +80,7 @@ func (st *Stager) beginBatch(ctx context.Context) error {
 		return err
 	}
 	full := st.next
-	if st.next = (&newBatch{}); len(full.rows) > 0 || !full.newest.IsZero() {
+	if st.next = (&newBatch{}); len(full.rows) > 0 || full.surveyed {
 		st.storing.Go(func() error { return whileStaged("stage the export's rows", st.storeBatch(ctx, full)) })
 	}
 	return nil

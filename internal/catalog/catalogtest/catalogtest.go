@@ -5,6 +5,7 @@ package catalogtest
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,9 @@ func Seed() {
 // At is the instant so many seconds into a fixed day. Versions and arrivals share this clock.
 func At(second int) time.Time { return time.Date(2026, 3, 1, 0, 0, second, 0, time.UTC) }
 
+// versions are in seconds. One is far ahead of every arrival, and one only of the early ones.
+var versions = []int{1, 2, 3, 4, 5, 6, 3, 4, 24*3600 + 5, 1e9}
+
 // Deliveries draws a set of deliveries for two products, with few enough
 // versions, stamps and contents that ties, deletes and returns are common.
 func Deliveries(t *rapid.T) []catalog.Delivery {
@@ -33,10 +37,19 @@ func Deliveries(t *rapid.T) []catalog.Delivery {
 			Account:    catalog.DefaultAccount,
 			ID:         fmt.Sprint("d", i),
 			ReceivedAt: At(rapid.IntRange(1, 6).Draw(t, "arrival")),
-			Body:       Body(t, event, rapid.IntRange(1, 2).Draw(t, "product"), At(rapid.IntRange(1, 6).Draw(t, "version"))),
+			Body:       Body(t, event, rapid.IntRange(1, 2).Draw(t, "product"), At(rapid.SampledFrom(versions).Draw(t, "version"))),
 		}
 	}
 	return deliveries
+}
+
+// WithRepeats adds copies of some deliveries, which arrive up to 6 s later, and shuffles them all.
+func WithRepeats(t *rapid.T, deliveries []catalog.Delivery) []catalog.Delivery {
+	repeats := rapid.SliceOfN(rapid.SampledFrom(deliveries), 0, 8).Draw(t, "repeats")
+	for i := range repeats {
+		repeats[i].ReceivedAt = repeats[i].ReceivedAt.Add(time.Duration(rapid.IntRange(0, 6).Draw(t, "later")) * time.Second)
+	}
+	return rapid.Permutation(slices.Concat(deliveries, repeats)).Draw(t, "order")
 }
 
 // Body draws the sections and content of one event.
@@ -63,22 +76,38 @@ type Row struct {
 	Parts   [catalog.NumParts]string
 }
 
-// Fold applies deliveries one by one, and returns the live products by ID.
+// Fold applies deliveries one by one, as the store does, and returns the live products by ID.
 func Fold(t rapid.TB, deliveries []catalog.Delivery) map[string]Row {
 	type held struct {
 		catalog.Product
 		content [catalog.NumParts]string
 	}
-	products := map[string]held{}
+	products, ledger := map[string]held{}, map[string]catalog.Change{}
 	for _, d := range deliveries {
 		event, err := catalog.Parse(d.Body)
 		if err != nil {
 			t.Fatalf("parse %s: %v", d.Body, err)
 		}
-		p := products[event.ProductID]
-		_, replaced := p.Apply(catalog.Change{Event: event, ArrivedAt: d.ReceivedAt, Source: d.ID})
-		for part := range replaced.All() {
-			p.content[part] = string(event.Content[part].JSON)
+		p, c := products[event.ProductID], catalog.Change{Event: event, ArrivedAt: d.ReceivedAt, Source: d.ID}
+		first, repeat := ledger[d.ID]
+		if repeat && !c.ArrivedAt.Before(first.ArrivedAt) {
+			continue
+		}
+		if ledger[d.ID] = c; repeat {
+			var again catalog.Refold
+			for _, other := range ledger {
+				if other.ProductID == c.ProductID && !other.ArrivedAt.Before(c.RivalsSince()) {
+					again.Add(other)
+				}
+			}
+			for part := range p.Backdate(first, &again).All() {
+				p.content[part] = string(again.Content[part])
+			}
+		} else {
+			_, replaced := p.Apply(c)
+			for part := range replaced.All() {
+				p.content[part] = string(event.Content[part].JSON)
+			}
 		}
 		products[event.ProductID] = p
 	}

@@ -1,0 +1,80 @@
+package activities
+
+import (
+	"errors"
+	"fmt"
+	"time"
+	"unicode/utf8"
+
+	"github.com/zeebo/xxh3"
+
+	"joorsync/internal/catalog"
+	"joorsync/internal/config"
+)
+
+// Delivery is a webhook as it stands in a workflow's history. The body is
+// text, so that the UI shows it and no byte is re-encoded, or else Bytes. With
+// neither, it is in the ledger or the inbox.
+type Delivery struct {
+	Account    string    `json:"account"`
+	ID         string    `json:"delivery_id"`
+	ReceivedAt time.Time `json:"received_at"`
+	Body       string    `json:"body,omitempty"`
+	Bytes      []byte    `json:"body_base64,omitzero"`
+
+	// Checksum gives away an edit made in the UI. 0.1.0's workflows have none.
+	Checksum string `json:"checksum,omitempty"`
+}
+
+// Stored stands for a delivery whose body PostgreSQL holds.
+func Stored(account, id string, receivedAt time.Time, bodyHash int64) Delivery {
+	in := Delivery{Account: account, ID: id, ReceivedAt: receivedAt.UTC()}
+	in.Checksum = in.checksum(bodyHash)
+	return in
+}
+
+func (in Delivery) checksum(bodyHash int64) string {
+	return fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprintln(in.Account, in.ID, in.ReceivedAt.UnixMicro(), bodyHash)))
+}
+
+// Covers reports whether d adds nothing to this delivery: it has the same body, and arrived no earlier.
+func (in Delivery) Covers(d catalog.Delivery) bool {
+	return in.Check() == nil && in.Checksum == in.checksum(d.BodyHash()) && !d.ReceivedAt.Before(in.ReceivedAt)
+}
+
+// Inline puts a delivery's body in the Delivery.
+func Inline(d catalog.Delivery) Delivery {
+	in := Stored(d.Account, d.ID, d.ReceivedAt, d.BodyHash())
+	if len(d.Body) > 0 && utf8.Valid(d.Body) {
+		in.Body = string(d.Body)
+	} else {
+		in.Bytes = append([]byte{}, d.Body...) // not nil, even for an empty body
+	}
+	return in
+}
+
+// Check refuses an input that someone typed into the UI wrongly.
+func (in Delivery) Check() error {
+	for _, field := range []struct {
+		name   string
+		usable bool
+	}{{"account", in.Account != ""}, {"delivery_id", in.ID != "" && in.ID == catalog.CleanID(in.ID)}, {"received_at", !in.ReceivedAt.IsZero()}} {
+		if !field.usable {
+			return fmt.Errorf("the input has no usable %q: copy it whole from the first run", field.name)
+		}
+	}
+	if d, inline := in.Unpack(); inline && in.Checksum != "" && in.Checksum != in.checksum(d.BodyHash()) {
+		return errors.New("the input has been edited, and only what JOOR signed is applied: " +
+			"copy it from the first run, or start Reconcile for the product")
+	}
+	return config.CheckAccountName(in.Account)
+}
+
+// Unpack undoes Inline. It reports false if the body is stored elsewhere.
+func (in Delivery) Unpack() (d catalog.Delivery, inline bool) {
+	d = catalog.Delivery{Account: in.Account, ID: in.ID, ReceivedAt: catalog.Arrival(in.ReceivedAt), Body: in.Bytes}
+	if in.Body != "" {
+		d.Body = []byte(in.Body)
+	}
+	return d, d.Body != nil
+}
