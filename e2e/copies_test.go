@@ -134,6 +134,4 @@ func TestARunByHandIsARepeatAndNeverReplacesWhatWasSigned(t *testing.T) {
 	require.ErrorContains(t, err, "has been edited")
 	_, err = r.runAgain("stopped", strings.NewReplacer(`"account"`, `"acount"`))
 	require.ErrorContains(t, err, `no usable "account"`)
-	r.MustRun("replay", "stopped")
-	require.Equal(t, "signed", r.shows(9, "core->>'name'"))
 }

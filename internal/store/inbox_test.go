@@ -42,11 +42,27 @@ func TestTheInboxKeepsEachDeliveryOnceAndReadsInBoundedBatches(t *testing.T) {
 		}
 	}
 	require.NoError(t, senders.Wait())
-	require.NoError(t, inbox.Put(t.Context(), renaming("d50", 50, 2)), "a later repeat changes nothing")
+	later := want[50]
+	later.ReceivedAt = later.ReceivedAt.Add(time.Second)
+	require.NoError(t, inbox.Put(t.Context(), later), "a later repeat changes nothing")
 
 	got, batches := unapplied(t, inbox)
 	require.ElementsMatch(t, want, got)
 	require.Greater(t, batches, 1)
+}
+
+func TestAnEarlierCopyMakesARowPendingAgainEvenWhileItIsApplied(t *testing.T) {
+	t.Parallel()
+	ctx, inbox := t.Context(), testenv.Inbox(t)
+	late, early := renaming("a", 1, 9), renaming("a", 1, 9)
+	early.ReceivedAt = early.ReceivedAt.Add(-time.Second)
+	require.NoError(t, inbox.Put(ctx, late))
+	read, _ := unapplied(t, inbox)
+	require.NoError(t, inbox.Put(ctx, early))
+	require.NoError(t, inbox.MarkApplied(ctx, read, []store.Receipt{{}}))
+
+	got, _ := unapplied(t, inbox)
+	require.Equal(t, []catalog.Delivery{early}, got)
 }
 
 func TestARowIsPendingUntilItIsAppliedAndHasItsWorkflow(t *testing.T) {
