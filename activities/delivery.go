@@ -59,6 +59,7 @@ func (a *Deliveries) ApplyToMirror(ctx context.Context, in Delivery) (catalog.Re
 		return catalog.Result{}, err
 	}
 	if entry != nil && entry.Outcome != catalog.OutcomeFailed {
+		a.Retries.note([]store.Receipt{{Result: entry.Result}}, nil)
 		entry.Repeat = true
 		return entry.Result, nil
 	}

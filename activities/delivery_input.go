@@ -72,7 +72,7 @@ func (in Delivery) Check() error {
 
 // Unpack undoes Inline. It reports false if the body is stored elsewhere.
 func (in Delivery) Unpack() (d catalog.Delivery, inline bool) {
-	d = catalog.Delivery{Account: in.Account, ID: in.ID, ReceivedAt: catalog.Arrival(in.ReceivedAt), Body: in.Bytes}
+	d = catalog.Delivery{Account: in.Account, ID: in.ID, ReceivedAt: catalog.Arrival(in.ReceivedAt), Body: in.Bytes, Unchecked: in.Checksum == ""}
 	if in.Body != "" {
 		d.Body = []byte(in.Body)
 	}

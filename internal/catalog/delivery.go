@@ -29,6 +29,7 @@ type Delivery struct {
 	ID         string    // passed through CleanID
 	ReceivedAt time.Time // the arrival stamp, from Arrival
 	Body       []byte    // exactly the bytes that were signed
+	Unchecked  bool      // nothing shows that it is as the ingress took it: a person may have typed it
 }
 
 // Arrival turns a clock reading into an arrival stamp. Stamps have the

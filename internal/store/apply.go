@@ -54,7 +54,6 @@ func (s *Store) Apply(ctx context.Context, deliveries []catalog.Delivery) ([]Rec
 	for i, d := range deliveries {
 		size += catalog.Size(d.Body)
 		event, fault := catalog.Parse(d.Body)
-		receipts[i].Headline = event.Headline()
 		batch[i] = &pending{Delivery: d, event: event, fault: fault, receipt: &receipts[i]}
 	}
 	ctx, cancel := s.step(ctx, size)
@@ -116,26 +115,39 @@ func (s *Store) applyTogether(ctx context.Context, batch []*pending) error {
 		}
 		entries := make([]*ledgerRow, 0, len(batch))
 		for _, p := range batch {
-			first := ledger[p.key()]
-			p.earlier, p.receipt.Repeat = false, false
-			switch {
-			case first != nil && !first.hasEventOf(p):
-				p.receipt.Result = t.drop(p)
-			case first != nil && !p.supersedes(first.result):
-				p.receipt.Result, p.earlier = first.result, p.ReceivedAt.Before(first.ReceivedAt)
-				p.receipt.Repeat, p.receipt.Result.Repeat = true, true
-			default:
-				if first != nil && first.ReceivedAt.Before(p.ReceivedAt) {
-					p.ReceivedAt = first.ReceivedAt
-				}
-				p.receipt.Result = t.settle(p)
-				ledger[p.key()] = &ledgerRow{Delivery: p.Delivery, result: p.receipt.Result, failedBefore: first != nil}
-				entries = append(entries, ledger[p.key()])
+			if row := t.take(p, ledger[p.key()]); row != nil {
+				ledger[p.key()], entries = row, append(entries, row)
 			}
 		}
 		t.record(entries)
 		return t.doubtOverlooked(ctx)
 	})
+}
+
+// take fills in a delivery's receipt, given the ledger's row for its ID if there
+// is one. It returns the row to write, if any.
+func (t *productTx) take(p *pending, recorded *ledgerRow) *ledgerRow {
+	*p.receipt, p.earlier = Receipt{Headline: p.event.Headline()}, false
+	switch {
+	case recorded == nil:
+	case recorded.hasEventOf(p) && p.supersedes(recorded.result):
+		if recorded.ReceivedAt.Before(p.ReceivedAt) {
+			p.ReceivedAt = recorded.ReceivedAt
+		}
+	case recorded.hasEventOf(p):
+		p.receipt.Result, p.earlier = recorded.result, p.ReceivedAt.Before(recorded.ReceivedAt)
+		p.receipt.Repeat, p.receipt.Result.Repeat = true, true
+		return nil
+	case p.ReceivedAt.Before(recorded.ReceivedAt) && !p.Unchecked: // the ID was this event's first
+		t.keepDropped(recorded.Delivery, recorded.result)
+	default:
+		p.receipt.Result = catalog.Drop(p.event)
+		t.doubt(p)
+		t.keepDropped(p.Delivery, p.receipt.Result)
+		return nil
+	}
+	p.receipt.Result = t.settle(p)
+	return &ledgerRow{Delivery: p.Delivery, result: p.receipt.Result, replaces: recorded}
 }
 
 // doubtOverlooked holds each product that has come alive against its account's latest full run.

@@ -177,3 +177,17 @@ func TestAStartFreesAProductThatAVersionFarAheadHasFrozen(t *testing.T) {
 	require.Equal(t, "1", m.value(`SELECT string_agg(product_id, ' ') FROM joor.doubts`))
 	require.Equal(t, catalog.OutcomeApplied, m.apply(renaming("next", 1, 3))[0].Outcome)
 }
+
+func TestTheFirstToArriveOfTwoEventsUnderOneIDIsApplied(t *testing.T) {
+	t.Parallel()
+	first, second, byHand := renaming("a", 1, 5), renaming("a", 2, 6), renaming("a", 3, 1)
+	byHand.Unchecked = true
+	for _, batches := range [][][]catalog.Delivery{{{first, second}}, {{second, first}}, {{second}, {first}, {second}}} {
+		m := newTestMirror(t)
+		for _, batch := range append(batches, []catalog.Delivery{byHand}) {
+			m.apply(batch...)
+		}
+		require.Equal(t, "v5", m.value(`SELECT core->>'name' FROM joor.deliveries JOIN joor.products USING (product_id)`))
+		require.Equal(t, "2 3", m.value(`SELECT string_agg(product_id, ' ' ORDER BY product_id) FROM joor.dropped_events`))
+	}
+}

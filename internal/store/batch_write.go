@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -41,7 +40,7 @@ func (w batchWrite[T]) write(ctx context.Context, batch []T) error {
 		return nil
 	}
 	err := w.together(batch)
-	if err == nil || ctx.Err() != nil || errors.Is(err, ErrRunEnded) {
+	if err == nil || ctx.Err() != nil {
 		return err
 	}
 	if hasCode(err, lockTimedOut) { // to ask is quicker than to wait for the lock in each half

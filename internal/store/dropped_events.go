@@ -17,14 +17,12 @@ type DroppedEvent struct {
 	ProductID  string    `json:"product_id"`
 }
 
-// drop keeps an event that came under another's delivery ID, and puts its product in doubt.
-func (t *productTx) drop(p *pending) catalog.Result {
-	t.doubt(p)
+// keepDropped queues a row for an event that came under another's delivery ID.
+func (t *productTx) keepDropped(d catalog.Delivery, result catalog.Result) {
 	t.writes.Queue(`
 		INSERT INTO joor.dropped_events (account, delivery_id, body_hash, product_id, event, received_at, body)
 		VALUES ($1, $2, $3, nullif($4, ''), nullif($5, ''), $6, coalesce($7, ''::bytea)) ON CONFLICT DO NOTHING`,
-		p.Account, p.ID, p.BodyHash(), p.event.ProductID, p.event.Name, p.ReceivedAt, p.Body)
-	return catalog.Drop(p.event)
+		d.Account, d.ID, d.BodyHash(), result.ProductID, result.Event, d.ReceivedAt, d.Body)
 }
 
 // DroppedEvents counts the events that an account has had under a delivery ID that was used already.

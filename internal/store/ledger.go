@@ -78,7 +78,7 @@ func scanDelivery(row pgx.CollectableRow) (d catalog.Delivery, err error) {
 type ledgerRow struct {
 	catalog.Delivery // without a body once that is pruned
 	result           catalog.Result
-	failedBefore     bool // it takes the place of that failure's row
+	replaces         *ledgerRow // a failure, or another event that arrived later
 }
 
 // hasEventOf reports whether p is a copy of this delivery, and not another event under its ID.
@@ -108,7 +108,7 @@ func (t *productTx) recorded(ctx context.Context, batch []*pending) (map[key]*le
 		row ledgerRow
 	)
 	_, err := pgx.ForEachRow(rows, []any{&i, &row.ReceivedAt, &row.result, &row.Body}, func() error {
-		row.ReceivedAt = row.ReceivedAt.UTC()
+		row.Account, row.ID, row.ReceivedAt = keys[i].account, keys[i].id, row.ReceivedAt.UTC()
 		ledger[keys[i]], row = new(row), ledgerRow{}
 		return nil
 	})
@@ -120,8 +120,9 @@ func (t *productTx) recorded(ctx context.Context, batch []*pending) (map[key]*le
 func (t *productTx) record(entries []*ledgerRow) {
 	slices.SortStableFunc(entries, func(a, b *ledgerRow) int { return keyOf(a.Delivery).compare(keyOf(b.Delivery)) })
 	for _, e := range entries {
-		if e.failedBefore {
-			t.writes.Queue(`DELETE FROM joor.ledger WHERE account = $1 AND delivery_id = $2 AND outcome = 'failed'`, e.Account, e.ID)
+		if old := e.replaces; old != nil { // if a twin has replaced it meanwhile, the insert trips the primary key
+			t.writes.Queue(`DELETE FROM joor.ledger WHERE account = $1 AND delivery_id = $2 AND outcome = $3 AND received_at = $4`,
+				e.Account, e.ID, string(old.result.Outcome), old.ReceivedAt)
 		}
 		t.writes.Queue(`
 			INSERT INTO joor.ledger (account, delivery_id, product_id, event, outcome, received_at, result, body)
