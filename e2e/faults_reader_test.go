@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
@@ -20,9 +19,10 @@ type faultReader struct {
 	db   *pgxpool.Pool
 	stop func()
 
-	cursor int64
-	rows   int
-	copy   joorsim.Snapshot
+	cursor    int64
+	seen      []int64
+	snapshots int
+	copy      joorsim.Snapshot
 }
 
 func startFeedReader(t *testing.T, db *pgxpool.Pool) *faultReader {
@@ -38,40 +38,57 @@ func startFeedReader(t *testing.T, db *pgxpool.Pool) *faultReader {
 	return r
 }
 
-// catchUp fetches the products that the new rows name. After an error nothing has moved.
+// catchUp fetches the products that the new rows name, or all of them once it is
+// told to start again. After an error nothing has moved.
 func (r *faultReader) catchUp(ctx context.Context) error {
 	var (
-		cursor = r.cursor
-		id     string
-		ids    []string
+		expired bool
+		head    int64
+		seqs    []int64
+		ids     []string
 	)
-	rows, _ := r.db.Query(ctx, `SELECT seq, product_id FROM joor.changes WHERE seq > $1 ORDER BY seq`, r.cursor)
-	_, err := pgx.ForEachRow(rows, []any{&cursor, &id}, func() error {
-		ids = append(ids, id)
-		return nil
-	})
-	if err != nil || ids == nil {
+	err := r.db.QueryRow(ctx, `
+		SELECT (SELECT through > $1 FROM joor.changes_pruned), greatest(max(seq), (SELECT through FROM joor.changes_pruned), $1),
+		       array_agg(seq), array_agg(product_id)
+		FROM joor.changes WHERE seq > $1`, r.cursor).Scan(&expired, &head, &seqs, &ids)
+	if err != nil || head == r.cursor {
 		return err
+	}
+	if expired {
+		ids = nil
 	}
 	live, err := joorsim.ReadMirror(ctx, r.db, "default", ids...)
 	if err != nil {
 		return err
 	}
+	if expired {
+		clear(r.copy)
+		r.snapshots++
+	}
 	for _, id := range ids {
 		delete(r.copy, id)
 	}
 	maps.Copy(r.copy, live)
-	r.cursor, r.rows = cursor, r.rows+len(ids)
+	r.cursor, r.seen = head, append(r.seen, seqs...)
 	return nil
 }
 
-// requireRebuilt requires that the reader saw every row and holds the mirror's content.
+// requireRebuilt requires that the reader saw every row, holds the mirror's
+// content, and was told to start again by nothing but failovers.
 func (r *faultReader) requireRebuilt(mirror joorsim.Snapshot) {
 	r.stop()
 	require.NoError(r.t, r.catchUp(r.t.Context()))
-	var rows int
-	require.NoError(r.t, r.db.QueryRow(r.t.Context(), `SELECT count(*) FROM joor.changes`).Scan(&rows))
-	require.Equal(r.t, rows, r.rows, "rows of joor.changes that the reader saw")
+	var (
+		missed              []int64
+		restores, failovers int
+	)
+	// Each failover begins a timeline. Two in quick succession may be noticed as one.
+	require.NoError(r.t, r.db.QueryRow(r.t.Context(), `
+		SELECT ARRAY(SELECT seq FROM joor.changes EXCEPT SELECT unnest($1::bigint[])), (SELECT count(*) FROM joor.restores),
+		       ('x' || left(pg_walfile_name(pg_current_wal_lsn()), 8))::bit(32)::int - 1`, r.seen).Scan(&missed, &restores, &failovers))
+	require.Empty(r.t, missed, "rows of joor.changes that the reader missed")
+	require.LessOrEqual(r.t, restores, failovers, "restores on record")
+	require.LessOrEqual(r.t, r.snapshots, restores, "times that the reader started again")
 
 	// A new version_at with the same content is no change, so the feed does not announce it.
 	for id, product := range r.copy {
@@ -79,5 +96,5 @@ func (r *faultReader) requireRebuilt(mirror joorsim.Snapshot) {
 		r.copy[id] = product
 	}
 	require.Empty(r.t, joorsim.Compare(mirror, r.copy))
-	r.t.Logf("the reader rebuilt the catalog from %d rows of joor.changes", rows)
+	r.t.Logf("the reader rebuilt the catalog from %d rows of joor.changes, and started again %d times in %d failovers", len(r.seen), r.snapshots, failovers)
 }

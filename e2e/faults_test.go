@@ -17,7 +17,7 @@ import (
 var (
 	faultSeed       = flag.Uint64("faults.seed", 1, "seed of TestFaultRun")
 	faultDeliveries = flag.Int("faults.deliveries", 600, "deliveries in TestFaultRun")
-	faultCount      = flag.Int("faults.count", 13, "faults in TestFaultRun; 13 is one of each kind")
+	faultCount      = flag.Int("faults.count", 15, "faults in TestFaultRun; 15 is one of each kind")
 )
 
 // fault is one kind of trouble. Two with the same target never overlap.
@@ -33,7 +33,7 @@ func (f fault) clashes(other fault) bool {
 }
 
 // faultRun is two ingresses, two workers and one process that is both, on a
-// PostgreSQL of their own, with a proxy in front of every back end.
+// PostgreSQL of their own that has a standby, with a proxy in front of every back end.
 type faultRun struct {
 	*testenv.Stack
 	t                  *testing.T
@@ -69,6 +69,7 @@ func TestFaultRun(t *testing.T) {
 func newFaultRun(t *testing.T) *faultRun {
 	s := testenv.NewStack(t, testenv.Options{Proxies: true, PrivatePostgres: true})
 	r := &faultRun{Stack: s, t: t, rng: rand.New(rand.NewPCG(*faultSeed, 0)), serve: s.Serve()}
+	s.Cluster.AddStandby()
 	r.ingresses = []*testenv.Process{s.Start("ingress"), s.Start("ingress")}
 	r.workers = []*testenv.Process{s.Start("worker"), s.Start("worker")}
 
@@ -102,6 +103,12 @@ func (r *faultRun) faults() []fault {
 			return func() { p.Signal(syscall.SIGCONT) }
 		}},
 		{"crash PostgreSQL", "postgres", func() func() { r.CrashPostgres(); return r.StartPostgres }},
+		{"fail over to the standby", "postgres", func() func() {
+			r.Cluster.FailOver()
+			r.Reconnect()
+			return r.Cluster.AddStandby
+		}},
+		{"lead PostgreSQL's address to the standby", "postgres", func() func() { r.Cluster.LeadToStandby(); return r.Cluster.LeadToPrimary }},
 		{"freeze Temporal", "temporal", disturb(freeze, r.TemporalProxy)},
 		{"cut Temporal", "temporal", disturb(cut, r.TemporalProxy)},
 		{"delay Temporal", "temporal", disturb(delay, r.TemporalProxy)},

@@ -24,7 +24,7 @@ SELECT began_at AS noticed_at, sign, kept_until, after_seq AS through FROM joor.
 
 -- Cheap to ask, and different after anything that can undo a change.
 CREATE FUNCTION joor.current_run() RETURNS text LANGUAGE sql STABLE AS $$
-    SELECT concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), pg_relation_filepath('joor.changes'))
+    SELECT concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), pg_relation_filepath(to_regclass('joor.changes')))
 $$;
 
 -- What a restore changes, and a restart or a crash does not, by the name of the sign.
