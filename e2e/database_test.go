@@ -30,18 +30,6 @@ func askFeed(t *testing.T, p *testenv.Process, after string) (page struct{ Curso
 	return page
 }
 
-// awaitValue waits until a query has a value. The database may be away meanwhile.
-func (r route) awaitValue(want, sql string) {
-	r.t.Helper()
-	testenv.Eventually(r.t, func() error {
-		var got string
-		if err := r.DB.QueryRow(r.t.Context(), `SELECT (`+sql+`)::text`).Scan(&got); err != nil || got != want {
-			return errors.Join(err, fmt.Errorf("%s gives %s", sql, got))
-		}
-		return nil
-	})
-}
-
 func TestEverythingWorksThroughPgBouncerWithAPlainURL(t *testing.T) {
 	t.Parallel()
 	sim := joorsim.New(joorsim.Options{Seed: 1, Products: 30, PageSize: 10, Credits: 10_000})
@@ -121,6 +109,7 @@ func TestReadersAreToldOfARestoreUnderARunningProcessBeforeAnythingChanges(t *te
 	awaitListed(r, "Completed", 2)
 
 	failOver()
+	r.Reconnect()
 	r.awaitValue("true", `SELECT through > 2 FROM joor.changes_pruned`)
 	testenv.Eventually(t, func() error {
 		if page := askFeed(t, serve, cursor); page.Error != "cursor_unknown" {
