@@ -4,15 +4,19 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httputil"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"github.com/stretchr/testify/require"
 
 	"joorsync/internal/testenv"
@@ -105,6 +109,74 @@ func TestDetectedSettingsVerifyEachStyleOfSignature(t *testing.T) {
 	require.Equal(t, 1, result.Code)
 	require.Empty(t, result.Stdout)
 	require.Contains(t, result.Stderr, "Tried:")
+}
+
+// The signer is the Standard Webhooks reference library, which shares no code with joorsync.
+func TestEachFormOfSecretVerifiesAndIsDetected(t *testing.T) {
+	t.Parallel()
+	s := testenv.NewStack(t, testenv.Options{Env: map[string]string{
+		"JOOR_SIGNATURE_HEADER": "Webhook-Signature", "JOOR_TIMESTAMP_HEADER": "Webhook-Timestamp",
+		"JOOR_SIGNED_CONTENT": "{id}.{timestamp}.{body}", "JOOR_DELIVERY_ID_HEADER": "Webhook-Id",
+	}})
+	key := []byte("\xfb\xff\xfe a key of 32 bytes, not text\x00")
+	issued, hexadecimal := "whsec_"+base64.StdEncoding.EncodeToString(key), hex.EncodeToString(key)
+	reference, err := standardwebhooks.NewWebhook(issued)
+	require.NoError(t, err)
+	keyedWith := func(key string) *standardwebhooks.Webhook {
+		signer, err := standardwebhooks.NewWebhookRaw([]byte(key))
+		require.NoError(t, err)
+		return signer
+	}
+	signed := func(signer *standardwebhooks.Webhook, url, id string) *http.Request {
+		body, now := `{"event": "product.deleted", "data": {"product_id": "1"}}`, time.Now()
+		signature, err := signer.Sign(id, now, []byte(body))
+		require.NoError(t, err)
+		req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(body))
+		require.NoError(t, err)
+		req.Header.Set("webhook-id", id)
+		req.Header.Set("webhook-timestamp", strconv.FormatInt(now.Unix(), 10))
+		req.Header.Set("webhook-signature", signature)
+		return req
+	}
+	detect := func(signer *standardwebhooks.Webhook, secret string) testenv.Result {
+		saved, err := httputil.DumpRequest(signed(signer, "http://localhost/webhooks/joor", "saved"), true)
+		require.NoError(t, err)
+		file := filepath.Join(t.TempDir(), "request.http")
+		require.NoError(t, os.WriteFile(file, saved, 0o600))
+		command := s.Command("signature", "detect", file)
+		command.Env = append(command.Env, "JOOR_WEBHOOK_SECRET="+secret)
+		result := testenv.Finish(t, command)
+		require.NotContains(t, result.Stdout+result.Stderr, strings.Trim(secret, `"'`))
+		return result
+	}
+
+	for i, c := range []struct {
+		secret, form string
+		signer       *standardwebhooks.Webhook
+	}{
+		{issued, "base64 after whsec_", reference},
+		{base64.RawURLEncoding.EncodeToString(key), "base64", reference},
+		{strings.ToUpper(hexadecimal), "hex", reference},
+		{issued, "text", keyedWith(issued)},
+		{hexadecimal, "text", keyedWith(hexadecimal)},
+	} {
+		t.Run(c.form, func(t *testing.T) {
+			p := s.Start("ingress", "JOOR_WEBHOOK_SECRET="+c.secret)
+			defer p.Kill()
+			p.AwaitLog("connected to the inbox")
+			require.Equal(t, "200 ok", ingressAnswer(signed(c.signer, p.WebhookURL, fmt.Sprint("right", i))))
+			require.Contains(t, ingressAnswer(signed(keyedWith("another"), p.WebhookURL, "wrong")), "503 the signature does not match")
+
+			printed := detect(c.signer, c.secret).Stdout
+			require.Contains(t, printed, "JOOR_SIGNED_CONTENT={id}.{timestamp}.{body}\n")
+			require.Contains(t, printed, "JOOR_WEBHOOK_SECRET, read as "+c.form+".")
+		})
+	}
+
+	quoted := detect(reference, `"`+issued+`"`)
+	require.Equal(t, 1, quoted.Code)
+	require.Contains(t, quoted.Stderr, "JOOR_WEBHOOK_SECRET has quotes around it, and verifies this request without them")
+	require.Contains(t, detect(reference, "'mistyped'").Stderr, "JOOR_WEBHOOK_SECRET has quotes around it")
 }
 
 // ingressAnswer returns the status code and body, as in "200 ok", or the error of the connection.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"joorsync/internal/config"
 	"joorsync/internal/doctor"
 )
 
@@ -30,7 +31,8 @@ func (c doctorCmd) Validate() error {
 
 func (c doctorCmd) Run(ctx context.Context, e *env) error {
 	report := doctor.Run(ctx, doctor.Options{
-		Settings: e.settings, Temporal: e.temporalOptions, Account: c.Account, Timeout: c.Timeout, Now: time.Now,
+		Settings: e.settings, Environment: config.ReadEnvironment(), Temporal: e.temporalOptions,
+		Account: c.Account, Timeout: c.Timeout, Now: time.Now,
 	})
 	if ctx.Err() != nil {
 		return errors.New("interrupted")

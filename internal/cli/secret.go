@@ -60,6 +60,9 @@ func (c secretSetCmd) Run(ctx context.Context, e *env) error {
 	}
 	e.printf("Stored %s for account %s. Running processes take it up within 10 s.\n", key, c.Account)
 
+	if _, quoted := config.Unquote(value); quoted {
+		e.notef("The value has quotes around it, which were stored too. If they come from an environment file, store it again without them.\n")
+	}
 	if config.Resolve(c.Account, e.settings.Env, config.Values{key: value}).Source(key) == config.FromEnvironment {
 		e.notef("The environment sets %s too, and for this key the environment wins. Remove it there to use the stored value.\n", key)
 	} else if other := config.Resolve(c.Account, e.settings.Env, nil).Get(key); other != "" && other != value {

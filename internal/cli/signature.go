@@ -49,9 +49,7 @@ func (c signatureDetectCmd) Run(e *env) error {
 	e.printf("%s=%s\n", config.TimestampHeader, quoteSetting(found.Settings.TimestampHeader))
 	e.printf("%s=%s\n", config.SignedContent, quoteSetting(found.Settings.SignedContent))
 	e.printf("%s=%s\n", config.DeliveryIDHeader, quoteSetting(found.Settings.DeliveryIDHeader))
-	if found.Secret == signature.Previous {
-		e.printf("# The request was signed with %s.\n", config.WebhookSecretPrevious)
-	}
+	e.printf("# The request was signed with %s, read as %s.\n", found.Secret.Key(), found.Form)
 	for _, warning := range found.Warnings {
 		e.printf("# %s\n", warning)
 	}

@@ -48,7 +48,7 @@ const (
 // Catalog declares every key. None has a default: a missing key turns its
 // feature off.
 var Catalog = []Entry{
-	{WebhookSecret, "HMAC-SHA256 key of the webhooks, as plain text", true, true, ownWebhook},
+	{WebhookSecret, "HMAC-SHA256 key of the webhooks, as it was issued: text, `whsec_…`, base64 or hex", true, true, ownWebhook},
 	{WebhookSecretPrevious, "a second key that is accepted during a rotation", true, true, ownWebhook},
 	{SignatureHeader, "header that carries the signature", false, false, oneScheme},
 	{TimestampHeader, "header that carries the time of signing; the signature's header again means `t=…,v1=…`", false, false, oneScheme},

@@ -16,11 +16,12 @@ import (
 
 // Options says what to check.
 type Options struct {
-	Settings config.Settings
-	Temporal func() (client.Options, error) // its failure is a finding like any other
-	Account  string                         // "" for every account
-	Timeout  time.Duration                  // for each check
-	Now      func() time.Time               // the clock that is checked
+	Settings    config.Settings
+	Environment config.Environment             // what the settings were read from
+	Temporal    func() (client.Options, error) // its failure is a finding like any other
+	Account     string                         // "" for every account
+	Timeout     time.Duration                  // for each check
+	Now         func() time.Time               // the clock that is checked
 }
 
 // Status is the outcome of a check.
@@ -66,11 +67,11 @@ func (r Report) Count(status Status) (n int) {
 func Run(ctx context.Context, o Options) Report {
 	d := doctor{o}
 	var mirror, inbox, temporal, accounts []Finding
+	var found []config.Account
 	var group sync.WaitGroup
 	group.Go(func() { inbox = d.inbox(ctx) })
 	group.Go(func() { temporal = d.temporal(ctx) })
 	group.Go(func() {
-		var found []config.Account
 		mirror, found = d.mirror(ctx)
 		each := make([][]Finding, len(found))
 		var perAccount sync.WaitGroup
@@ -82,7 +83,7 @@ func Run(ctx context.Context, o Options) Report {
 	})
 	group.Wait()
 
-	report := Report{Checks: slices.Concat(mirror, inbox, temporal, accounts)}
+	report := Report{Checks: slices.Concat(d.demo(), d.quotes(found), mirror, inbox, temporal, accounts)}
 	report.OK = report.Count(Fail) == 0
 	return report
 }

@@ -83,6 +83,19 @@ var faults = map[string]struct {
 	"filter finds none":  {answer("&product_ids=", 200, `{"data":[]}`), statuses{"rewalk": fail, "products": warn}, "product_ids=NAME"},
 	"filter is ignored":  {set("JOOR_FIELDS", "product_ids=unknown"), statuses{"rewalk": warn}, "ignores"},
 	"no live products":   {answer("/products", 404, `gone`), statuses{"products": fail}, "JOOR_API_URL"},
+	"quoted secret":      {set("JOOR_WEBHOOK_SECRET", `"demo-secret"`), statuses{"quotes": fail}, "value of JOOR_WEBHOOK_SECRET"},
+	"quoted token":       {set("JOORSYNC_ADMIN_TOKEN", "'demo-secret'\r"), statuses{"quotes": fail}, "value of JOORSYNC_ADMIN_TOKEN"},
+	"quoted API key":     {set("TEMPORAL_API_KEY", `"demo-secret"`), statuses{"quotes": fail}, "value of TEMPORAL_API_KEY"},
+	"quoted password":    {set("JOOR_PASSWORD", `"demo-password"`), withoutLogin(fail, statuses{"quotes": warn}), "value of JOOR_PASSWORD"},
+	"another's quotes":   {set("PROMPT", `"> "`), statuses{}, ""},
+	"stored quotes": {
+		func(p *patient) {
+			p.env["JOOR_WEBHOOK_SECRET"] = `"demo-secret"`
+			p.storeSecret(config.WebhookSecret)
+			delete(p.env, "JOOR_WEBHOOK_SECRET")
+		},
+		statuses{"quotes": fail}, "the stored default/JOOR_WEBHOOK_SECRET",
+	},
 	"unknown account": {
 		func(p *patient) { p.options.Account = "nobody" }, statuses{"account": fail}, "account list",
 	},
@@ -143,12 +156,14 @@ func TestEachCheckPassesAndFails(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := installation.copyFor(t)
+			p.options.Environment = p.env
 			fault.cause(p)
 			report := p.examine(t.Context())
 
 			require.Equal(t, fault.want, notOK(report), "%+v", report)
 			require.Equal(t, !slices.Contains(slices.Collect(maps.Values(fault.want)), fail), report.OK)
 			require.Contains(t, fmt.Sprint(report), fault.says)
+			require.NotContains(t, fmt.Sprint(report), joorsim.Secret)
 			for _, f := range report.Checks {
 				require.Equal(t, f.Status != doctor.OK && f.Status != skip, f.Remedy != "", "the remedy of %+v", f)
 			}

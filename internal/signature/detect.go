@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
@@ -21,50 +22,73 @@ var mayBeDeliveryID = regexp.MustCompile(`(?i)delivery(-?id)?$|(webhook|message|
 type Detection struct {
 	Settings Settings // without the secrets
 	Secret   Secret   // the one that signed the request
+	Form     string   // how that secret gives the key, such as "text" or "hex"
 	Warnings []string
 }
 
 // Detect finds the settings under which the ingress would verify the request,
-// whatever its age. It runs the ingress's own check on each scheme in turn.
+// whatever its age. If quotes around a secret are in the way, the error says so.
 func Detect(r Request, secret, previousSecret string) (Detection, error) {
+	found, err := search(r, secret, previousSecret)
+	bare, quoted := config.Unquote(secret)
+	barePrevious, previousQuoted := config.Unquote(previousSecret)
+	if err == nil || (!quoted && !previousQuoted) {
+		return found, err
+	}
+	if found, err := search(r, bare, barePrevious); err == nil {
+		return Detection{}, fmt.Errorf("%s has quotes around it, and verifies this request without them: "+
+			"remove them where it is set, and run this again", found.Secret.Key())
+	}
+	if quoted {
+		err = fmt.Errorf("%w.\n%s has quotes around it, which count as part of it. It does not fit without them either", err, config.WebhookSecret)
+	}
+	return Detection{}, err
+}
+
+// search runs the ingress's own check on each scheme in turn.
+func search(r Request, secret, previousSecret string) (Detection, error) {
 	c := findCandidates(r.Header)
 	if c.signatures == nil {
 		return Detection{}, fmt.Errorf("no header holds an HMAC-SHA256 signature, which is 64 hex digits or 44 characters of base64; the headers are %q",
 			slices.Sorted(maps.Keys(r.Header)))
 	}
+	keys := append(keysOf(Current, secret), keysOf(Previous, previousSecret)...)
 	hashed := 0
 	for _, body := range r.Bodies {
 		bodyID, _ := catalog.DeliveryID(body)
 		for settings := range c.schemes(bodyID != "") {
-			if hashed += len(body) + 32<<10; hashed > maxDetectBytes { // the constant stands for a scheme's own cost
+			if hashed += len(keys)*len(body) + 32<<10; hashed > maxDetectBytes { // the constant stands for a scheme's own cost
 				return Detection{}, errors.New("too much to try: save a request with a smaller body, or remove the headers that are not the sender's")
 			}
-			keyed := settings
-			keyed.Secret, keyed.PreviousSecret = secret, previousSecret
-			if signer, ok := verifies(keyed, r.Header, body, bodyID); ok {
-				return Detection{Settings: settings, Secret: signer, Warnings: warnings(settings, c.ids, bodyID != "")}, nil
+			if signer, ok := verifies(settings, keys, r.Header, body, bodyID); ok {
+				return Detection{Settings: settings, Secret: signer.secret, Form: signer.form, Warnings: warnings(settings, c.ids, bodyID != "")}, nil
 			}
 		}
 	}
-	return Detection{}, fmt.Errorf("no scheme gives this request's signature. Tried:\n%s"+
-		"Check that %s is this subscription's secret (it is used as plain text), and that the body is saved byte for byte",
-		c, config.WebhookSecret)
+	var forms []string
+	for _, k := range keysOf(Current, secret) {
+		forms = append(forms, k.form)
+	}
+	return Detection{}, fmt.Errorf("no scheme gives this request's signature. Tried:\n%s  the secret as      %s (hex and base64 count from %d bytes)\n"+
+		"Check that %s is this subscription's whole secret, and that the body is saved byte for byte",
+		c, strings.Join(forms, ", "), minDecodedKey, config.WebhookSecret)
 }
 
-func verifies(s Settings, h http.Header, body []byte, bodyID string) (Secret, bool) {
+func verifies(s Settings, keys []key, h http.Header, body []byte, bodyID string) (key, bool) {
 	scheme, err := newScheme(s)
 	if err != nil {
-		return "", false
+		return key{}, false
 	}
+	scheme.keys = keys
 	claim, err := scheme.Read(h)
 	if err != nil {
-		return "", false
+		return key{}, false
 	}
 	if scheme.SignsBodyID() {
 		claim.ID = bodyID
 	}
-	secret, err := claim.Verify(Bytes(body))
-	return secret, err == nil
+	signer, err := claim.signer(Bytes(body))
+	return signer, err == nil
 }
 
 // warnings never turns a guess at the ID's header into a setting: were its

@@ -46,7 +46,7 @@ func TestHowARequestWasSavedDoesNotChangeItsScheme(t *testing.T) {
 		require.NoError(t, err, name)
 		require.Equal(t, Detection{
 			Settings: Settings{SignatureHeader: "X-Sig", TimestampHeader: "X-Time", SignedContent: "{timestamp}.{body}"},
-			Secret:   Current, Warnings: []string{},
+			Secret:   Current, Form: "text", Warnings: []string{},
 		}, found, name)
 	}
 }

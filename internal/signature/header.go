@@ -2,7 +2,6 @@ package signature
 
 import (
 	"crypto/sha256"
-	"encoding/base64"
 	"encoding/hex"
 	"iter"
 	"strconv"
@@ -56,10 +55,7 @@ func decodeDigest(text string) (d digest, ok bool) {
 		return d, err == nil
 	}
 	text = strings.TrimSuffix(text, "=")
-	encoding := base64.RawStdEncoding
-	if strings.ContainsAny(text, "-_") {
-		encoding = base64.RawURLEncoding
-	}
+	encoding := base64Alphabet(text)
 	if len(text) != encoding.EncodedLen(len(d)) {
 		return d, false
 	}

@@ -4,14 +4,11 @@ package signature
 
 import (
 	"cmp"
-	"crypto/hmac"
-	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"joorsync/internal/config"
 )
@@ -56,15 +53,6 @@ func (Settings) String() string { return "signature settings" }
 // GoString keeps the secrets out of %#v.
 func (s Settings) GoString() string { return s.String() }
 
-// Secret says which of an account's secrets signed a request.
-type Secret string
-
-// The secrets.
-const (
-	Current  Secret = "current"
-	Previous Secret = "previous"
-)
-
 // Scheme is parsed settings. It is safe for concurrent use.
 type Scheme struct {
 	signatureHeader, timestampHeader, idHeader string // canonical names
@@ -72,11 +60,6 @@ type Scheme struct {
 	content                 []string // literal text and placeholders, in order
 	signsTimestamp, signsID bool
 	keys                    []key
-}
-
-type key struct {
-	name Secret
-	macs *sync.Pool // of keyed hash.Hash: keying costs more than hashing a small body
 }
 
 // ForAccount returns the account's scheme. The error names the settings that
@@ -116,24 +99,15 @@ func newScheme(s Settings) (*Scheme, error) {
 	); err != nil {
 		return nil, err
 	}
-	scheme := &Scheme{
+	return &Scheme{
 		signatureHeader: http.CanonicalHeaderKey(s.SignatureHeader),
 		timestampHeader: http.CanonicalHeaderKey(s.TimestampHeader),
 		idHeader:        http.CanonicalHeaderKey(s.DeliveryIDHeader),
 		content:         content,
 		signsTimestamp:  slices.Contains(content, timestampField),
 		signsID:         slices.Contains(content, idField),
-	}
-	scheme.addKey(Current, s.Secret)
-	scheme.addKey(Previous, s.PreviousSecret)
-	return scheme, nil
-}
-
-// addKey skips an empty secret, with which anyone could sign.
-func (s *Scheme) addKey(name Secret, secret string) {
-	if secret != "" {
-		s.keys = append(s.keys, key{name, &sync.Pool{New: func() any { return hmac.New(sha256.New, []byte(secret)) }}})
-	}
+		keys:            append(keysOf(Current, s.Secret), keysOf(Previous, s.PreviousSecret)...),
+	}, nil
 }
 
 // parseContent splits a template into literal text and placeholders. In the

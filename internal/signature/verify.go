@@ -84,18 +84,23 @@ func first(values []string) string {
 // Verify returns the secret that signed the body, comparing in constant time.
 // The error is ErrMismatch, or the body's own.
 func (c *Claim) Verify(body Body) (Secret, error) {
-	for _, key := range c.scheme.keys {
-		sum, err := c.sum(key, body)
+	signer, err := c.signer(body)
+	return signer.secret, err
+}
+
+func (c *Claim) signer(body Body) (key, error) {
+	for _, k := range c.scheme.keys {
+		sum, err := c.sum(k, body)
 		if err != nil {
-			return "", err
+			return key{}, err
 		}
 		for i := range c.digests {
 			if hmac.Equal(sum, c.digests[i][:]) {
-				return key.name, nil
+				return k, nil
 			}
 		}
 	}
-	return "", ErrMismatch
+	return key{}, ErrMismatch
 }
 
 func (c *Claim) sum(key key, body Body) ([]byte, error) {

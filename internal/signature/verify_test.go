@@ -110,10 +110,22 @@ func TestEverySpellingOfASignatureVerifies(t *testing.T) {
 	}
 }
 
-func TestAnUnsetPreviousSecretSignsNothing(t *testing.T) {
+func TestNoReadingOfASecretGivesAKeyThatAnyoneCouldGuess(t *testing.T) {
 	t.Parallel()
-	err := check(t, bodyOnly("key"), http.Header{"Sig": {hex.EncodeToString(sign("", "body"))}}, "body")
-	require.ErrorIs(t, err, ErrMismatch)
+	signedWith := func(secret, key string) error {
+		s := bodyOnly("key")
+		s.PreviousSecret = secret
+		return check(t, s, http.Header{"Sig": {hex.EncodeToString(sign(key, "body"))}}, "body")
+	}
+	for secret, weak := range map[string]string{
+		"": "", `""`: `""`, "''": "''", "whsec_": "", "====": "", "whsec_QQ==": "A", "41": "A",
+		strings.Repeat("0", 64): "", "whsec_" + strings.Repeat("A", 43): "", strings.Repeat("41", 15): strings.Repeat("A", 15),
+	} {
+		require.ErrorIs(t, signedWith(secret, weak), ErrMismatch, secret)
+	}
+	require.NoError(t, signedWith(strings.Repeat("41", 16), strings.Repeat("A", 16)))
+	require.NoError(t, signedWith("whsec_QQ==", "whsec_QQ=="))
+	require.NoError(t, signedWith(`"quoted"`, `"quoted"`))
 }
 
 func TestPlaceholdersInARequestStayText(t *testing.T) {

@@ -1,0 +1,85 @@
+package signature
+
+import (
+	"bytes"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"strings"
+	"sync"
+
+	"joorsync/internal/config"
+)
+
+// Secret says which of an account's secrets signed a request.
+type Secret string
+
+// The secrets.
+const (
+	Current  Secret = "current"
+	Previous Secret = "previous"
+)
+
+// Key returns the setting that holds the secret.
+func (s Secret) Key() config.Key {
+	if s == Previous {
+		return config.WebhookSecretPrevious
+	}
+	return config.WebhookSecret
+}
+
+const (
+	// standardPrefix comes before a secret of Standard Webhooks.
+	standardPrefix = "whsec_"
+
+	// minDecodedKey is in bytes. Many a short word happens to be valid base64, and
+	// no sender issues so short a key in an encoding.
+	minDecodedKey = 16
+)
+
+// key is one reading of a secret.
+type key struct {
+	secret Secret
+	form   string     // how the secret was read, such as "hex"
+	macs   *sync.Pool // of keyed hash.Hash: keying costs more than hashing a small body
+}
+
+// keysOf returns each key that a secret may stand for: its text, and the bytes
+// that it spells in hex or base64. The text does not say which the sender uses.
+// All are safe to accept, since none can be had without the secret.
+func keysOf(secret Secret, text string) (keys []key) {
+	if bare, _ := config.Unquote(text); bare == "" {
+		return nil // Anyone could sign with nothing, or with the "" of an environment file.
+	}
+	add := func(form string, material []byte) {
+		keys = append(keys, key{secret, form, &sync.Pool{New: func() any { return hmac.New(sha256.New, material) }}})
+	}
+	encoded, prefixed := strings.CutPrefix(text, standardPrefix)
+	addDecoded := func(form string, decode func(string) ([]byte, error)) {
+		if prefixed {
+			form += " after " + standardPrefix
+		}
+		// HMAC pads its key with zeros, so a key of nothing else is the empty key.
+		if material, err := decode(encoded); err == nil && len(material) >= minDecodedKey && len(bytes.Trim(material, "\x00")) > 0 {
+			add(form, material)
+		}
+	}
+	add("text", []byte(text))
+	addDecoded("hex", hex.DecodeString)
+	addDecoded("base64", decodeBase64)
+	return keys
+}
+
+// decodeBase64 reads either alphabet, padded or not.
+func decodeBase64(text string) ([]byte, error) {
+	return base64Alphabet(text).DecodeString(strings.TrimRight(text, "="))
+}
+
+// base64Alphabet picks the encoding, without padding, that a text seems to be in.
+func base64Alphabet(text string) *base64.Encoding {
+	if strings.ContainsAny(text, "-_") {
+		return base64.RawURLEncoding
+	}
+	return base64.RawStdEncoding
+}
