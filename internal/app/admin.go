@@ -26,10 +26,12 @@ func (p *process) serveAdmin(ctx context.Context) error {
 	}))
 
 	server := &http.Server{
-		Handler:           router,
-		ReadHeaderTimeout: 5 * time.Second,
-		IdleTimeout:       2 * time.Minute,
-		BaseContext:       func(net.Listener) context.Context { return ctx },
+		Handler:        router,
+		ConnState:      readapi.LimitConnections(),
+		MaxHeaderBytes: 16 << 10,
+		ReadTimeout:    5 * time.Second,
+		IdleTimeout:    2 * time.Minute,
+		BaseContext:    func(net.Listener) context.Context { return ctx },
 	}
 	context.AfterFunc(ctx, func() { _ = server.Close() }) // it serves only reads, which a client can repeat
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -3,17 +3,17 @@ package readapi
 import (
 	"crypto/sha256"
 	"crypto/subtle"
-	"net"
 	"net/http"
-	"net/url"
 	"strings"
+
+	"joorsync/internal/hosts"
 )
 
 const closedMessage = "the read API is off, because JOORSYNC_ADMIN_LISTEN is not a loopback address and JOORSYNC_ADMIN_TOKEN is not set"
 
 // guard lets through only reads by those who may make them.
 func (a *api) guard(next http.Handler) http.Handler {
-	closed := a.Token == "" && !isLoopback(a.Address.String())
+	closed := a.Token == "" && !hosts.IsLoopback(a.Address.String())
 	if closed {
 		a.Log.Warn(closedMessage)
 	}
@@ -24,7 +24,7 @@ func (a *api) guard(next http.Handler) http.Handler {
 		case a.Token != "" && !bears(r, a.Token):
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			a.fail(w, r, &problem{http.StatusUnauthorized, "unauthorized", "send the value of JOORSYNC_ADMIN_TOKEN as Authorization: Bearer TOKEN"})
-		case a.Token == "" && !isLoopback(r.Host): // or a web page could point its own name at loopback and read the catalog
+		case a.Token == "" && !hosts.IsLoopback(r.Host):
 			a.fail(w, r, &problem{http.StatusForbidden, "foreign_host", "address the API as localhost or 127.0.0.1, or set JOORSYNC_ADMIN_TOKEN"})
 		case r.Method != http.MethodGet && r.Method != http.MethodHead:
 			w.Header().Set("Allow", "GET, HEAD")
@@ -40,10 +40,4 @@ func bears(r *http.Request, token string) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	got, want := sha256.Sum256([]byte(strings.TrimSpace(given))), sha256.Sum256([]byte(token))
 	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && strings.EqualFold(scheme, "Bearer")
-}
-
-// isLoopback takes a host, with or without a port.
-func isLoopback(address string) bool {
-	host := (&url.URL{Host: address}).Hostname()
-	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }

@@ -58,6 +58,7 @@ func newHarness(t *testing.T, adjust ...func(*readapi.Options)) *harness {
 		defer h.inFlight.Add(-1)
 		api.ServeHTTP(w, r)
 	})
+	server.Config.ConnState = readapi.LimitConnections()
 	server.Start()
 	t.Cleanup(server.Close)
 	h.url = server.URL

@@ -7,6 +7,10 @@ info:
 
     To keep a copy, page through /products and remember the `cursor` of the first page. Then follow
     /changes from that cursor, and fetch each product that it names. After a 410, start again.
+
+    A process serves 8 requests for /products at once, 16 for /products/{id} and 256 for /changes.
+    One more waits up to 1 s for a turn, and then gets 503. A reply must be read within 60 s.
+    The port keeps 1,000 connections, and closes any more at once.
 servers:
   - url: /
 security:
@@ -120,7 +124,9 @@ components:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}
     Unavailable:
-      description: "`unavailable`: PostgreSQL did not answer within 10 s. Send the same request again."
+      description: >-
+        `unavailable`: PostgreSQL did not answer within 10 s. `busy`: the path has as many requests as
+        it serves at once. Send the same request again, after `Retry-After`.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}
@@ -173,5 +179,5 @@ components:
         error:
           type: string
           enum: [bad_request, unknown_account, unauthorized, token_not_set, foreign_host, product_not_found,
-                 no_such_path, read_only, cursor_expired, cursor_unknown, unavailable]
+                 no_such_path, read_only, cursor_expired, cursor_unknown, unavailable, busy]
         message: {type: string, description: "The cause and the remedy, for a person."}

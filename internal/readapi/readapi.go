@@ -12,22 +12,11 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"time"
 
 	"golang.org/x/sync/singleflight"
 
 	"joorsync/internal/config"
 	"joorsync/internal/store"
-)
-
-// The limits, which openapi.yaml states too.
-const (
-	defaultLimit = 100
-	maxLimit     = 1000
-	maxPageBytes = 4 << 20
-	maxWait      = 60 * time.Second
-	queryTimeout = 10 * time.Second
-	writeTimeout = 60 * time.Second
 )
 
 //go:embed openapi.yaml
@@ -53,9 +42,9 @@ type api struct {
 func New(options Options) http.Handler {
 	a := &api{Options: options}
 	mux := http.NewServeMux()
-	mux.Handle("/products/{id}", a.endpoint(a.product, "account"))
-	mux.Handle("/products", a.endpoint(a.products, "account", "after", "limit"))
-	mux.Handle("/changes", a.endpoint(a.changes, "account", "after", "limit", "wait"))
+	mux.Handle("/products/{id}", a.atMost(maxProductReaders, a.endpoint(a.product, "account")))
+	mux.Handle("/products", a.atMost(maxPageReaders, a.endpoint(a.products, "account", "after", "limit")))
+	mux.Handle("/changes", a.atMost(maxFeedReaders, a.endpoint(a.changes, "account", "after", "limit", "wait")))
 	mux.HandleFunc("/openapi.yaml", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/yaml")
 		_, _ = w.Write(openAPI)
