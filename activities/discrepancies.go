@@ -48,7 +48,7 @@ func (in Choice) Check() error {
 	case in.Kind != "" && !slices.Contains(reconcile.Kinds, in.Kind):
 		return fmt.Errorf("there is no kind %q: the kinds are %s", in.Kind, strings.Trim(fmt.Sprint(reconcile.Kinds), "[]"))
 	case len(in.By) > maxName || strings.ContainsFunc(in.By, unicode.IsControl):
-		return fmt.Errorf("the name of who decides must be one line of at most %d bytes", maxName)
+		return fmt.Errorf(`"by" must be one line of at most %d bytes`, maxName)
 	}
 	return CheckScope(in.Account, in.ProductIDs)
 }
@@ -88,7 +88,7 @@ func (a *Discrepancies) WeighAcceptance(ctx context.Context, in Choice) (Chosen,
 		loss = "delete"
 	}
 	return chosen, Final(fmt.Errorf(`this would %s %d of %d products, more than a tenth of the catalog: `+
-		`check that the export is right, and then add --force, or "force": true in the Temporal UI`, loss, stakes.Losses, stakes.LiveProducts))
+		`check that the export is right, and then add "force": true`, loss, stakes.Losses, stakes.LiveProducts))
 }
 
 // ListOpen lists the open discrepancies of a choice. It only reads.

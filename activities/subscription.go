@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"joorsync/internal/config"
@@ -107,10 +108,19 @@ type Attempts struct {
 	ByHTTPStatus map[int]int `json:"by_http_status,omitempty"` // 0: no answer
 	Expired      int         `json:"expired"`                  // deliveries
 	NewlyExpired int         `json:"newly_expired"`
+	Latest       []Attempt   `json:"latest,omitempty"` // newest first
 }
 
-// attemptsKept bounds the record of one delivery, which normally has four.
-const attemptsKept = 20
+// Attempt is one of JOOR's failed tries at a delivery.
+type Attempt struct {
+	DeliveryID string `json:"delivery_id"`
+	store.FailedAttempt
+}
+
+const (
+	attemptsKept   = 20 // in the record of one delivery, which normally has four
+	attemptsListed = 50 // in a workflow's result
+)
 
 // RecordFailedAttempts copies JOOR's record of failed attempts, and asks for a
 // resync if a delivery is newly expired. A second run finds none that is new.
@@ -124,6 +134,7 @@ func (a *Subscriptions) RecordFailedAttempts(ctx context.Context, account string
 		return Attempts{}, Classify(err)
 	}
 	deliveries, sum := byDelivery(failed)
+	sum.Latest = latest(failed)
 	if sum.NewlyExpired, err = a.Store.RecordFailedDeliveries(ctx, account, deliveries); sum.NewlyExpired > 0 {
 		a.Log.Error("JOOR has given up on deliveries; only a reconciliation repairs them", "account", account, "expired", sum.NewlyExpired)
 	}
@@ -141,7 +152,7 @@ func byDelivery(attempts []joor.Attempt) ([]store.FailedDelivery, Attempts) {
 		}
 		d := &deliveries[index[attempt.DeliveryID]]
 		if len(d.Attempts) < attemptsKept {
-			d.Attempts = append(d.Attempts, store.FailedAttempt{Status: attempt.Status, HTTPStatus: attempt.HTTPStatus, At: attempt.At})
+			d.Attempts = append(d.Attempts, recordOf(attempt))
 		}
 		if attempt.Expired && !d.Expired {
 			d.Expired = true
@@ -150,4 +161,17 @@ func byDelivery(attempts []joor.Attempt) ([]store.FailedDelivery, Attempts) {
 		sum.ByHTTPStatus[attempt.HTTPStatus]++
 	}
 	return deliveries, sum
+}
+
+// latest sorts the attempts and lists the newest. Those that JOOR gives no time come last.
+func latest(attempts []joor.Attempt) (listed []Attempt) {
+	slices.SortStableFunc(attempts, func(a, b joor.Attempt) int { return b.At.Compare(a.At) })
+	for _, attempt := range attempts[:min(len(attempts), attemptsListed)] {
+		listed = append(listed, Attempt{attempt.DeliveryID, recordOf(attempt)})
+	}
+	return listed
+}
+
+func recordOf(attempt joor.Attempt) store.FailedAttempt {
+	return store.FailedAttempt{Status: attempt.Status, HTTPStatus: attempt.HTTPStatus, At: attempt.At}
 }

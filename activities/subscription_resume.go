@@ -25,7 +25,7 @@ var ErrNoPublicURL = errors.New("JOORSYNC_PUBLIC_URL is not set, so joorsync can
 // AwaitIngress fails, retryably, until the ingress can verify and store the
 // account's deliveries. It may run any number of times.
 func (a *Subscriptions) AwaitIngress(ctx context.Context, name string) error {
-	account, err := a.JOOR.Account(name)
+	account, err := a.JOOR.knownAccount(ctx, name)
 	if err == nil {
 		err = account.Require(config.Monitoring) // or the wait would be for nothing
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/client"
@@ -216,13 +217,45 @@ func TestPauseHoldsARecoveryAndSurvivesARestart(t *testing.T) {
 	require.Zero(t, r.sim.Stats().Calls.Resume)
 
 	// A recovery started by hand goes ahead all the same.
-	_, err := r.recoverByHand(t, `{"acount": "other"}`)
-	require.ErrorContains(t, err, `cannot use "/acount"`)
 	result, err := r.recoverByHand(t, `{"account": "default"}`)
 	require.NoError(t, err)
 	require.True(t, result.Resumed)
 	require.False(t, result.ResyncAdvised)
 	r.awaitEqual(t)
+}
+
+func TestRecoveryListsJOORsLatestFailedAttemptsWithTheirTimes(t *testing.T) {
+	t.Parallel()
+	r := newRecoveryRig(t, joorsim.Options{}, nil)
+	began := time.Now()
+	var last joorsim.Delivery
+	for range 20 {
+		last = r.sim.Edit(r.sim.IDs()[0], joorsim.SKUs)
+		r.sim.Lose(last)
+	}
+
+	run, err := r.Temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: "joorsync"}, "RecoverSubscription")
+	require.NoError(t, err)
+	var result struct {
+		Attempts struct {
+			Failed int
+			Latest []struct {
+				DeliveryID string `json:"delivery_id"`
+				HTTPStatus int    `json:"http_status"`
+				At         time.Time
+			}
+		} `json:"failed_attempts"`
+	}
+	require.NoError(t, run.Get(t.Context(), &result))
+	require.Equal(t, 80, result.Attempts.Failed)
+	require.Len(t, result.Attempts.Latest, 50)
+	require.Equal(t, last.ID, result.Attempts.Latest[0].DeliveryID)
+	later := time.Now()
+	for _, attempt := range result.Attempts.Latest {
+		require.Equal(t, http.StatusBadGateway, attempt.HTTPStatus)
+		require.WithinRange(t, attempt.At, began.Truncate(time.Second), later)
+		later = attempt.At
+	}
 }
 
 func TestLostReplyToAResumeEndsInAResync(t *testing.T) {

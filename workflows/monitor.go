@@ -17,6 +17,13 @@ type MonitorInput struct {
 	Account string `json:"account"`
 }
 
+// UnmarshalJSON refuses an unknown field: a misspelt one must not check the
+// default account in place of another.
+func (in *MonitorInput) UnmarshalJSON(data []byte) error {
+	type plain MonitorInput
+	return activities.DecodeStrictly(data, (*plain)(in), "account")
+}
+
 // MonitorResult says what one run found and what it started.
 type MonitorResult struct {
 	Subscription activities.Check     `json:"subscription"`
@@ -37,6 +44,9 @@ func MonitorSubscription(ctx workflow.Context, in MonitorInput) (MonitorResult, 
 		account                        = cmp.Or(in.Account, catalog.DefaultAccount)
 		check                          = &result.Subscription
 	)
+	if err := activities.CheckScope(account, nil); err != nil {
+		return result, activities.Final(err)
+	}
 
 	checkErr := workflow.ExecuteActivity(briefly(ctx, "Read the subscription's status and stats"),
 		subscriptions.CheckSubscription, account).Get(ctx, check)

@@ -10,7 +10,7 @@ import (
 
 // Prune removes what has outlived its retention, and says how much of each
 // kind. It is bounded, since its schedule skips while a run is open.
-func Prune(ctx workflow.Context) (activities.Pruned, error) {
+func Prune(ctx workflow.Context, _ activities.NoInput) (activities.Pruned, error) {
 	ctx = withEndlessRetries(ctx, workflow.ActivityOptions{
 		Summary:                "Remove old bodies, inbox rows and ledger rows",
 		StartToCloseTimeout:    20 * time.Minute,

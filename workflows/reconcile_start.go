@@ -34,7 +34,7 @@ func (in *ReconcileInput) UnmarshalJSON(data []byte) error {
 func (in ReconcileInput) Check() error {
 	switch {
 	case in.ExpectCount < 0:
-		return errors.New("the expected count cannot be negative")
+		return errors.New(`"expect_count" cannot be negative`)
 	case in.Complete && in.FileID == "":
 		return errors.New(`"complete" is only for a file: for JOOR's export, give "expect_count"`)
 	}

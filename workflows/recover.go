@@ -43,6 +43,9 @@ func RecoverSubscription(ctx workflow.Context, in RecoverInput) (RecoverResult, 
 		result        RecoverResult
 		account       = cmp.Or(in.Account, catalog.DefaultAccount)
 	)
+	if err := activities.CheckScope(account, nil); err != nil {
+		return result, activities.Final(err)
+	}
 
 	// The record explains the suspension, but the resume does not depend on it.
 	err := workflow.ExecuteActivity(briefly(ctx, "Record JOOR's failed attempts and their codes"),

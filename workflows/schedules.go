@@ -7,6 +7,8 @@ import (
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
+
+	"joorsync/activities"
 )
 
 // MonitorID is the ID of an account's monitor schedule.
@@ -21,7 +23,8 @@ func ScheduleAccount(id string) (account string, ok bool) {
 // PruneSchedule removes old rows, for all accounts.
 func PruneSchedule() client.ScheduleOptions {
 	return every(time.Hour, client.ScheduleWorkflowAction{
-		ID: SystemID("prune"), Workflow: Prune, StaticSummary: "Remove old rows", WorkflowExecutionTimeout: time.Hour,
+		ID: SystemID("prune"), Workflow: Prune, Args: []any{activities.NoInput{}},
+		StaticSummary: "Remove old rows", WorkflowExecutionTimeout: time.Hour,
 	})
 }
 

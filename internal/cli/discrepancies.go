@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/user"
+	"strings"
 	"time"
 
 	"joorsync/activities"
@@ -151,6 +152,9 @@ func (c reopenCmd) Run(ctx context.Context, e *env) error {
 	return c.decide(ctx, e, workflows.Reopen, false)
 }
 
+// asFlags rewords a workflow's failure, which speaks of the fields of its input.
+var asFlags = strings.NewReplacer(`"force": true`, "--force", `"by" must`, "--by must")
+
 func (f decisionFlags) decide(ctx context.Context, e *env, decision workflows.Decision, force bool) error {
 	if _, err := f.mirror(ctx, e); err != nil {
 		return err
@@ -171,7 +175,7 @@ func (f decisionFlags) decide(ctx context.Context, e *env, decision workflows.De
 	var result workflows.DecisionResult
 	waiting := func() store.Progress { return store.Progress{Step: "Waiting for a worker to finish"} }
 	if err := await(ctx, e, run, &result, "cancel it at "+e.workflowURL(run.GetID()), waiting); err != nil {
-		return errors.New(workflows.MessageOf(err))
+		return errors.New(asFlags.Replace(workflows.MessageOf(err)))
 	}
 	if f.JSON {
 		err = e.printJSON(result)
