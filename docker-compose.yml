@@ -91,6 +91,7 @@ services:
       POSTGRES_PWD: *password
       NUM_HISTORY_SHARDS: "4" # fixed at the first start
       BIND_ON_IP: 0.0.0.0
+      FRONTEND_HTTP_PORT: "0" # off: a web page could reach the HTTP API at the container's address
       DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/tuning.yaml
       TEMPORAL_ALLOW_NO_AUTH: "true" # hence loopback
       LOG_LEVEL: warn
@@ -120,12 +121,23 @@ services:
       TEMPORAL_ADDRESS: temporal:7233
       TEMPORAL_CSRF_COOKIE_INSECURE: "true" # loopback has no TLS
       TEMPORAL_DISABLE_NEWS_FETCH: "true"
-    ports:
-      - 127.0.0.1:8233:8080
+      # Browsers refuse this port, so no web page gets round the guard by the container's address.
+      TEMPORAL_UI_PORT: "6000"
     healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/healthz"]
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:6000/healthz"]
       interval: 10s
       start_period: 30s
+
+  temporal-ui-guard:
+    <<: *service
+    image: caddy:2.11.2-alpine
+    depends_on: [temporal-ui]
+    environment:
+      JOORSYNC_TEMPORAL_UI_URL: ${JOORSYNC_TEMPORAL_UI_URL:-http://127.0.0.1:8233}
+    ports:
+      - 127.0.0.1:8233:8233
+    volumes:
+      - ./deploy/compose/Caddyfile:/etc/caddy/Caddyfile:ro
 
 volumes:
   postgres:
