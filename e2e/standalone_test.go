@@ -2,18 +2,24 @@ package e2e
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
+	"github.com/prometheus/procfs"
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/sdk/client"
 
 	"joorsync/internal/joorsim"
 	"joorsync/internal/postgres"
@@ -45,6 +51,20 @@ func (s standalone) variable(name string) string {
 	out, err := exec.Command("sh", "-c", `. "$0" && printenv "$1"`, filepath.Join(s.dir, "env"), name).Output()
 	require.NoError(s.t, err)
 	return strings.TrimSpace(string(out))
+}
+
+// shell returns what a shell holds once it has sourced the saved environment.
+func (s standalone) shell() []string {
+	command := exec.Command("sh", "-c", `. "$0" && env`, filepath.Join(s.dir, "env"))
+	command.Env = []string{"PATH=" + os.Getenv("PATH")}
+	out, err := command.Output()
+	require.NoError(s.t, err)
+	return strings.Split(strings.TrimSpace(string(out)), "\n")
+}
+
+func (s standalone) schedule(id string) client.ScheduleHandle {
+	namespace := testenv.Namespace{Address: s.variable("TEMPORAL_ADDRESS"), Name: "default"}
+	return namespace.Client(s.t).ScheduleClient().GetHandle(s.t.Context(), id)
 }
 
 func (s standalone) mirror() joorsim.Snapshot {
@@ -80,6 +100,65 @@ func standaloneLeaveHalfSetUp(t *testing.T, dir string) {
 	require.NoError(t, err)
 }
 
+// statusAs makes a request under another host name, as a browser does once that name leads to loopback.
+func statusAs(t *testing.T, host, method, url string) int {
+	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader("{}"))
+	require.NoError(t, err)
+	request.Host = host
+	request.Header.Set("Sec-Fetch-Site", "same-origin")
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	require.NoError(t, response.Body.Close())
+	return response.StatusCode
+}
+
+// listeningPorts lists the TCP ports that a process listens on. It needs Linux.
+func listeningPorts(t *testing.T, pid int) (ports []string) {
+	proc, err := procfs.NewProc(pid)
+	require.NoError(t, err)
+	files, err := proc.FileDescriptorTargets()
+	require.NoError(t, err)
+	fs, err := procfs.NewDefaultFS()
+	require.NoError(t, err)
+	sockets, err := fs.NetTCP()
+	require.NoError(t, err)
+	const listening = 0x0A
+	for _, socket := range sockets {
+		if socket.St == listening && slices.Contains(files, fmt.Sprintf("socket:[%d]", socket.Inode)) {
+			ports = append(ports, fmt.Sprint(socket.LocalPort))
+		}
+	}
+	return ports
+}
+
+func TestStandalonesUIAnswersOnlyToItsOwnNames(t *testing.T) {
+	t.Parallel()
+	s := newStandalone(t, t.TempDir(), "--disposable")
+	s.Env = append(s.Env, "JOORSYNC_TEMPORAL_UI_URL=https://temporal.example.com")
+	s.Start()
+	s.AwaitLog("  Commands")
+	const workflows = "/api/v1/namespaces/default/workflows"
+	ui := s.printed("Temporal UI")
+	for host, want := range map[string]int{"localhost:8233": http.StatusOK, "temporal.example.com": http.StatusOK, "shop.example": http.StatusForbidden} {
+		require.Equal(t, want, statusAs(t, host, http.MethodGet, ui+"/"), host)
+		require.Equal(t, want, statusAs(t, host, http.MethodGet, ui+workflows), host)
+	}
+	require.Equal(t, http.StatusForbidden, statusAs(t, "shop.example", http.MethodPost, ui+workflows+"/unsigned"))
+	require.Equal(t, http.StatusBadRequest, statusAs(t, "localhost", http.MethodPost, ui+workflows+"/unsigned"), "Temporal itself finds the body empty")
+
+	if runtime.GOOS == "linux" {
+		t.Log("no other port of the process has Temporal's API for a browser")
+		var open []string
+		for _, port := range listeningPorts(t, s.Pid()) {
+			response, err := http.Get("http://127.0.0.1:" + port + workflows)
+			if err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK {
+				open = append(open, "http://127.0.0.1:"+port)
+			}
+		}
+		require.Equal(t, []string{ui}, open)
+	}
+}
+
 // The steps follow one data directory through its life, since a first start is slow.
 func TestStandaloneKeepsItsDataAndLeavesNoProcess(t *testing.T) {
 	t.Parallel()
@@ -103,6 +182,42 @@ func TestStandaloneKeepsItsDataAndLeavesNoProcess(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, string(log), "listening")
 	require.NotContains(t, string(log), "without search attributes")
+
+	t.Log("after the story, the monitor runs seldom")
+	monitor := demo.schedule("joorsync:monitor/default")
+	testenv.Eventually(t, func() error {
+		described, err := monitor.Describe(t.Context())
+		if err == nil && described.Schedule.Spec.Intervals[0].Every < 5*time.Minute {
+			return fmt.Errorf("it runs every %s", described.Schedule.Spec.Intervals[0].Every)
+		}
+		return err
+	})
+
+	t.Log("a shell that has the demo's settings starts nothing real, and doctor names them")
+	mistaken := newStandalone(t, root)
+	mistaken.Env = append(demo.shell(), "JOOR_PASSWORD=the real one")
+	mistaken.requireRefused("JOORSYNC_EXPORT_LAG")
+	require.NotContains(t, mistaken.Logs(), "JOOR_PASSWORD")
+	require.NoDirExists(t, filepath.Join(root, "postgres"))
+	inShell := func(env []string, args ...string) testenv.Result {
+		command := exec.CommandContext(t.Context(), testenv.Binary(t, "joorsync"), args...)
+		command.Env = env
+		return testenv.Finish(t, command)
+	}
+	for _, role := range []string{"serve", "ingress", "worker"} {
+		require.Contains(t, inShell(mistaken.Env, role).Stderr, "the demo's settings")
+	}
+	require.Regexp(t, `FAIL +demo .*JOOR_WEBHOOK_SECRET`, inShell(mistaken.Env, "doctor").Stdout)
+	require.Regexp(t, `warn +demo `, inShell(demo.shell(), "doctor").Stdout)
+
+	t.Log("the next demo lifts a pause, and may start in that shell")
+	require.NoError(t, monitor.Pause(t.Context(), client.SchedulePauseOptions{}))
+	demo.Stop()
+	shell := demo.shell()
+	demo = newStandalone(t, root, "--demo")
+	demo.dir, demo.Env = dir, append(shell, demo.Env...)
+	demo.Start()
+	demo.AwaitLog("The demo is over")
 	before := demo.mirror()
 	require.Greater(t, len(before), 100)
 

@@ -20,6 +20,10 @@ import (
 // patience bounds each wait for joorsync. A step takes seconds on an idle machine.
 const patience = 3 * time.Minute
 
+// StoryMonitorInterval is for the time of the story, which waits for the monitor.
+// It is as often as the credits allow for good.
+const StoryMonitorInterval = 3 * time.Second
+
 // Demo is a simulated JOOR and the story that it plays.
 type Demo struct{ sim *joorsim.Sim }
 
@@ -38,10 +42,11 @@ func New() *Demo {
 // Close stops the simulated JOOR.
 func (d *Demo) Close() { d.sim.Close() }
 
-// Env returns the settings that joorsync needs for the demo.
+// Env returns the settings that joorsync needs for the demo. While the story
+// plays, it also needs StoryMonitorInterval.
 func (d *Demo) Env() map[string]string {
 	env := d.sim.Env()
-	env["JOORSYNC_MONITOR_INTERVAL"] = "3s" // as often as the credits allow for good
+	env["JOORSYNC_MONITOR_INTERVAL"] = "5m" // or its runs would soon push the story's off the UI's first page
 	env["JOORSYNC_CREDIT_BUDGET"] = "300"
 	env["JOORSYNC_EXPORT_LAG"] = "0s" // the demo's export is always current
 	return env

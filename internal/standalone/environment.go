@@ -11,8 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/caarlos0/env/v11"
-
 	"joorsync/internal/config"
 	"joorsync/internal/ports"
 	"joorsync/internal/shell"
@@ -28,14 +26,15 @@ const (
 type environment map[string]string
 
 // readEnvironment copies the process's variables. The demo gets none of the
-// user's JOOR settings, so it cannot reach JOOR, and since its secret is public
-// it listens on loopback unless told otherwise.
+// user's JOOR settings, so it cannot reach JOOR, and tells nobody of its staged
+// faults. Since its secret is public, it listens on loopback unless told otherwise.
 func readEnvironment(demo bool) environment {
-	e := environment(env.ToMap(os.Environ()))
+	e := environment(config.ReadEnvironment())
 	if demo {
 		for _, entry := range config.Catalog {
 			delete(e, string(entry.Key))
 		}
+		delete(e, "JOORSYNC_NOTIFY_URL")
 		e[listenVariable] = cmp.Or(e[listenVariable], ports.Loopback(8080))
 	}
 	return e

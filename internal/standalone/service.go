@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"maps"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +16,6 @@ import (
 
 	"joorsync/internal/app"
 	"joorsync/internal/config"
-	"joorsync/internal/demo"
 	"joorsync/internal/postgres"
 	"joorsync/internal/shell"
 )
@@ -31,45 +31,18 @@ type service struct {
 
 // serve does what joorsync serve does.
 func (s *service) serve(ctx context.Context) error {
-	settings, err := s.configure(nil)
+	settings, err := s.configure(s.env.wiring(s.backends.addresses(), s.log))
 	if err != nil {
 		return err
 	}
-	return s.run(ctx, settings, s.log, func(context.Context) error { return nil })
-}
-
-// serveDemo plays the demo's story to joorsync and then goes on serving. The
-// log goes to a file, so that the story can be read.
-func (s *service) serveDemo(ctx context.Context) error {
-	d := demo.New()
-	defer d.Close()
-	simulated := d.Env()
-	simulated["JOORSYNC_PUBLIC_URL"] = s.env.url(listenVariable)
-	settings, err := s.configure(simulated)
-	if err != nil {
-		return err
-	}
-	logFile, err := os.OpenFile(filepath.Join(s.dir, "joorsync.log"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	defer logFile.Close()
-
-	log := slog.New(slog.NewTextHandler(logFile, &slog.HandlerOptions{Level: settings.LogLevel}))
-	return s.run(ctx, settings, log, func(ctx context.Context) error {
-		if err := d.Run(ctx, demo.Target{PublicURL: settings.PublicURL, DatabaseURL: settings.DatabaseURL}, s.out); err != nil {
-			return fmt.Errorf("%w; the log is in %s", err, logFile.Name())
-		}
-		s.announce("The demo is over, and joorsync goes on running.")
+	return s.run(ctx, settings, s.log, func(context.Context) error {
+		s.announce("joorsync is running.")
 		return nil
 	})
 }
 
-// configure lays the back ends' addresses and more over the user's variables.
-// It saves what it added, and never the user's own secrets.
-func (s *service) configure(more environment) (config.Settings, error) {
-	added := s.env.wiring(s.backends.addresses(), s.log)
-	maps.Copy(added, more)
+// configure lays variables over the user's. It saves those, and never the user's own secrets.
+func (s *service) configure(added environment) (config.Settings, error) {
 	if err := added.save(s.envFile()); err != nil {
 		return config.Settings{}, err
 	}
@@ -77,7 +50,7 @@ func (s *service) configure(more environment) (config.Settings, error) {
 	return config.From(s.env)
 }
 
-// run serves until ctx ends, and calls whenReady once webhooks are taken.
+// run serves until ctx ends or whenReady fails. It calls that once webhooks are taken.
 func (s *service) run(ctx context.Context, settings config.Settings, log *slog.Logger, whenReady func(context.Context) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
@@ -88,10 +61,29 @@ func (s *service) run(ctx context.Context, settings config.Settings, log *slog.L
 		if err := awaitOK(ctx, s.env.url(listenVariable)+"/healthz"); err != nil {
 			return err
 		}
-		s.announce("joorsync is running.")
 		return whenReady(ctx)
 	})
 	return group.Wait()
+}
+
+// awaitOK waits until a local URL answers 200.
+func awaitOK(ctx context.Context, url string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	direct := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	return await(ctx, func() error {
+		response, err := direct.Do(request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			return fmt.Errorf("%s answers %s", url, response.Status)
+		}
+		return nil
+	})
 }
 
 // announce names the password's file and not the password, as this may end up in a log.

@@ -40,6 +40,11 @@ func (o Options) dir() string {
 
 // Run runs until ctx ends or a part fails, and leaves no process behind.
 func Run(ctx context.Context, o Options, out io.Writer) (err error) {
+	if !o.Demo && !o.BackendsOnly {
+		if err := config.ReadEnvironment().RefuseDemo(); err != nil {
+			return err
+		}
+	}
 	env := readEnvironment(o.Demo)
 	settings, err := config.From(env)
 	if err != nil {
@@ -62,6 +67,7 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return b.watch(running) })
+	group.Go(func() error { return b.ui.serve(running, settings.TemporalUIURL) })
 	group.Go(func() error {
 		if o.BackendsOnly {
 			return json.NewEncoder(out).Encode(b.addresses())

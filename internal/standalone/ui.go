@@ -2,55 +2,93 @@ package standalone
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"net"
 	"net/http"
+	"time"
 
-	"github.com/temporalio/ui-server/v2/server"
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
 	"github.com/temporalio/ui-server/v2/server/config"
-	"github.com/temporalio/ui-server/v2/server/server_options"
+	"github.com/temporalio/ui-server/v2/server/csrf"
+	"github.com/temporalio/ui-server/v2/server/route"
+	"github.com/temporalio/ui-server/v2/ui"
 
+	"joorsync/internal/hosts"
 	"joorsync/internal/ports"
 )
 
 // webUI is Temporal's Web UI, in this process.
 type webUI struct {
 	url    string
-	server *server.Server
+	server uiServer
 }
 
+type uiServer struct {
+	listener net.Listener
+	pages    http.Handler
+}
+
+// Stop gives up the port.
+func (s uiServer) Stop() { _ = s.listener.Close() }
+
+// startWebUI opens the port. Requests wait there until serve is called.
 func startWebUI(ctx context.Context, temporalAddress string, port int) (*webUI, error) {
-	ui := &webUI{url: "http://" + ports.Loopback(port)}
-	ui.server = server.NewServer(server_options.WithConfigProvider(&config.Config{
-		Host:                loopback,
-		Port:                port,
+	pages, err := uiPages(temporalAddress)
+	if err != nil {
+		return nil, fmt.Errorf("prepare Temporal's UI: %w", err)
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", ports.Loopback(port))
+	if err != nil {
+		return nil, fmt.Errorf("open the port of Temporal's UI: %w", err)
+	}
+	return &webUI{url: "http://" + ports.Loopback(port), server: uiServer{listener, pages}}, nil
+}
+
+// serve answers, until ctx ends, to loopback's names and to the host of publicURL.
+func (u *webUI) serve(ctx context.Context, publicURL string) error {
+	guarded := func(w http.ResponseWriter, r *http.Request) {
+		if !hosts.IsLoopback(r.Host) && !hosts.Matches(r.Host, publicURL) {
+			http.Error(w, "Address Temporal's UI as localhost or 127.0.0.1, or set "+uiVariable+" to its URL under this name.", http.StatusForbidden)
+			return
+		}
+		u.server.pages.ServeHTTP(w, r)
+	}
+	server := &http.Server{Handler: http.HandlerFunc(guarded), ReadHeaderTimeout: 10 * time.Second}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	if err := server.Serve(u.server.listener); !errors.Is(err, http.ErrServerClosed) {
+		return fmt.Errorf("serve Temporal's UI: %w", err)
+	}
+	return nil
+}
+
+// uiPages puts the UI together from its library's routes. The library's own
+// server opens a port that answers to any name, and takes no guard.
+func uiPages(temporalAddress string) (http.Handler, error) {
+	settings, err := config.NewConfigProviderWithRefresh(&config.Config{
 		TemporalGRPCAddress: temporalAddress,
 		DefaultNamespace:    namespace,
-		EnableUI:            true,
-		HideLogs:            true,
-		DisableNewsFetch:    true,                              // It calls temporal.io.
-		CORS:                config.CORS{CookieInsecure: true}, // Loopback has no TLS.
-	}))
-	// Start blocks while it serves, and ends the process if it cannot.
-	go func() { _ = ui.server.Start() }()
-	return ui, awaitOK(ctx, ui.url+"/healthz")
-}
-
-// awaitOK waits until a local URL answers 200.
-func awaitOK(ctx context.Context, url string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return err
-	}
-	direct := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
-	return await(ctx, func() error {
-		response, err := direct.Do(request)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		if response.StatusCode != http.StatusOK {
-			return fmt.Errorf("%s answers %s", url, response.Status)
-		}
-		return nil
+		DisableNewsFetch:    true, // It calls temporal.io.
 	})
+	if err != nil {
+		return nil, err
+	}
+	builds, err := ui.Assets()
+	if err != nil {
+		return nil, err
+	}
+	files, err := fs.Sub(builds, "local")
+	if err != nil {
+		return nil, err
+	}
+
+	const secureCookie = false // Loopback has no TLS.
+	pages := echo.New()
+	pages.Use(middleware.Recover(), middleware.Gzip(), middleware.Secure(),
+		csrf.EnsureTokenCookie(secureCookie), middleware.CSRFWithConfig(csrf.MiddlewareConfig(settings, secureCookie)))
+	route.SetHealthRoute(pages)
+	route.SetRenderRoute(pages, "")
+	return pages, errors.Join(route.SetAPIRoutes(pages, settings, nil), route.SetUIRoutes(pages, "", files))
 }
