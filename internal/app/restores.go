@@ -8,14 +8,11 @@ import (
 // watchForRestores checks the feed every second until ctx ends, so that its
 // readers hear of a restore even while nothing changes.
 func (p *process) watchForRestores(ctx context.Context) {
-	var (
-		seen     int64
-		reported time.Time
-	)
-	check := func() (err error) {
+	var reported time.Time
+	check := func() error {
 		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 		defer cancel()
-		if seen, err = p.reads.CheckFeed(ctx, seen); err != nil {
+		if err := p.reads.CheckFeed(ctx); err != nil {
 			return err
 		}
 		restore, err := p.reads.UnreplayedRestore(ctx)

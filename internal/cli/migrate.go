@@ -21,7 +21,7 @@ func (migrateCmd) Run(ctx context.Context, e *env) error {
 	if err := mirror.Migrate(ctx); err != nil {
 		return err
 	}
-	if _, err := mirror.CheckFeed(ctx, 0); err != nil { // it may just have been restored
+	if err := mirror.CheckFeed(ctx); err != nil { // it may just have been restored
 		return err
 	}
 	if err := inbox.Migrate(ctx); err != nil {

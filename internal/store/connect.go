@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -19,11 +20,12 @@ const readOnlyStay = time.Second
 // connector suits a pool's connections to whatever its address leads to, which
 // can change at any time: a server or a pooler, a primary or a standby.
 type connector struct {
-	pooler atomic.Bool // the latest connection went through one
+	pooler atomic.Bool  // the latest connection went through one
+	seen   atomic.Int64 // the furthest seq of joor.changes that has been read
 }
 
-// newPool returns a pool whose connections all come from a connector.
-func newPool(cfg *pgxpool.Config, setting string) (*pgxpool.Pool, error) {
+// newPool returns a pool whose connections all come from c.
+func (c *connector) newPool(cfg *pgxpool.Config, setting string) (*pgxpool.Pool, error) {
 	conn := cfg.ConnConfig
 	// These modes send a value without asking for its type, and so take JSON for bytea.
 	if mode := conn.DefaultQueryExecMode; mode == pgx.QueryExecModeExec || mode == pgx.QueryExecModeSimpleProtocol {
@@ -39,9 +41,8 @@ func newPool(cfg *pgxpool.Config, setting string) (*pgxpool.Pool, error) {
 		}
 		return closeIfFatal(conn, err)
 	}
-	c := &connector{}
 	cfg.BeforeConnect, cfg.AfterConnect = c.beforeConnect, c.afterConnect
-	cfg.PrepareConn, cfg.BeforeClose = isInService, c.beforeClose
+	cfg.PrepareConn, cfg.BeforeClose = c.isInService, c.beforeClose
 	return pgxpool.NewWithConfig(context.Background(), cfg)
 }
 
@@ -89,21 +90,46 @@ func (c *connector) afterConnect(ctx context.Context, conn *pgx.Conn) error {
 		retireAfter(conn.PgConn(), 0) // a connection's mode is fixed, so the pool must make another
 	case s.readOnly:
 		retireAfter(conn.PgConn(), readOnlyStay)
+		conn.PgConn().CustomData()[standbyKey] = s.standby
 	}
 	return nil
 }
 
-// retireKey is where a connection's custom data has the time of its retirement.
-const retireKey = "retire at"
+// The keys of a connection's custom data.
+const (
+	retireKey  = "retire at"
+	standbyKey = "is a standby"
+)
+
+var errStandbyBehind = errors.New("the mirror's server is a standby that has not caught up with what was read before")
 
 // retireAfter has the pool stop handing out a connection.
 func retireAfter(conn *pgconn.PgConn, wait time.Duration) {
 	conn.CustomData()[retireKey] = time.Now().Add(wait)
 }
 
-func isInService(_ context.Context, conn *pgx.Conn) (bool, error) {
-	at, retiring := conn.PgConn().CustomData()[retireKey].(time.Time)
-	return !retiring || time.Now().Before(at), nil
+// isInService also refuses a standby that is behind. A reader who was just told of
+// a change would get the product as it was before, and keep that for good.
+func (c *connector) isInService(ctx context.Context, conn *pgx.Conn) (bool, error) {
+	data := conn.PgConn().CustomData()
+	if at, retiring := data[retireKey].(time.Time); retiring && !time.Now().Before(at) {
+		return false, nil
+	}
+	if seen := c.seen.Load(); seen > 0 && data[standbyKey] == true {
+		head, err := scanCursor(conn.QueryRow(ctx, selectFeedHead))
+		if err == nil && head.Seq < seen {
+			err = errStandbyBehind
+		}
+		return err == nil, err
+	}
+	return true, nil
+}
+
+// noteSeen raises seen to a seq.
+func (c *connector) noteSeen(seq int64) {
+	for seen := c.seen.Load(); seen < seq && !c.seen.CompareAndSwap(seen, seq); {
+		seen = c.seen.Load()
+	}
 }
 
 // beforeClose has a pooler drop a connection of its own to a server that cannot

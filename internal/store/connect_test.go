@@ -1,8 +1,11 @@
 package store_test
 
 import (
+	"bytes"
 	"fmt"
 	"net/url"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -187,6 +190,29 @@ func TestADatabaseThatWouldGarbleTextIsRefused(t *testing.T) {
 		require.ErrorContains(t, inbox.Put(t.Context(), renaming("a", 1, 1)), says)
 		inbox.Close()
 	}
+}
+
+func TestTheDocumentedMoveToUTF8GivesTheRightText(t *testing.T) {
+	t.Parallel()
+	docs, err := os.ReadFile("../../docs/deploy.md")
+	require.NoError(t, err)
+	move := regexp.MustCompile("(?s)pg_dump --schema=joor --no-owner --encoding=.*?NEW_URL\"").Find(docs)
+	require.NotNil(t, move)
+
+	good, latin1, moved := testenv.Database(t), testenv.Database(t, "TEMPLATE template0 LOCALE 'C' ENCODING LATIN1"), testenv.Database(t)
+	d := renaming("a", 1, 1)
+	d.Body = bytes.Replace(d.Body, []byte("v1"), []byte(`Crêpe \u20ac`), 1)
+	testMirror{testenv.MirrorAt(t, good), t, nil}.apply(d)
+	// As version 0.1.0 did, this sends UTF-8 to a server that takes it for LATIN1.
+	testenv.Shell(t, `pg_dump "$GOOD" | sed '/^SET client_encoding/d' | psql "$OLD_URL"`, "GOOD="+good, "OLD_URL="+latin1)
+	name := func(databaseURL string) string {
+		return testMirror{nil, t, testenv.Pool(t, withParameter(databaseURL, "client_encoding=UTF8"))}.value(`SELECT core ->> 'name' FROM joor.products`)
+	}
+	require.Contains(t, name(latin1), "CrÃªpe")
+
+	testenv.Shell(t, string(move), "OLD_URL="+latin1, "NEW_URL="+moved)
+	require.Equal(t, "Crêpe €", name(moved))
+	require.NoError(t, openMirror(t, moved).CheckSchema(t.Context()))
 }
 
 // A view stands in for a server that was built without lz4.

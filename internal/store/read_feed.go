@@ -53,6 +53,7 @@ func (s *Store) FeedHead(ctx context.Context) (Cursor, error) {
 	if err != nil {
 		return head, fmt.Errorf("read the end of the feed: %w", err)
 	}
+	s.connector.noteSeen(head.Seq)
 	return head, nil
 }
 
@@ -70,6 +71,7 @@ func (s *Store) Changes(ctx context.Context, account string, after Cursor, limit
 		if err := checkCursor(ctx, tx, after, head); err != nil {
 			return err
 		}
+		s.connector.noteSeen(head.Seq)
 		page.Next = head
 		if after.Seq < head.Seq {
 			page.Changes, page.Next, err = readChanges(ctx, tx, account, after, limit)
@@ -98,7 +100,7 @@ func checkCursor(ctx context.Context, tx pgx.Tx, c, head Cursor) error {
 	case c.Seq < through:
 		return ErrCursorExpired
 	case c.Seq > head.Seq && standby:
-		return errors.New("the mirror's server is a standby that has not caught up with this cursor")
+		return errStandbyBehind
 	case c.Seq > head.Seq, c.Seq > through && !c.ChangedAt.IsZero() && !sameRow:
 		return ErrCursorUnknown
 	}

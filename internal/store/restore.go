@@ -23,16 +23,19 @@ func (r Restore) Remedy() string {
 }
 
 // CheckFeed looks for signs of a restore, as every write to the feed does, so
-// that readers are told without waiting for one. It returns the feed's latest
-// seq. Pass that to the next call as seen: if it is gone then, that is a sign too.
-//
-// On a server that cannot write it only reads.
-func (s *Store) CheckFeed(ctx context.Context, seen int64) (int64, error) {
-	if _, err := s.pool.Exec(ctx, `SELECT joor.check_feed(seen => $1)`, seen); err != nil {
-		return seen, fmt.Errorf("look for a restore of the mirror: %w", err)
-	}
+// that readers are told without waiting for one. It is a sign, too, if the change
+// is gone that was the latest at the last call. On a server that cannot write it only reads.
+func (s *Store) CheckFeed(ctx context.Context) error {
 	head, err := s.FeedHead(ctx)
-	return max(seen, head.Seq), err
+	if err != nil {
+		return err
+	}
+	checked := s.checkedHead.Load()
+	if _, err := s.pool.Exec(ctx, `SELECT joor.check_feed(seen => $1)`, checked); err != nil {
+		return fmt.Errorf("look for a restore of the mirror: %w", err)
+	}
+	s.checkedHead.Store(max(checked, head.Seq))
+	return nil
 }
 
 // DeclareRestored takes a person's word that the mirror was restored.

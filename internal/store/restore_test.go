@@ -3,6 +3,7 @@ package store_test
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -138,19 +139,22 @@ func TestARestoreThatLeavesNoSignIsFoundByWhoeverSawMore(t *testing.T) {
 	require.NoError(t, err)
 	f := follow(t, withParameter(cluster.URL("mirror"), "role=plain"))
 
-	f.loseAChange(cluster.Backup())
+	restore, witness := cluster.Backup(), openMirror(t, withParameter(cluster.URL("mirror"), "role=plain"))
+	f.loseAChange(func() {
+		require.NoError(t, errors.Join(witness.CheckFeed(t.Context()), f.CheckFeed(t.Context())))
+		restore()
+	})
 	require.Equal(t, "true", f.value(fmt.Sprintf(`
-		SELECT through <> %[1]d AND (through > %[1]d OR NOT EXISTS (SELECT FROM joor.changes WHERE seq = %[1]d)) AS expired
+		SELECT through > %[1]d OR (through < %[1]d AND NOT EXISTS (SELECT FROM joor.changes WHERE seq = %[1]d)) AS expired
 		FROM joor.changes_pruned`, f.cursor.Seq)), "by the query of today's docs")
-	for range 2 { // processes
-		_, err = f.CheckFeed(t.Context(), f.cursor.Seq)
-		require.NoError(t, err)
+	for _, process := range []*store.Store{witness, f.Store} {
+		testenv.Eventually(t, func() error { return process.CheckFeed(t.Context()) })
 	}
 	require.Equal(t, "1", f.value(`SELECT count(*) FROM joor.restores`))
 	f.requireStartsAgain("lost_changes")
 }
 
-func TestAStandbyThatIsBehindTellsNobodyToStartAgain(t *testing.T) {
+func TestAStandbyThatIsBehindMisleadsNoReader(t *testing.T) {
 	t.Parallel()
 	cluster := testenv.NewCluster(t)
 	f := follow(t, cluster.URL("mirror"))
@@ -160,10 +164,23 @@ func TestAStandbyThatIsBehindTellsNobodyToStartAgain(t *testing.T) {
 	f.requireGoesOn()
 
 	replica := openMirror(t, cluster.StandbyURL("mirror"))
-	_, err = replica.CheckFeed(t.Context(), f.cursor.Seq)
-	require.NoError(t, err)
+	require.NoError(t, replica.CheckFeed(t.Context()))
 	_, err = replica.Changes(t.Context(), "default", f.cursor, 10)
-	require.ErrorContains(t, err, "has not caught up")
+	require.ErrorContains(t, err, "has not caught up", "the cursor is good, so nobody is told to start again")
+
+	// A reader that is told of a change must not then get the product as it was before.
+	cluster.LeadToStandby()
+	testenv.Eventually(t, func() error {
+		_, err := f.LiveProduct(t.Context(), "default", "2")
+		require.NotErrorIs(t, err, store.ErrNotFound)
+		if !strings.Contains(fmt.Sprint(err), "has not caught up") {
+			return fmt.Errorf("got %w", err)
+		}
+		return nil
+	})
+	_, err = testenv.Pool(t, cluster.StandbyURL("mirror")).Exec(t.Context(), `SELECT pg_wal_replay_resume()`)
+	require.NoError(t, err)
+	testenv.Eventually(t, func() error { _, err := f.LiveProduct(t.Context(), "default", "2"); return err })
 }
 
 func TestASnapshotAfterARestoreHasACursorThatHolds(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -20,7 +21,8 @@ var ErrNotFound = errors.New("not found")
 // Store is the mirror's database. It is safe for concurrent use.
 type Store struct {
 	database
-	lockedBefore sync.Map // the keys of products that were locked when last tried
+	lockedBefore sync.Map     // the keys of products that were locked when last tried
+	checkedHead  atomic.Int64 // the furthest seq that CheckFeed has found
 }
 
 // Open prepares a pool of at most conns connections to the mirror, unless the
@@ -35,9 +37,10 @@ func Open(url string, conns int32) (*Store, error) {
 
 // database is what the mirror and the inbox have in common.
 type database struct {
-	pool     *pgxpool.Pool
-	schema   schema
-	patience time.Duration // for one step in the path of a delivery
+	pool      *pgxpool.Pool
+	connector *connector
+	schema    schema
+	patience  time.Duration // for one step in the path of a delivery
 }
 
 func openDatabase(s schema, url string, conns int32) (database, error) {
@@ -59,8 +62,9 @@ func openDatabase(s schema, url string, conns int32) (database, error) {
 	if cfg.ConnConfig.RuntimeParams["application_name"] == "" {
 		cfg.ConnConfig.RuntimeParams["application_name"] = "joorsync " + s.name
 	}
-	pool, err := newPool(cfg, s.setting)
-	return database{pool: pool, schema: s, patience: 30 * time.Second}, err
+	c := &connector{}
+	pool, err := c.newPool(cfg, s.setting)
+	return database{pool: pool, connector: c, schema: s, patience: 30 * time.Second}, err
 }
 
 // step bounds one step that writes so many bytes of bodies. Nothing else tells

@@ -52,7 +52,7 @@ func (s session) checkUsable() error {
 			"Set client_encoding=UTF8 in the URL. " + stored}
 	case s.missesLZ4:
 		return &UnusableError{"its tables are compressed with lz4, which this build of PostgreSQL cannot read",
-			"Run a build that has lz4, as Debian's, Red Hat's and Homebrew's do; joorsync-standalone takes the first on PATH. " +
+			"Run a build that has lz4, as Debian's does; joorsync-standalone takes the first on PATH. " +
 				"To move the data to this build, dump it from such a one with pg_dump --no-toast-compression."}
 	}
 	return nil
