@@ -120,7 +120,7 @@ func listeningPorts(t *testing.T, pid int) (ports []string) {
 	require.NoError(t, err)
 	fs, err := procfs.NewDefaultFS()
 	require.NoError(t, err)
-	sockets, err := fs.NetTCP()
+	sockets, err := fs.NetTCP() //nolint:staticcheck // its successor is a further dependency, for speed that is not needed here
 	require.NoError(t, err)
 	const listening = 0x0A
 	for _, socket := range sockets {
