@@ -39,7 +39,8 @@ func (s *Store) PruneChanges(ctx context.Context, now time.Time, limit int) (int
 				SELECT max(seq) FROM (SELECT seq, changed_at FROM joor.changes ORDER BY seq LIMIT $2) AS oldest
 				WHERE changed_at < $1))
 			RETURNING through)
-		DELETE FROM joor.changes WHERE seq <= (SELECT through FROM horizon)`,
+		DELETE FROM joor.changes WHERE seq = ANY (ARRAY( -- a restore moves the horizon past every row at once
+			SELECT seq FROM joor.changes WHERE seq <= (SELECT through FROM horizon) ORDER BY seq LIMIT $2))`,
 		now.Add(-BodyRetention), limit)
 }
 
