@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
 	"github.com/zeebo/xxh3"
 
 	"joorsync/internal/catalog"
@@ -24,6 +25,17 @@ type Delivery struct {
 
 	// Checksum gives away an edit made in the UI. 0.1.0's workflows have none.
 	Checksum string `json:"checksum,omitempty"`
+}
+
+// UnmarshalJSON names a mistake in a typed input. It lets pass a field that a
+// later version's ingress has added, since that must fail no delivery.
+func (in *Delivery) UnmarshalJSON(data []byte) error {
+	type plain Delivery
+	mistake := DecodeStrictly(data, (*plain)(in), "account, delivery_id, received_at, body, body_base64 and checksum")
+	if mistake != nil && json.Unmarshal(data, (*plain)(in)) == nil && in.Checksum != "" && in.Check() == nil {
+		return nil
+	}
+	return mistake
 }
 
 // Stored stands for a delivery whose body PostgreSQL holds.

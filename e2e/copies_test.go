@@ -133,5 +133,5 @@ func TestARunByHandIsARepeatAndNeverReplacesWhatWasSigned(t *testing.T) {
 	_, err = r.runAgain("stopped", strings.NewReplacer("signed", "edited"))
 	require.ErrorContains(t, err, "has been edited")
 	_, err = r.runAgain("stopped", strings.NewReplacer(`"account"`, `"acount"`))
-	require.ErrorContains(t, err, `no usable "account"`)
+	require.ErrorContains(t, err, `no field "acount"`)
 }

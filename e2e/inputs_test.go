@@ -30,6 +30,10 @@ func TestHandTypedInputsNameTheirMistakes(t *testing.T) {
 		{"AcceptDiscrepancies", `{"all": true}`, `add "force": true`},
 		{"DismissDiscrepancies", `{"all": true, "by": "a\nb"}`, `"by" must be one line`},
 		{"Prune", `{"dry_run": true}`, `takes no input`},
+		{"DrainInbox", `{"dry_run": true}`, `takes no input`},
+		{"ApplyDelivery", `{"delivery_id": "a", "received_at": "2026-03-01T00:00:00Z"}`, `the input has no usable "account"`},
+		{"ApplyDelivery", `{"account": "default", "delivery_id": "a", "received_at": "2026-03-01T00:00:00Z", "bdy": "{}"}`, `the input has no field "bdy"`},
+		{"ApplyDelivery", `{"account": "default", "delivery_id": "a", "body": {"event": "ping"}}`, `"body" must be a string`},
 	}
 	for workflow, rest := range map[string]string{
 		"MonitorSubscription": "", "RecoverSubscription": "", "Reconcile": "",

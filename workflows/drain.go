@@ -13,7 +13,7 @@ import (
 // DrainInbox applies the deliveries that wait in the inbox, and then gives
 // each its workflow. A worker starts it whenever it sees such deliveries, so a
 // run may end early to keep its history small.
-func DrainInbox(ctx workflow.Context) (activities.Drained, error) {
+func DrainInbox(ctx workflow.Context, _ activities.NoInput) (activities.Drained, error) {
 	const maxRounds = 100
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:             "Apply the backlog in batches, then start its workflows",

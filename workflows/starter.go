@@ -90,7 +90,7 @@ func (s *Starter) StartDrain(ctx context.Context) (client.WorkflowRun, error) {
 		TaskQueue:                TaskQueue,
 		StaticSummary:            "Work off the inbox",
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-	}, DrainInbox)
+	}, DrainInbox, activities.NoInput{})
 }
 
 // once starts a delivery's workflow, unless one exists whose input is enough.

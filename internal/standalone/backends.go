@@ -104,7 +104,7 @@ func (b *backends) watch(ctx context.Context) error {
 // stop ends whatever was started, each before what it depends on.
 func (b *backends) stop() error {
 	if b.ui != nil {
-		b.ui.server.Stop()
+		b.ui.stop()
 	}
 	var err error
 	if b.temporal != nil {

@@ -22,17 +22,13 @@ import (
 
 // webUI is Temporal's Web UI, in this process.
 type webUI struct {
-	url    string
-	server uiServer
-}
-
-type uiServer struct {
+	url      string
 	listener net.Listener
 	pages    http.Handler
 }
 
-// Stop gives up the port.
-func (s uiServer) Stop() { _ = s.listener.Close() }
+// stop gives up the port.
+func (u *webUI) stop() { _ = u.listener.Close() }
 
 // startWebUI opens the port. Requests wait there until serve is called.
 func startWebUI(ctx context.Context, temporalAddress string, port int) (*webUI, error) {
@@ -44,7 +40,7 @@ func startWebUI(ctx context.Context, temporalAddress string, port int) (*webUI, 
 	if err != nil {
 		return nil, fmt.Errorf("open the port of Temporal's UI: %w", err)
 	}
-	return &webUI{url: "http://" + ports.Loopback(port), server: uiServer{listener, pages}}, nil
+	return &webUI{url: "http://" + ports.Loopback(port), listener: listener, pages: pages}, nil
 }
 
 // serve answers, until ctx ends, to loopback's names and to the host of publicURL.
@@ -54,11 +50,11 @@ func (u *webUI) serve(ctx context.Context, publicURL string) error {
 			http.Error(w, "Address Temporal's UI as localhost or 127.0.0.1, or set "+uiVariable+" to its URL under this name.", http.StatusForbidden)
 			return
 		}
-		u.server.pages.ServeHTTP(w, r)
+		u.pages.ServeHTTP(w, r)
 	}
 	server := &http.Server{Handler: http.HandlerFunc(guarded), ReadHeaderTimeout: 10 * time.Second}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
-	if err := server.Serve(u.server.listener); !errors.Is(err, http.ErrServerClosed) {
+	if err := server.Serve(u.listener); !errors.Is(err, http.ErrServerClosed) {
 		return fmt.Errorf("serve Temporal's UI: %w", err)
 	}
 	return nil
