@@ -41,6 +41,7 @@ func TestMonitoring(t *testing.T) {
 		`joorsync_subscription_state{account="default",state="suspended"} 1`,
 		`joorsync_expired_24h{account="default"} 1`,
 		`joorsync_failed_deliveries{account="default"} 1`,
+		`joorsync_problem{account="default",kind="subscription",subject=""} 1`,
 		`joorsync_backend_up{backend="temporal"} 1`,
 		"temporal_request_failure_total", // from the repeated delivery
 		"joorsync_workflows_open 0")
@@ -56,7 +57,7 @@ func TestMonitoring(t *testing.T) {
 	})
 
 	t.Run("EveryLabelThatTheRulesSelectIsExported", func(t *testing.T) {
-		matcher := regexp.MustCompile(`\b((?:backend|feature|reason|stage|state)=~?"[^"]+)"`)
+		matcher := regexp.MustCompile(`\b(reason=~?"[^"]+)"`)
 		for _, match := range monitoringFind(t, matcher, monitoringRead(t, "deploy/monitoring/alerts.yml")) {
 			label, values, _ := strings.Cut(strings.Replace(match, "~", "", 1), `="`)
 			for value := range strings.SplitSeq(values, "|") {

@@ -32,6 +32,7 @@ const (
 	secrecyPassword = `p@ss "wörd"/&<with>+escapes`
 	secrecyURLKey   = "key-inside-the-export-url"
 	secrecyOther    = "a-secret-in-the-wrong-place"
+	secrecyNotify   = "key-inside-the-notify-url"
 	secrecyAdmin    = "the-admin-token-of-this-test"
 )
 
@@ -41,12 +42,13 @@ func TestNoSecretLeavesJoorsync(t *testing.T) {
 	env := sim.Env()
 	secrets := []string{
 		env["JOOR_WEBHOOK_SECRET"], env["JOOR_PASSWORD"], env["JOOR_CLIENT_SECRET"], "demo-token-",
-		accountsOldKey, secrecyPassword, secrecyURLKey, secrecyOther, secrecyAdmin,
+		accountsOldKey, secrecyPassword, secrecyURLKey, secrecyOther, secrecyAdmin, secrecyNotify,
 	}
 	env["JOOR_EXPORT_URL"] += "?key=" + secrecyURLKey
 	tokenURL := env["JOOR_TOKEN_URL"]
 	env["JOOR_TOKEN_URL"], env["JOORSYNC_ADMIN_TOKEN"] = "", secrecyAdmin
 	env["JOORSYNC_LOG_LEVEL"], env["JOORSYNC_MONITOR_INTERVAL"] = "debug", "1s"
+	env["JOORSYNC_NOTIFY_URL"] = "generic+http://" + testenv.FreeAddress(t) + "/" + secrecyNotify
 	s := newAccountsStack(t, testenv.Options{Env: env})
 	s.set("default", "JOOR_TOKEN_URL", tokenURL)
 
@@ -73,6 +75,7 @@ func TestNoSecretLeavesJoorsync(t *testing.T) {
 			s.count(`count(*) FROM joor.deliveries`) == 1
 	})
 	s.await("an echo is in a history", func() bool { return strings.Contains(secrecyHistories(s), "echo "+secrecyCanary) })
+	serve.AwaitLog("a notice was not sent")
 
 	places := map[string]string{
 		"commands": secrecyCommands(s), "histories": secrecyHistories(s), "metrics": secrecyMetrics(t, serve),
@@ -141,6 +144,8 @@ func secrecyCommands(s accountsStack) string {
 		{"", "doctor"},
 		{"", "doctor --json"},
 		{"", "status --json"},
+		{"", "notify test"},
+		{"JOORSYNC_NOTIFY_URL=smtp://user:" + secrecyOther + "%zz@" + down, "serve"},
 		{"", "reconcile --dry-run"},
 		{"", "secret list --account " + secrecyCanary},
 		{"", "secret set JOOR_PASSWORD " + secrecyOther},

@@ -6,6 +6,7 @@
 package ingress
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -36,11 +37,24 @@ type Inbox interface {
 	Ping(ctx context.Context) error
 }
 
+// Journal hears what became of each webhook request. Its methods must not block.
+type Journal interface {
+	Accepted(account string)
+	// Refused gets an account that exists or else "", and a reason of the rejections metric.
+	Refused(account, reason string)
+}
+
+type noJournal struct{}
+
+func (noJournal) Accepted(string)        {}
+func (noJournal) Refused(string, string) {}
+
 // Options is what Serve needs.
 type Options struct {
 	Accounts   config.Accounts
 	Starter    Starter
 	Inbox      Inbox
+	Journal    Journal // may be nil
 	Log        *slog.Logger
 	Metrics    prometheus.Registerer
 	CaptureDir string        // where rejected requests are saved; "" saves none
@@ -99,6 +113,7 @@ type handler struct {
 	readiness *readiness
 	capture   capture
 	refusals  *refusals
+	journal   Journal
 	metrics   *metrics
 	madeIDs   *throttledLog
 }
@@ -119,6 +134,7 @@ func newHandler(opts Options, lim limits) (*handler, error) {
 		readiness: &readiness{starter: opts.Starter, inbox: opts.Inbox},
 		capture:   capture,
 		refusals:  newRefusals(opts.Log, m, lim.lingerTime),
+		journal:   cmp.Or[Journal](opts.Journal, noJournal{}),
 		metrics:   m,
 		madeIDs:   newThrottledLog(opts.Log),
 	}, nil

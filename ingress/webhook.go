@@ -16,20 +16,23 @@ import (
 )
 
 func (h *handler) webhook(w http.ResponseWriter, r *http.Request) {
-	if refused := h.accept(w, r); refused != nil {
+	name := ""
+	a, refused := h.accounts.lookup(cmp.Or(chi.URLParam(r, "account"), catalog.DefaultAccount))
+	if refused == nil {
+		name, refused = a.name, h.accept(w, r, a)
+	}
+	if refused != nil {
+		h.journal.Refused(name, string(refused.reason))
 		h.refusals.answer(w, r, refused)
 		return
 	}
+	h.journal.Accepted(name)
 	answerOK(w)
 }
 
 // accept takes a request from its headers to a durable delivery.
-func (h *handler) accept(w http.ResponseWriter, r *http.Request) *refusal {
+func (h *handler) accept(w http.ResponseWriter, r *http.Request, a *account) *refusal {
 	arrival := catalog.Arrival(time.Now())
-	a, refused := h.accounts.lookup(cmp.Or(chi.URLParam(r, "account"), catalog.DefaultAccount))
-	if refused != nil {
-		return refused
-	}
 	claim, refused := a.readClaim(r.Header)
 	if refused != nil {
 		h.captureUnread(w, r)

@@ -3,9 +3,15 @@
 # Scrape all of one deployment's processes in one job whose name starts with
 # "joorsync". They all export the figures held in PostgreSQL and Temporal, so
 # the rules take the maximum across a job, never the sum.
+#
+# joorsync decides what is a problem, and exports the list that joorsync status
+# prints. The rules add how long each may last, and how urgent it is.
 groups:
   - name: joorsync
     rules:
+      - record: job:joorsync_problem:max
+        expr: max by (job, kind, account, subject) (joorsync_problem)
+
       # increase() misses what a counter reached before its first scrape. All that
       # a process this young has counted is recent, so the rules use it whole.
       - record: instance:joorsync_started:within10m
@@ -34,22 +40,35 @@ groups:
           runbook: docs/runbook.md#joorsyncdown
 
       - alert: JoorsyncBackEndDown
-        expr: min by (job, backend) (joorsync_backend_up) == 0
+        expr: max by (job, backend) (label_replace(job:joorsync_problem:max{kind=~"backend_down|backend_read_only"}, "backend", "$1", "subject", "(.*)"))
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: 'joorsync cannot read its {{ $labels.backend }} back end'
+          summary: 'joorsync cannot read or write its {{ $labels.backend }} back end'
           runbook: docs/runbook.md#joorsyncbackenddown
 
+      - alert: JoorsyncDiskFilling
+        expr: max by (job, subject) (job:joorsync_problem:max{kind="disk_filling"})
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: 'The disk of {{ $labels.subject }} is nearly full'
+          runbook: docs/runbook.md#joorsyncdiskfilling
+
       - alert: JoorsyncSignatureRejections
-        expr: job_reason:joorsync_ingress_rejections:increase10m{reason=~"signature|timestamp|header|not_configured|unknown_account"} > 0
+        expr: max by (job, account, reason) (label_replace(job:joorsync_problem:max{kind="signatures_refused"}, "reason", "$1", "subject", "(.*)"))
         labels: {severity: critical}
         annotations:
           summary: 'Webhooks fail verification ({{ $labels.reason }}); JOOR retries for only 36 minutes'
           runbook: docs/runbook.md#joorsyncsignaturerejections
 
+      # The counters also show refusals among accepted webhooks. Anyone can cause
+      # the last two reasons, so one is not enough.
       - alert: JoorsyncDeliveriesRefused
-        expr: job_reason:joorsync_ingress_rejections:increase10m{reason=~"storage|overloaded|too_large|internal"} > 0
+        expr: |
+          max by (job, reason) (label_replace(job:joorsync_problem:max{kind="deliveries_refused"}, "reason", "$1", "subject", "(.*)"))
+          or job_reason:joorsync_ingress_rejections:increase10m{reason=~"storage|internal"} > 0
+          or job_reason:joorsync_ingress_rejections:increase10m{reason=~"overloaded|too_large"} >= 2
         labels: {severity: critical}
         annotations:
           summary: 'The ingress cannot take webhooks ({{ $labels.reason }}); JOOR retries for only 36 minutes'
@@ -66,10 +85,7 @@ groups:
           runbook: docs/runbook.md#joorsyncanswersslow
 
       - alert: JoorsyncBacklogOld
-        expr: |
-          max by (job, stage) (joorsync_inbox_age_seconds{stage="unapplied"}) > 300
-          or max by (job, stage) (joorsync_inbox_age_seconds{stage="awaiting_workflow"}) > 7200
-          or label_replace(max by (job) (joorsync_workflows_overdue) > 0, "stage", "workflow", "", "")
+        expr: max by (job, stage) (label_replace(job:joorsync_problem:max{kind="backlog"}, "stage", "$1", "subject", "(.*)"))
         for: 2m
         labels: {severity: warning}
         annotations:
@@ -77,28 +93,29 @@ groups:
           runbook: docs/runbook.md#joorsyncbacklogold
 
       - alert: JoorsyncDeliveriesFailed
-        expr: |
-          max by (job, account) (joorsync_last_failure_timestamp_seconds) > time() - 86400
-          unless max by (job, account) (joorsync_last_reconciliation_timestamp_seconds)
-               > max by (job, account) (joorsync_last_failure_timestamp_seconds)
+        expr: max by (job, account) (job:joorsync_problem:max{kind="unapplied"})
         labels: {severity: warning}
         annotations:
-          summary: 'A delivery for account {{ $labels.account }} cannot be applied'
+          summary: 'A delivery for account {{ $labels.account }} was acknowledged and not applied'
           runbook: docs/runbook.md#joorsyncdeliveriesfailed
 
-      - record: job_account:joorsync_monitored:enabled
-        expr: max by (job, account) (joorsync_feature_enabled{feature="monitoring"}) == 1
-
-      - alert: JoorsyncDeliveriesExpired
-        expr: max by (job, account) (joorsync_expired_24h) > 0 and job_account:joorsync_monitored:enabled
+      - alert: JoorsyncMirrorRestored
+        expr: max by (job) (job:joorsync_problem:max{kind="restored"})
         labels: {severity: warning}
         annotations:
-          summary: 'JOOR gave up on {{ $value }} of the deliveries for account {{ $labels.account }} in the last 24 hours'
+          summary: The mirror was restored or has failed over, and has not been refilled
+          runbook: docs/runbook.md#joorsyncmirrorrestored
+
+      - alert: JoorsyncDeliveriesExpired
+        expr: max by (job, account) (job:joorsync_problem:max{kind="expired"})
+        labels: {severity: warning}
+        annotations:
+          summary: 'Deliveries for account {{ $labels.account }} may be lost, and are not known to be repaired'
           runbook: docs/runbook.md#joorsyncdeliveriesexpired
 
       # joorsync resumes on its own, so this waits to see whether that works.
       - alert: JoorsyncSubscriptionSuspended
-        expr: max by (job, account) (joorsync_subscription_state{state="active"}) == 0 and job_account:joorsync_monitored:enabled
+        expr: max by (job, account) (job:joorsync_problem:max{kind="subscription"})
         for: 10m
         labels: {severity: critical}
         annotations:
@@ -106,42 +123,30 @@ groups:
           runbook: docs/runbook.md#joorsyncsubscriptionsuspended
 
       - alert: JoorsyncSuspendedAgain
-        expr: max by (job, account) (joorsync_subscription_relapses) > 0 and job_account:joorsync_monitored:enabled
+        expr: max by (job, account) (job:joorsync_problem:max{kind="suspended_again"})
         labels: {severity: critical}
         annotations:
           summary: 'JOOR suspended account {{ $labels.account }} again soon after a resume'
           runbook: docs/runbook.md#joorsyncsuspendedagain
 
-      # "unless recent" also holds for what has never happened. With the mirror
-      # down nothing is known, which is JoorsyncBackEndDown's to report.
       - alert: JoorsyncMonitorSilent
-        expr: |
-          (
-            job_account:joorsync_monitored:enabled
-            unless time() - max by (job, account) (joorsync_last_monitor_timestamp_seconds)
-                 < on (job) group_left 3 * max by (job) (joorsync_monitor_interval_seconds)
-          ) and on (job) joorsync_backend_up{backend="mirror"} == 1
-        for: 10m
+        expr: max by (job, account) (job:joorsync_problem:max{kind="monitor"})
+        for: 5m
         labels: {severity: warning}
         annotations:
           summary: 'The subscription of account {{ $labels.account }} is not being checked'
           runbook: docs/runbook.md#joorsyncmonitorsilent
 
       - alert: JoorsyncReconciliationOverdue
-        expr: |
-          (
-            max by (job, account) (joorsync_feature_enabled{feature="export"}) == 1
-            unless time() - max by (job, account) (joorsync_last_reconciliation_timestamp_seconds) < 86400
-            or max by (job, account) (joorsync_resync_pending) == 1
-          ) and on (job) joorsync_backend_up{backend="mirror"} == 1
-        for: 2h
+        expr: max by (job, account) (job:joorsync_problem:max{kind="export"})
+        for: 15m
         labels: {severity: warning}
         annotations:
-          summary: 'Account {{ $labels.account }} has needed a complete reconciliation for 2 hours'
+          summary: 'The export of account {{ $labels.account }} is overdue, partial or not trusted'
           runbook: docs/runbook.md#joorsyncreconciliationoverdue
 
       - alert: JoorsyncDiscrepanciesOpen
-        expr: max by (job, account) (joorsync_open_discrepancies) > 0
+        expr: max by (job, account) (job:joorsync_problem:max{kind="discrepancies"})
         for: 1h
         labels: {severity: info}
         annotations:

@@ -33,84 +33,6 @@ tests:
               summary: joorsync cannot be scraped
               runbook: docs/runbook.md#joorsyncdown
 
-  - name: one process that cannot read a back end is enough
-    interval: 1m
-    input_series:
-      - {series: 'joorsync_backend_up{job="joorsync", instance="a", backend="mirror"}', values: 1+0x10}
-      - {series: 'joorsync_backend_up{job="joorsync", instance="b", backend="mirror"}', values: 1 0+0x6 1 1}
-      - {series: 'joorsync_backend_up{job="joorsync", instance="a", backend="inbox"}', values: 1 0 0 1+0x7}
-    alert_rule_test:
-      - {eval_time: 2m, alertname: JoorsyncBackEndDown, exp_alerts: []}
-      - eval_time: 7m
-        alertname: JoorsyncBackEndDown
-        exp_alerts:
-          - exp_labels: {severity: critical, job: joorsync, backend: mirror}
-            exp_annotations:
-              summary: joorsync cannot read its mirror back end
-              runbook: docs/runbook.md#joorsyncbackenddown
-      - {eval_time: 9m, alertname: JoorsyncBackEndDown, exp_alerts: []}
-
-  - name: the first rejection fires, once for all processes, and scanners do not
-    interval: 1m
-    input_series:
-      - {series: 'process_start_time_seconds{job="joorsync", instance="a"}', values: -9000+0x60}
-      - {series: 'process_start_time_seconds{job="joorsync", instance="b"}', values: -9000+0x60}
-      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="a", reason="signature"}', values: 0+0x4 1+0x20}
-      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="b", reason="signature"}', values: 0+0x4 1+0x20}
-      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="a", reason="timestamp"}', values: 7+0x25}
-      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="a", reason="route"}', values: 0+9x25}
-      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="a", reason="storage"}', values: 0+9x25}
-    alert_rule_test:
-      - {eval_time: 4m, alertname: JoorsyncSignatureRejections, exp_alerts: []}
-      - eval_time: 5m
-        alertname: JoorsyncSignatureRejections
-        exp_alerts:
-          - exp_labels: {severity: critical, job: joorsync, reason: signature}
-            exp_annotations:
-              summary: Webhooks fail verification (signature); JOOR retries for only 36 minutes
-              runbook: docs/runbook.md#joorsyncsignaturerejections
-      - {eval_time: 16m, alertname: JoorsyncSignatureRejections, exp_alerts: []}
-
-  - name: a rejection before the first scrape fires
-    interval: 1m
-    input_series:
-      - {series: 'process_start_time_seconds{job="joorsync", instance="a"}', values: _x5 290+0x20}
-      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="a", reason="header"}', values: _x5 1+0x20}
-      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="a", reason="signature"}', values: _x5 0+0x20}
-    alert_rule_test:
-      - eval_time: 5m
-        alertname: JoorsyncSignatureRejections
-        exp_alerts:
-          - exp_labels: {severity: critical, job: joorsync, reason: header}
-            exp_annotations:
-              summary: Webhooks fail verification (header); JOOR retries for only 36 minutes
-              runbook: docs/runbook.md#joorsyncsignaturerejections
-      - {eval_time: 16m, alertname: JoorsyncSignatureRejections, exp_alerts: []}
-
-  - name: a rejection after a restart fires, though the count looks flat
-    interval: 1m
-    input_series:
-      - {series: 'process_start_time_seconds{job="joorsync", instance="a"}', values: -9000+0x14 890+0x5}
-      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="a", reason="timestamp"}', values: 1+0x20}
-    alert_rule_test:
-      - {eval_time: 14m, alertname: JoorsyncSignatureRejections, exp_alerts: []}
-      - eval_time: 15m
-        alertname: JoorsyncSignatureRejections
-        exp_alerts:
-          - exp_labels: {severity: critical, job: joorsync, reason: timestamp}
-            exp_annotations:
-              summary: Webhooks fail verification (timestamp); JOOR retries for only 36 minutes
-              runbook: docs/runbook.md#joorsyncsignaturerejections
-
-  - name: old rejections stay quiet when Prometheus first meets their process
-    interval: 1m
-    input_series:
-      - {series: 'process_start_time_seconds{job="joorsync", instance="a"}', values: _x5 -9000+0x5}
-      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="a", reason="signature"}', values: _x5 40+0x5}
-    alert_rule_test:
-      - {eval_time: 5m, alertname: JoorsyncSignatureRejections, exp_alerts: []}
-      - {eval_time: 8m, alertname: JoorsyncSignatureRejections, exp_alerts: []}
-
   - name: a delivery that cannot be stored fires, and a slow sender does not
     interval: 1m
     input_series:
@@ -160,237 +82,190 @@ tests:
               runbook: docs/runbook.md#joorsyncanswersslow
       - {eval_time: 15m, alertname: JoorsyncAnswersSlow, exp_alerts: []}
 
-  - name: an unapplied delivery may wait minutes, and an applied one hours
+  - name: a rejection before the first scrape fires
     interval: 1m
     input_series:
-      - {series: 'joorsync_inbox_age_seconds{job="joorsync", instance="a", stage="unapplied"}', values: 0+60x10 0+0x120}
-      - {series: 'joorsync_inbox_age_seconds{job="joorsync", instance="b", stage="unapplied"}', values: 0+60x10 0+0x120}
-      - {series: 'joorsync_inbox_age_seconds{job="joorsync", instance="a", stage="awaiting_workflow"}', values: 0+60x130}
-      - {series: 'joorsync_inbox_age_seconds{job="joorsync", instance="b", stage="awaiting_workflow"}', values: 0+60x130}
+      - {series: 'process_start_time_seconds{job="joorsync", instance="a"}', values: _x5 290+0x20}
+      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="a", reason="storage"}', values: _x5 1+0x20}
+      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="a", reason="internal"}', values: _x5 0+0x20}
     alert_rule_test:
-      - {eval_time: 5m, alertname: JoorsyncBacklogOld, exp_alerts: []}
+      - eval_time: 5m
+        alertname: JoorsyncDeliveriesRefused
+        exp_alerts:
+          - exp_labels: {severity: critical, job: joorsync, reason: storage}
+            exp_annotations:
+              summary: The ingress cannot take webhooks (storage); JOOR retries for only 36 minutes
+              runbook: docs/runbook.md#joorsyncdeliveriesrefused
+      - {eval_time: 16m, alertname: JoorsyncDeliveriesRefused, exp_alerts: []}
+
+  - name: a rejection after a restart fires, though the count looks flat
+    interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{job="joorsync", instance="a"}', values: -9000+0x14 890+0x5}
+      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="a", reason="storage"}', values: 1+0x20}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: JoorsyncDeliveriesRefused, exp_alerts: []}
+      - eval_time: 15m
+        alertname: JoorsyncDeliveriesRefused
+        exp_alerts:
+          - exp_labels: {severity: critical, job: joorsync, reason: storage}
+            exp_annotations:
+              summary: The ingress cannot take webhooks (storage); JOOR retries for only 36 minutes
+              runbook: docs/runbook.md#joorsyncdeliveriesrefused
+
+  - name: old rejections stay quiet when Prometheus first meets their process
+    interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{job="joorsync", instance="a"}', values: _x5 -9000+0x5}
+      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="a", reason="internal"}', values: _x5 40+0x5}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: JoorsyncDeliveriesRefused, exp_alerts: []}
+      - {eval_time: 8m, alertname: JoorsyncDeliveriesRefused, exp_alerts: []}
+
+  - name: one stray request is quiet, whatever it was refused for, and a second one that is too large is not
+    interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{job="joorsync", instance="a"}', values: -9000+0x60}
+      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="a", reason="header"}', values: 0+0x4 1+0x20}
+      - {series: 'joorsync_ingress_rejections_total{job="joorsync", instance="a", reason="too_large"}', values: 0+0x4 1 1 1 2+0x17}
+    alert_rule_test:
+      - {eval_time: 6m, alertname: JoorsyncSignatureRejections, exp_alerts: []}
+      - {eval_time: 6m, alertname: JoorsyncDeliveriesRefused, exp_alerts: []}
       - eval_time: 9m
-        alertname: JoorsyncBacklogOld
+        alertname: JoorsyncDeliveriesRefused
         exp_alerts:
-          - exp_labels: {severity: warning, job: joorsync, stage: unapplied}
+          - exp_labels: {severity: critical, job: joorsync, reason: too_large}
             exp_annotations:
-              summary: Acknowledged deliveries are stuck at the stage unapplied
-              runbook: docs/runbook.md#joorsyncbacklogold
-      - {eval_time: 60m, alertname: JoorsyncBacklogOld, exp_alerts: []}
-      - eval_time: 125m
-        alertname: JoorsyncBacklogOld
-        exp_alerts:
-          - exp_labels: {severity: warning, job: joorsync, stage: awaiting_workflow}
-            exp_annotations:
-              summary: Acknowledged deliveries are stuck at the stage awaiting_workflow
-              runbook: docs/runbook.md#joorsyncbacklogold
+              summary: The ingress cannot take webhooks (too_large); JOOR retries for only 36 minutes
+              runbook: docs/runbook.md#joorsyncdeliveriesrefused
 
-  - name: a backlog in Temporal fires while the inbox is empty
+  - name: each problem fires its alert once for all processes, when it has lasted long enough
     interval: 1m
     input_series:
-      - {series: 'joorsync_workflows_overdue{job="joorsync", instance="a"}', values: 0+0x4 3+0x5}
-      - {series: 'joorsync_workflows_overdue{job="joorsync", instance="b"}', values: 0+0x4 3+0x5}
-      - {series: 'joorsync_inbox_age_seconds{job="joorsync", instance="a", stage="unapplied"}', values: 0+0x10}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="backend_down", subject="mirror"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="disk_filling", subject="/data"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="signatures_refused", account="acme", subject="signature"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="deliveries_refused", account="acme", subject="incomplete"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="backlog", subject="worker"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="unapplied", account="acme", subject="stopped"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="expired", account="acme"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="subscription", account="acme"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="suspended_again", account="acme"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="monitor", account="acme"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="export", account="acme"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="discrepancies", account="acme"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="restored"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="b", kind="backend_read_only", subject="mirror"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="b", kind="expired", account="acme"}', values: _ 1+0x70}
     alert_rule_test:
-      - {eval_time: 4m, alertname: JoorsyncBacklogOld, exp_alerts: []}
-      - eval_time: 8m
-        alertname: JoorsyncBacklogOld
+      - {eval_time: 5m, alertname: JoorsyncBackEndDown, exp_alerts: []}
+      - eval_time: 6m
+        alertname: JoorsyncBackEndDown
         exp_alerts:
-          - exp_labels: {severity: warning, job: joorsync, stage: workflow}
+          - exp_labels: {severity: critical, job: joorsync, backend: mirror}
             exp_annotations:
-              summary: Acknowledged deliveries are stuck at the stage workflow
-              runbook: docs/runbook.md#joorsyncbacklogold
-
-  - name: the first failure fires until a later reconciliation
-    interval: 1m
-    input_series:
-      - {series: 'joorsync_last_failure_timestamp_seconds{job="joorsync", instance="a", account="default"}', values: _x3 170+0x10}
-      - {series: 'joorsync_last_failure_timestamp_seconds{job="joorsync", instance="b", account="default"}', values: _x3 170+0x10}
-      - {series: 'joorsync_last_reconciliation_timestamp_seconds{job="joorsync", instance="a", account="default"}', values: -500+0x7 400+0x5}
-      - {series: 'joorsync_last_reconciliation_timestamp_seconds{job="joorsync", instance="b", account="default"}', values: -500+0x7 400+0x5}
-    alert_rule_test:
-      - {eval_time: 2m, alertname: JoorsyncDeliveriesFailed, exp_alerts: []}
+              summary: joorsync cannot read or write its mirror back end
+              runbook: docs/runbook.md#joorsyncbackenddown
+      - {eval_time: 5m, alertname: JoorsyncDiskFilling, exp_alerts: []}
+      - eval_time: 6m
+        alertname: JoorsyncDiskFilling
+        exp_alerts:
+          - exp_labels: {severity: critical, job: joorsync, subject: /data}
+            exp_annotations:
+              summary: The disk of /data is nearly full
+              runbook: docs/runbook.md#joorsyncdiskfilling
+      - {eval_time: 0m, alertname: JoorsyncSignatureRejections, exp_alerts: []}
+      - eval_time: 1m
+        alertname: JoorsyncSignatureRejections
+        exp_alerts:
+          - exp_labels: {severity: critical, job: joorsync, account: acme, reason: signature}
+            exp_annotations:
+              summary: Webhooks fail verification (signature); JOOR retries for only 36 minutes
+              runbook: docs/runbook.md#joorsyncsignaturerejections
+      - {eval_time: 0m, alertname: JoorsyncDeliveriesRefused, exp_alerts: []}
+      - eval_time: 1m
+        alertname: JoorsyncDeliveriesRefused
+        exp_alerts:
+          - exp_labels: {severity: critical, job: joorsync, reason: incomplete}
+            exp_annotations:
+              summary: The ingress cannot take webhooks (incomplete); JOOR retries for only 36 minutes
+              runbook: docs/runbook.md#joorsyncdeliveriesrefused
+      - {eval_time: 2m, alertname: JoorsyncBacklogOld, exp_alerts: []}
       - eval_time: 3m
+        alertname: JoorsyncBacklogOld
+        exp_alerts:
+          - exp_labels: {severity: warning, job: joorsync, stage: worker}
+            exp_annotations:
+              summary: Acknowledged deliveries are stuck at the stage worker
+              runbook: docs/runbook.md#joorsyncbacklogold
+      - {eval_time: 0m, alertname: JoorsyncDeliveriesFailed, exp_alerts: []}
+      - eval_time: 1m
         alertname: JoorsyncDeliveriesFailed
         exp_alerts:
-          - exp_labels: {severity: warning, job: joorsync, account: default}
+          - exp_labels: {severity: warning, job: joorsync, account: acme}
             exp_annotations:
-              summary: A delivery for account default cannot be applied
+              summary: A delivery for account acme was acknowledged and not applied
               runbook: docs/runbook.md#joorsyncdeliveriesfailed
-      - {eval_time: 8m, alertname: JoorsyncDeliveriesFailed, exp_alerts: []}
-
-  - name: without reconciliations a failure fires for a day
-    interval: 1m
-    input_series:
-      - {series: 'joorsync_last_failure_timestamp_seconds{job="joorsync", instance="a", account="default"}', values: -86100+0x10}
-    alert_rule_test:
-      - eval_time: 4m
-        alertname: JoorsyncDeliveriesFailed
+      - {eval_time: 0m, alertname: JoorsyncMirrorRestored, exp_alerts: []}
+      - eval_time: 1m
+        alertname: JoorsyncMirrorRestored
         exp_alerts:
-          - exp_labels: {severity: warning, job: joorsync, account: default}
+          - exp_labels: {severity: warning, job: joorsync}
             exp_annotations:
-              summary: A delivery for account default cannot be applied
-              runbook: docs/runbook.md#joorsyncdeliveriesfailed
-      - {eval_time: 6m, alertname: JoorsyncDeliveriesFailed, exp_alerts: []}
-
-  - name: expired deliveries are not added up across processes
-    interval: 1m
-    input_series:
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="monitoring", account="default"}', values: 0+0x9}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="b", feature="monitoring", account="default"}', values: 1+0x9}
-      - {series: 'joorsync_expired_24h{job="joorsync", instance="a", account="default"}', values: 0 0 2 2 0}
-      - {series: 'joorsync_expired_24h{job="joorsync", instance="b", account="default"}', values: 0 0 2 2 0}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="monitoring", account="off"}', values: 0+0x9}
-      - {series: 'joorsync_expired_24h{job="joorsync", instance="a", account="off"}', values: 5+0x9}
-    alert_rule_test:
-      - {eval_time: 1m, alertname: JoorsyncDeliveriesExpired, exp_alerts: []}
-      - eval_time: 2m
+              summary: The mirror was restored or has failed over, and has not been refilled
+              runbook: docs/runbook.md#joorsyncmirrorrestored
+      - {eval_time: 0m, alertname: JoorsyncDeliveriesExpired, exp_alerts: []}
+      - eval_time: 1m
         alertname: JoorsyncDeliveriesExpired
         exp_alerts:
-          - exp_labels: {severity: warning, job: joorsync, account: default}
+          - exp_labels: {severity: warning, job: joorsync, account: acme}
             exp_annotations:
-              summary: JOOR gave up on 2 of the deliveries for account default in the last 24 hours
+              summary: Deliveries for account acme may be lost, and are not known to be repaired
               runbook: docs/runbook.md#joorsyncdeliveriesexpired
-      - {eval_time: 4m, alertname: JoorsyncDeliveriesExpired, exp_alerts: []}
-
-  - name: a suspension fires unless it is resumed soon
-    interval: 1m
-    input_series:
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="monitoring", account="default"}', values: 0+0x30}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="b", feature="monitoring", account="default"}', values: 1+0x30}
-      - {series: 'joorsync_subscription_state{job="joorsync", instance="a", state="active", account="default"}', values: 1 0+0x4 1+0x4 0+0x12 1}
-      - {series: 'joorsync_subscription_state{job="joorsync", instance="b", state="active", account="default"}', values: 1 0+0x4 1+0x4 0+0x12 1}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="monitoring", account="off"}', values: 0+0x30}
-      - {series: 'joorsync_subscription_state{job="joorsync", instance="a", state="active", account="off"}', values: 0+0x30}
-    alert_rule_test:
-      - {eval_time: 5m, alertname: JoorsyncSubscriptionSuspended, exp_alerts: []}
-      - {eval_time: 12m, alertname: JoorsyncSubscriptionSuspended, exp_alerts: []}
-      - eval_time: 22m
+      - {eval_time: 10m, alertname: JoorsyncSubscriptionSuspended, exp_alerts: []}
+      - eval_time: 11m
         alertname: JoorsyncSubscriptionSuspended
         exp_alerts:
-          - exp_labels: {severity: critical, job: joorsync, account: default}
+          - exp_labels: {severity: critical, job: joorsync, account: acme}
             exp_annotations:
-              summary: The subscription of account default is not active, so no webhooks come
+              summary: The subscription of account acme is not active, so no webhooks come
               runbook: docs/runbook.md#joorsyncsubscriptionsuspended
-      - {eval_time: 24m, alertname: JoorsyncSubscriptionSuspended, exp_alerts: []}
-
-  - name: a relapse fires at once
-    interval: 1m
-    input_series:
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="monitoring", account="default"}', values: 0+0x5}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="b", feature="monitoring", account="default"}', values: 1+0x5}
-      - {series: 'joorsync_subscription_relapses{job="joorsync", instance="a", account="default"}', values: 0 0 1 1}
-      - {series: 'joorsync_subscription_relapses{job="joorsync", instance="b", account="default"}', values: 0 0 1 1}
-    alert_rule_test:
-      - {eval_time: 1m, alertname: JoorsyncSuspendedAgain, exp_alerts: []}
-      - eval_time: 2m
+      - {eval_time: 0m, alertname: JoorsyncSuspendedAgain, exp_alerts: []}
+      - eval_time: 1m
         alertname: JoorsyncSuspendedAgain
         exp_alerts:
-          - exp_labels: {severity: critical, job: joorsync, account: default}
+          - exp_labels: {severity: critical, job: joorsync, account: acme}
             exp_annotations:
-              summary: JOOR suspended account default again soon after a resume
+              summary: JOOR suspended account acme again soon after a resume
               runbook: docs/runbook.md#joorsyncsuspendedagain
-
-  - name: a monitor that stops fires, and one that is turned off does not
-    interval: 1m
-    input_series:
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="monitoring", account="default"}', values: 0+0x40}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="b", feature="monitoring", account="default"}', values: 1+0x40}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="monitoring", account="off"}', values: 0+0x40}
-      - {series: 'joorsync_monitor_interval_seconds{job="joorsync", instance="a"}', values: 60+0x40}
-      - {series: 'joorsync_backend_up{job="joorsync", instance="a", backend="mirror"}', values: 1+0x40}
-      - {series: 'joorsync_last_monitor_timestamp_seconds{job="joorsync", instance="a", account="default"}', values: 0+60x20 1200+0x19}
-      - {series: 'joorsync_last_monitor_timestamp_seconds{job="joorsync", instance="b", account="default"}', values: 0+60x20 1200+0x19}
-    alert_rule_test:
-      - {eval_time: 20m, alertname: JoorsyncMonitorSilent, exp_alerts: []}
-      - {eval_time: 30m, alertname: JoorsyncMonitorSilent, exp_alerts: []}
-      - eval_time: 34m
+      - {eval_time: 5m, alertname: JoorsyncMonitorSilent, exp_alerts: []}
+      - eval_time: 6m
         alertname: JoorsyncMonitorSilent
         exp_alerts:
-          - exp_labels: {severity: warning, job: joorsync, account: default}
+          - exp_labels: {severity: warning, job: joorsync, account: acme}
             exp_annotations:
-              summary: The subscription of account default is not being checked
+              summary: The subscription of account acme is not being checked
               runbook: docs/runbook.md#joorsyncmonitorsilent
-
-  - name: a monitor that has never worked fires, once the mirror can say so
-    interval: 1m
-    input_series:
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="monitoring", account="default"}', values: 0+0x40}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="b", feature="monitoring", account="default"}', values: 1+0x40}
-      - {series: 'joorsync_monitor_interval_seconds{job="joorsync", instance="a"}', values: 60+0x40}
-      - {series: 'joorsync_backend_up{job="joorsync", instance="a", backend="mirror"}', values: 0+0x19 1+0x20}
-    alert_rule_test:
-      - {eval_time: 19m, alertname: JoorsyncMonitorSilent, exp_alerts: []}
-      - eval_time: 31m
-        alertname: JoorsyncMonitorSilent
-        exp_alerts:
-          - exp_labels: {severity: warning, job: joorsync, account: default}
-            exp_annotations:
-              summary: The subscription of account default is not being checked
-              runbook: docs/runbook.md#joorsyncmonitorsilent
-
-  - name: a long interval is no silence
-    interval: 1m
-    input_series:
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="monitoring", account="default"}', values: 0+0x40}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="b", feature="monitoring", account="default"}', values: 1+0x40}
-      - {series: 'joorsync_monitor_interval_seconds{job="joorsync", instance="a"}', values: 3600+0x40}
-      - {series: 'joorsync_backend_up{job="joorsync", instance="a", backend="mirror"}', values: 1+0x40}
-      - {series: 'joorsync_last_monitor_timestamp_seconds{job="joorsync", instance="a", account="default"}', values: 0+0x40}
-    alert_rule_test:
-      - {eval_time: 40m, alertname: JoorsyncMonitorSilent, exp_alerts: []}
-
-  - name: a reconciliation is due daily, and after a loss even with no export
-    interval: 1m
-    input_series:
-      - {series: 'joorsync_backend_up{job="joorsync", instance="a", backend="mirror"}', values: 1+0x130}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="export", account="fresh"}', values: 1+0x130}
-      - {series: 'joorsync_last_reconciliation_timestamp_seconds{job="joorsync", instance="a", account="fresh"}', values: -3600+0x130}
-      - {series: 'joorsync_resync_pending{job="joorsync", instance="a", account="fresh"}', values: 0+0x130}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="export", account="stale"}', values: 1+0x130}
-      - {series: 'joorsync_last_reconciliation_timestamp_seconds{job="joorsync", instance="a", account="stale"}', values: -90000+0x130}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="export", account="never"}', values: 1+0x130}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="export", account="off"}', values: 0+0x130}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="export", account="lost"}', values: 0+0x130}
-      - {series: 'joorsync_resync_pending{job="joorsync", instance="a", account="lost"}', values: 1+0x130}
-    alert_rule_test:
-      - {eval_time: 110m, alertname: JoorsyncReconciliationOverdue, exp_alerts: []}
-      - eval_time: 125m
+      - {eval_time: 15m, alertname: JoorsyncReconciliationOverdue, exp_alerts: []}
+      - eval_time: 16m
         alertname: JoorsyncReconciliationOverdue
         exp_alerts:
-          - exp_labels: {severity: warning, job: joorsync, account: stale}
+          - exp_labels: {severity: warning, job: joorsync, account: acme}
             exp_annotations:
-              summary: Account stale has needed a complete reconciliation for 2 hours
+              summary: The export of account acme is overdue, partial or not trusted
               runbook: docs/runbook.md#joorsyncreconciliationoverdue
-          - exp_labels: {severity: warning, job: joorsync, account: never}
-            exp_annotations:
-              summary: Account never has needed a complete reconciliation for 2 hours
-              runbook: docs/runbook.md#joorsyncreconciliationoverdue
-          - exp_labels: {severity: warning, job: joorsync, account: lost}
-            exp_annotations:
-              summary: Account lost has needed a complete reconciliation for 2 hours
-              runbook: docs/runbook.md#joorsyncreconciliationoverdue
-
-  - name: a mirror that is down does not pass for a missing reconciliation
-    interval: 1m
-    input_series:
-      - {series: 'joorsync_backend_up{job="joorsync", instance="a", backend="mirror"}', values: 0+0x130}
-      - {series: 'joorsync_feature_enabled{job="joorsync", instance="a", feature="export", account="default"}', values: 1+0x130}
-    alert_rule_test:
-      - {eval_time: 125m, alertname: JoorsyncReconciliationOverdue, exp_alerts: []}
-
-  - name: discrepancies get an hour to close by themselves
-    interval: 1m
-    input_series:
-      - {series: 'joorsync_open_discrepancies{job="joorsync", instance="a", account="default"}', values: 4+0x64 0}
-      - {series: 'joorsync_open_discrepancies{job="joorsync", instance="b", account="default"}', values: 4+0x64 0}
-    alert_rule_test:
-      - {eval_time: 59m, alertname: JoorsyncDiscrepanciesOpen, exp_alerts: []}
+      - {eval_time: 60m, alertname: JoorsyncDiscrepanciesOpen, exp_alerts: []}
       - eval_time: 61m
         alertname: JoorsyncDiscrepanciesOpen
         exp_alerts:
-          - exp_labels: {severity: info, job: joorsync, account: default}
+          - exp_labels: {severity: info, job: joorsync, account: acme}
             exp_annotations:
-              summary: Account default has discrepancies that wait for a decision
+              summary: Account acme has discrepancies that wait for a decision
               runbook: docs/runbook.md#joorsyncdiscrepanciesopen
-      - {eval_time: 65m, alertname: JoorsyncDiscrepanciesOpen, exp_alerts: []}
+
+  - name: a suspension that is resumed soon is quiet
+    interval: 1m
+    input_series:
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="subscription", account="acme"}', values: 1+0x7 stale _ 1+0x7}
+    alert_rule_test:
+      - {eval_time: 15m, alertname: JoorsyncSubscriptionSuspended, exp_alerts: []}

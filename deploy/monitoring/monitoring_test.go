@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"joorsync/internal/problems"
 	"joorsync/internal/testenv"
 )
 
@@ -46,6 +47,20 @@ func TestEveryAlertHasBothCasesAndARunbookSection(t *testing.T) {
 		require.Regexp(t, `alertname: `+alert+`, exp_alerts: \[\]`, cases, "no case keeps it quiet")
 		require.Regexp(t, `runbook: docs/runbook.md#`+strings.ToLower(alert)+`\s`, rules)
 		require.Regexp(t, `(?m)^### `+alert+`\s`, runbook)
+	}
+}
+
+func TestTheRulesCoverEveryKindOfProblemAndNoOther(t *testing.T) {
+	t.Parallel()
+	var covered []problems.Kind
+	for _, match := range regexp.MustCompile(`kind=~?"([^"]+)"`).FindAllStringSubmatch(read(t, "alerts.yml"), -1) {
+		for kind := range strings.SplitSeq(match[1], "|") {
+			covered = append(covered, problems.Kind(kind))
+		}
+	}
+	require.ElementsMatch(t, problems.Kinds, covered)
+	for _, kind := range problems.Kinds {
+		require.Contains(t, read(t, "../../docs/monitoring.md"), "\n| `"+string(kind)+"` |")
 	}
 }
 

@@ -20,6 +20,8 @@ import (
 	"joorsync/internal/accounts"
 	"joorsync/internal/config"
 	"joorsync/internal/metrics"
+	"joorsync/internal/notify"
+	"joorsync/internal/status"
 	"joorsync/internal/store"
 	"joorsync/worker"
 	"joorsync/workflows"
@@ -44,6 +46,9 @@ type process struct {
 	temporal client.Client
 	starter  *workflows.Starter
 	accounts *accounts.Live
+
+	journal    *status.Journal
+	recipients []notify.Recipient
 }
 
 // Serve runs until ctx ends, and then stops gracefully. It listens first and
@@ -80,7 +85,13 @@ func Serve(ctx context.Context, settings config.Settings, options Options) (err 
 	p.accounts = accounts.NewLive(vault, p.inbox, p.Log)
 	// A brief try, which logs its failure, so that a restart refuses no stored account's delivery.
 	_ = p.accounts.Refresh(ctx)
-	p.metrics.MustRegister(metrics.NewCollector(p.reads, p.inbox, p.temporal, p.accounts, settings))
+	if p.journal, err = status.NewJournal(settings, p.accounts, p.Worker); err != nil {
+		return err
+	}
+	if p.recipients, err = notify.Recipients(settings.NotifyURL); err != nil {
+		return err
+	}
+	p.metrics.MustRegister(metrics.NewCollector(p.statusSources(), p.accounts))
 
 	return p.run(ctx)
 }
@@ -92,6 +103,7 @@ func (p *process) run(ctx context.Context) error {
 	}
 	group.Go(func() error { return p.serveAdmin(running) })
 	group.Go(func() error { return p.accounts.Run(running) })
+	group.Go(func() error { return p.watch(running) })
 	group.Go(func() error {
 		if err := p.awaitBackEnds(running); err != nil || !p.Worker {
 			return err
@@ -119,7 +131,7 @@ func (p *process) serveIngress(ctx context.Context) error {
 		return err
 	}
 	return ingress.Serve(ctx, listener, ingress.Options{
-		Accounts: p.accounts, Starter: p.starter, Inbox: p.inbox, Log: p.Log, Metrics: p.metrics,
+		Accounts: p.accounts, Starter: p.starter, Inbox: p.inbox, Journal: p.journal, Log: p.Log, Metrics: p.metrics,
 		CaptureDir: p.settings.CaptureDir, Tolerance: p.settings.TimestampTolerance,
 	})
 }

@@ -26,8 +26,9 @@ type commands struct {
 	Signature signatureCmd `cmd:"" group:"Connect" help:"Work out how webhooks are signed."`
 	Account   accountCmd   `cmd:"" group:"Connect" help:"Manage JOOR accounts."`
 	Secret    secretCmd    `cmd:"" group:"Connect" help:"Manage an account's stored settings and secrets."`
+	Notify    notifyCmd    `cmd:"" group:"Connect" help:"Try JOORSYNC_NOTIFY_URL, where notices of problems go."`
 
-	Status   statusCmd   `cmd:"" group:"Inspect" help:"Show the health of each account's mirror."`
+	Status   statusCmd   `cmd:"" group:"Inspect" help:"Show what needs a person, and the health of each account's mirror."`
 	Explain  explainCmd  `cmd:"" group:"Inspect" help:"Show where each part of a product came from."`
 	Delivery deliveryCmd `cmd:"" group:"Inspect" help:"Show what became of one delivery."`
 

@@ -8,16 +8,18 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"joorsync/internal/config"
+	"joorsync/internal/problems"
 	"joorsync/internal/status"
 )
 
 type statusCmd struct {
-	JSON bool `help:"Print JSON."`
+	Check bool `help:"Exit with 1 if there is any problem."`
+	JSON  bool `help:"Print JSON."`
 }
 
 func (statusCmd) Help() string {
 	return "It shows what the mirror, the inbox and Temporal hold, and does not call JOOR. If one of them cannot be read, " +
-		"it shows the rest and exits with 1. It judges features by its own environment, so run it with that of the running processes."
+		"it shows the rest and exits with 1. A problem gives 1 only with --check. Run it with the environment of the running processes."
 }
 
 func (c statusCmd) Run(ctx context.Context, e *env) error {
@@ -26,10 +28,18 @@ func (c statusCmd) Run(ctx context.Context, e *env) error {
 		return err
 	}
 	report := status.Read(ctx, sources)
+	found := problems.List(report)
 	if c.JSON {
-		err = e.printJSON(report)
+		err = e.printJSON(struct {
+			Problems []problems.Problem `json:"problems"`
+			status.Report
+		}{found, report})
 	} else {
 		e.printStatus(report)
+		e.printProblems(found)
+	}
+	if err == nil && c.Check && len(found) > 0 {
+		err = errors.New(problems.Count(len(found)))
 	}
 	return errors.Join(err,
 		unreadBackEnd("the mirror", report.Errors.Mirror),
@@ -39,6 +49,7 @@ func (c statusCmd) Run(ctx context.Context, e *env) error {
 
 // statusSources connects to nothing yet, since status is most wanted while a back end is down.
 func (e *env) statusSources() (s status.Sources, err error) {
+	s.Settings = e.settings
 	if s.Mirror, err = e.openMirror(); err != nil {
 		return s, err
 	}

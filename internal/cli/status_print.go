@@ -2,11 +2,11 @@ package cli
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
 	"joorsync/internal/config"
+	"joorsync/internal/problems"
 	"joorsync/internal/status"
 	"joorsync/internal/store"
 )
@@ -38,6 +38,22 @@ func (e *env) printStatus(r status.Report) {
 	})
 }
 
+// printProblems comes last, where a terminal leaves it in view.
+func (e *env) printProblems(list []problems.Problem) {
+	if len(list) == 0 {
+		e.printf("\nNo problems\n")
+		return
+	}
+	e.printf("\n%s\n", problems.Count(len(list)))
+	for _, p := range list {
+		heading := p.Name()
+		if p.Since != nil {
+			heading += ", for " + roughly(time.Since(*p.Since))
+		}
+		e.printf("  %s\n    %s\n    %s\n", printable(heading), printable(p.Sentence), printable(p.Remedy))
+	}
+}
+
 func accountStatusRows(a status.Account, creditBudget int) (rows [][]string) {
 	add := func(label string, lines ...string) { rows = append(rows, labelled([]string{"  " + label}, lines)...) }
 
@@ -49,11 +65,9 @@ func accountStatusRows(a status.Account, creditBudget int) (rows [][]string) {
 	add("Expired in 24 h", expired)
 	add("Reconciliation", reconciliationLines(a.Reconciliation)...)
 	add("Discrepancies", countUpTo(a.OpenDiscrepancies, store.DiscrepancyLimit))
-	failed := countUpTo(a.Failed.Deliveries, store.CountLimit)
-	if a.Failed.LastAt != nil {
-		failed += ", the last " + ago(*a.Failed.LastAt)
-	}
-	add("Failed deliveries", failed)
+	add("Failed deliveries", failuresText(a.Failed.Deliveries, a.Failed.LastAt))
+	add("Stopped deliveries", failuresText(a.Unrepaired.Stopped.Deliveries, a.Unrepaired.Stopped.LastAt))
+	add("Dropped events", failuresText(a.Dropped.Deliveries, a.Dropped.LastAt))
 	add("API credits", fmt.Sprintf("%d of %d", a.CreditsSpent, creditBudget))
 
 	var off []string
@@ -124,12 +138,14 @@ func queueText(q store.Queue) string {
 	return fmt.Sprintf("%s, the oldest arrived %s ago", countUpTo(q.Deliveries, store.CountLimit), roughly(age))
 }
 
-func countUpTo(n, limit int) string {
-	if n >= limit {
-		return strconv.Itoa(limit) + " or more"
+func failuresText(count int, last *time.Time) string {
+	if last == nil {
+		return "0"
 	}
-	return strconv.Itoa(n)
+	return countUpTo(count, store.CountLimit) + ", the last " + ago(*last)
 }
+
+var countUpTo = store.CountText
 
 func ago(t time.Time) string { return roughly(time.Since(t)) + " ago" }
 

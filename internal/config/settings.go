@@ -20,7 +20,9 @@ type Settings struct {
 	AdminListen        string        `env:"JOORSYNC_ADMIN_LISTEN" envDefault:"127.0.0.1:9090" help:"address of the admin port: /metrics and the read API"`
 	AdminToken         string        `env:"JOORSYNC_ADMIN_TOKEN" help:"bearer token for the read API; needed off loopback"`
 	PublicURL          string        `env:"JOORSYNC_PUBLIC_URL" help:"where JOOR reaches the ingress; a suspended subscription is resumed only once this answers"`
-	TemporalUIURL      string        `env:"JOORSYNC_TEMPORAL_UI_URL" envDefault:"http://127.0.0.1:8233" help:"base of the links into the Temporal UI that commands print"`
+	NotifyURL          string        `env:"JOORSYNC_NOTIFY_URL" help:"where notices of problems go: Slack, Teams, e-mail or a webhook, as shoutrrr's URLs with spaces between them"`
+	WatchDisk          string        `env:"JOORSYNC_WATCH_DISK" help:"a directory on the disk that holds the data; it is a problem when that disk is filling"`
+	TemporalUIURL      string        `env:"JOORSYNC_TEMPORAL_UI_URL" envDefault:"http://127.0.0.1:8233" help:"base of the links into the Temporal UI that commands print; in standalone and Compose, the UI answers to this host and to loopback"`
 	TimestampTolerance time.Duration `env:"JOORSYNC_TIMESTAMP_TOLERANCE" envDefault:"5m" help:"how far a signed timestamp may be from our clock"`
 	CaptureDir         string        `env:"JOORSYNC_CAPTURE_DIR" help:"directory in which the ingress saves the next few rejected requests"`
 	MonitorInterval    time.Duration `env:"JOORSYNC_MONITOR_INTERVAL" envDefault:"1m" help:"how often each subscription is checked"`

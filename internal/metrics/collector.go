@@ -5,11 +5,11 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"go.temporal.io/sdk/client"
 	"golang.org/x/sync/singleflight"
 
 	"joorsync/internal/config"
 	"joorsync/internal/joor"
+	"joorsync/internal/problems"
 	"joorsync/internal/status"
 	"joorsync/internal/store"
 )
@@ -19,7 +19,9 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 }
 
 var (
-	backendUp = describe("backend_up", "Whether this scrape could read the back end. At 0 its figures are left out.", "backend")
+	problem      = describe("problem", "1 for each problem that joorsync status lists.", "kind", "account", "subject")
+	problemCount = describe("problems", "How many problems joorsync status lists.")
+	backendUp    = describe("backend_up", "Whether this scrape could read the back end. At 0 its figures are left out.", "backend")
 
 	featureEnabled  = describe("feature_enabled", "Whether the account has the settings that a feature needs.", "account", "feature")
 	monitorInterval = describe("monitor_interval_seconds", "JOORSYNC_MONITOR_INTERVAL.")
@@ -39,6 +41,8 @@ var (
 	openDiscrepancies  = describe("open_discrepancies", "Differences from JOOR that wait for a decision.", "account")
 	failedDeliveries   = describe("failed_deliveries", "Deliveries in the ledger whose bodies cannot be applied.", "account")
 	lastFailure        = describe("last_failure_timestamp_seconds", "When the latest of those deliveries failed.", "account")
+	droppedEvents      = describe("dropped_events", "Events that were dropped, as another had come under their delivery ID.", "account")
+	stoppedDeliveries  = describe("stopped_deliveries", "Deliveries whose workflows ended before they were applied, and that nothing has repaired.", "account")
 	creditsSpent       = describe("credits_spent", "API credits spent in the last 300 seconds, by all workers.", "account")
 )
 
@@ -47,17 +51,12 @@ var (
 type Collector struct {
 	sources  status.Sources
 	accounts config.Accounts
-	settings config.Settings
 	reads    singleflight.Group
 }
 
 // NewCollector returns a Collector. It reads nothing before the first scrape.
-func NewCollector(mirror *store.Store, inbox *store.Inbox, temporal client.Client, accounts config.Accounts, settings config.Settings) *Collector {
-	inMemory := func(context.Context) (config.Accounts, error) { return accounts, nil }
-	return &Collector{
-		sources:  status.Sources{Mirror: mirror, Inbox: inbox, Temporal: temporal, Accounts: inMemory},
-		accounts: accounts, settings: settings,
-	}
+func NewCollector(sources status.Sources, accounts config.Accounts) *Collector {
+	return &Collector{sources: sources, accounts: accounts}
 }
 
 // Describe promises nothing, since which figures are known varies by scrape.
@@ -70,7 +69,8 @@ func (c *Collector) Collect(metrics chan<- prometheus.Metric) {
 	report := shared.(status.Report)
 
 	out := gauges(metrics)
-	out.settings(c.settings, c.accounts)
+	out.settings(c.sources.Settings, c.accounts)
+	out.problems(problems.List(report))
 	out.flag(backendUp, report.Errors.Mirror == "", "mirror")
 	out.flag(backendUp, report.Errors.Inbox == "", "inbox")
 	out.flag(backendUp, report.Errors.Temporal == "", "temporal")
@@ -100,6 +100,13 @@ func (out gauges) settings(settings config.Settings, accounts config.Accounts) {
 	}
 }
 
+func (out gauges) problems(list []problems.Problem) {
+	out.set(problemCount, float64(len(list)))
+	for _, p := range list {
+		out.set(problem, 1, string(p.Kind), p.Account, p.Subject)
+	}
+}
+
 func (out gauges) queue(q store.Queue, stage string) {
 	out.set(inboxDeliveries, float64(q.Deliveries), stage)
 	out.set(inboxAge, q.AgeSeconds, stage)
@@ -111,6 +118,8 @@ func (out gauges) account(a status.Account) {
 	out.set(openDiscrepancies, float64(a.OpenDiscrepancies), a.Name)
 	out.set(failedDeliveries, float64(a.Failed.Deliveries), a.Name)
 	out.time(lastFailure, a.Failed.LastAt, a.Name)
+	out.set(droppedEvents, float64(a.Dropped.Deliveries), a.Name)
+	out.set(stoppedDeliveries, float64(a.Unrepaired.Stopped.Deliveries), a.Name)
 	out.set(creditsSpent, float64(a.CreditsSpent), a.Name)
 	if a.Subscription != nil && a.Subscription.State != "" {
 		out.subscription(*a.Subscription)

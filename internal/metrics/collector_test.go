@@ -1,6 +1,7 @@
 package metrics_test
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -17,6 +18,7 @@ import (
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
 	"joorsync/internal/metrics"
+	"joorsync/internal/status"
 	"joorsync/internal/store"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"
@@ -50,7 +52,10 @@ func newScraped(t *testing.T) scraped {
 
 	env := config.Values{config.WebhookSecret: "secret", config.SignatureHeader: "X-Signature", config.SignedContent: "{body}"}
 	accounts := config.Fixed{config.Resolve("default", env, nil), config.Resolve("acme", env, nil)}
-	s.reg.MustRegister(metrics.NewCollector(s.mirror, s.inbox, temporal, accounts, config.Settings{MonitorInterval: time.Minute, CreditBudget: 150}))
+	s.reg.MustRegister(metrics.NewCollector(status.Sources{
+		Mirror: s.mirror, Inbox: s.inbox, Temporal: temporal, Settings: config.Settings{MonitorInterval: time.Minute, CreditBudget: 150},
+		Accounts: func(context.Context) (config.Accounts, error) { return accounts, nil },
+	}, accounts))
 	return s
 }
 
@@ -121,7 +126,7 @@ func TestFiguresComeFromTheBackEnds(t *testing.T) {
 			require.NoError(t, s.inbox.Put(ctx, d))
 		}
 		require.NoError(t, s.inbox.MarkApplied(ctx, []catalog.Delivery{done, applied}, make([]store.Receipt, 2)))
-		require.NoError(t, s.inbox.MarkStarted(ctx, []store.Drained{{Account: done.Account, ID: done.ID}}))
+		require.NoError(t, s.inbox.MarkStarted(ctx, []store.Drained{{Account: done.Account, ID: done.ID, ReceivedAt: done.ReceivedAt}}))
 
 		got := s.await(t, map[string]float64{
 			`joorsync_inbox_deliveries{stage="unapplied"}`:         2,
@@ -170,14 +175,17 @@ func TestFiguresComeFromTheBackEnds(t *testing.T) {
 func TestABackEndThatIsDownShowsAsDownAndNeverAsZeros(t *testing.T) {
 	t.Parallel()
 	s := newScraped(t)
-	fromSettings := []string{"backend_up", "credits_budget", "feature_enabled", "monitor_interval_seconds"}
+	fromSettings := []string{"backend_up", "credits_budget", "feature_enabled", "monitor_interval_seconds", "problem", "problems"}
 
 	// Frozen, they never answer, so only the collector's own timeout ends the scrape.
 	proxies := []*testenv.Proxy{s.MirrorProxy, s.InboxProxy, s.TemporalProxy}
 	for _, proxy := range proxies {
 		proxy.Freeze()
 	}
-	require.Equal(t, fromSettings, names(s.await(t, up(0, 0, 0))))
+	frozen := s.await(t, up(0, 0, 0))
+	require.Equal(t, fromSettings, names(frozen))
+	require.Contains(t, frozen, `joorsync_problem{account="",kind="backend_down",subject="temporal"}`)
+	require.EqualValues(t, 3, frozen["joorsync_problems"])
 
 	for _, proxy := range proxies {
 		proxy.Restore()

@@ -9,15 +9,35 @@ import (
 	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/converter"
 
 	"joorsync/activities"
 )
 
+// withoutSuccess is the condition for a run that has ended in any way but success.
+const withoutSuccess = `ExecutionStatus IN ('Failed', 'Terminated', 'Canceled', 'TimedOut')`
+
 // runs lists the runs of ApplyDelivery that meet a condition.
 func (r *Replayer) runs(ctx context.Context, condition string) iter.Seq2[*common.WorkflowExecution, error] {
 	return func(yield func(*common.WorkflowExecution, error) bool) {
+		for page, err := range r.pages(ctx, condition) {
+			if err != nil {
+				yield(nil, err)
+			}
+			for _, run := range page {
+				if !yield(run.GetExecution(), nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// pages is runs, a page at a time. An error ends it.
+func (r *Replayer) pages(ctx context.Context, condition string) iter.Seq2[[]*workflow.WorkflowExecutionInfo, error] {
+	return func(yield func([]*workflow.WorkflowExecutionInfo, error) bool) {
 		request := &workflowservice.ListWorkflowExecutionsRequest{Query: `WorkflowType = 'ApplyDelivery' AND (` + condition + `)`}
 		for {
 			page, err := r.Client.ListWorkflow(ctx, request)
@@ -25,12 +45,8 @@ func (r *Replayer) runs(ctx context.Context, condition string) iter.Seq2[*common
 				yield(nil, fmt.Errorf("list workflows: %w", err))
 				return
 			}
-			for _, run := range page.GetExecutions() {
-				if !yield(run.GetExecution(), nil) {
-					return
-				}
-			}
-			if request.NextPageToken = page.GetNextPageToken(); len(request.NextPageToken) == 0 {
+			request.NextPageToken = page.GetNextPageToken()
+			if !yield(page.GetExecutions(), nil) || len(request.NextPageToken) == 0 {
 				return
 			}
 		}

@@ -121,7 +121,7 @@ func (r *Replayer) unsuccessful(ctx context.Context) ([]catalog.Delivery, error)
 	for _, d := range failed {
 		seen[workflows.DeliveryWorkflowID(d.Account, d.ID)] = true
 	}
-	for run, err := range r.runs(ctx, `ExecutionStatus IN ('Failed', 'Terminated', 'Canceled', 'TimedOut')`) {
+	for run, err := range r.runs(ctx, withoutSuccess) {
 		if err != nil {
 			return nil, err
 		}

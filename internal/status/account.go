@@ -3,8 +3,10 @@ package status
 import (
 	"context"
 	"slices"
+	"time"
 
 	"joorsync/internal/config"
+	"joorsync/internal/reconcile"
 	"joorsync/internal/store"
 )
 
@@ -15,8 +17,13 @@ type Account struct {
 	Reconciliation    Reconciliation      `json:"reconciliation"`
 	OpenDiscrepancies int                 `json:"open_discrepancies"`
 	Failed            store.Failures      `json:"failed"`
+	Dropped           store.Failures      `json:"dropped"`
+	Unrepaired        store.Unrepaired    `json:"unrepaired"`
 	CreditsSpent      int                 `json:"credits_spent"`
 	FeaturesOff       []FeatureOff        `json:"features_off"`
+
+	DiscrepanciesSince *time.Time `json:"-"`
+	NoProducts         bool       `json:"-"` // the last export was empty, and so is the mirror
 }
 
 // Has reports whether the account can use a feature.
@@ -37,14 +44,10 @@ var FeatureNames = map[config.Feature]string{
 	config.Export:     "export",
 }
 
-func readAccounts(ctx context.Context, from Sources) ([]Account, error) {
-	all, err := from.Accounts(ctx)
-	if err != nil {
-		return nil, err
-	}
+func readAccounts(ctx context.Context, mirror *store.Store, all config.Accounts) ([]Account, error) {
 	accounts := []Account{}
 	for _, settings := range all.All() {
-		account, err := readAccount(ctx, from.Mirror, settings)
+		account, err := readAccount(ctx, mirror, settings)
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +68,20 @@ func readAccount(ctx context.Context, mirror *store.Store, settings config.Accou
 	if a.Reconciliation, err = ReadReconciliation(ctx, mirror, subscription, a.Name, a.Has(config.Export)); err != nil {
 		return a, err
 	}
-	if a.OpenDiscrepancies, err = mirror.OpenDiscrepancies(ctx, a.Name); err != nil {
+	if last := a.Reconciliation.Last; last != nil && last.Ending == string(reconcile.Empty) {
+		products, err := mirror.CountAccountProducts(ctx, a.Name)
+		if err != nil {
+			return a, err
+		}
+		a.NoProducts = products == 0
+	}
+	if a.OpenDiscrepancies, a.DiscrepanciesSince, err = mirror.OpenDiscrepancies(ctx, a.Name); err != nil {
+		return a, err
+	}
+	if a.Dropped, err = mirror.DroppedEvents(ctx, a.Name); err != nil {
+		return a, err
+	}
+	if a.Unrepaired, err = mirror.Unrepaired(ctx, a.Name, a.Reconciliation.CompleteAt); err != nil {
 		return a, err
 	}
 	if a.Failed, err = mirror.Failures(ctx, a.Name); err != nil {

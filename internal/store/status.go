@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 )
 
@@ -65,16 +66,65 @@ func (s *Store) Failures(ctx context.Context, account string) (f Failures, err e
 	return f, nil
 }
 
+// Missed is some deliveries whose changes the mirror lacks.
+type Missed struct {
+	Deliveries int        `json:"deliveries"`
+	FirstAt    *time.Time `json:"first_at"` // nil if there are none
+	LastAt     *time.Time `json:"last_at"`
+}
+
+// Unrepaired is the deliveries that were acknowledged and will not be applied, by cause.
+type Unrepaired struct {
+	Failed  Missed `json:"failed"`  // the body cannot be applied
+	Dropped Missed `json:"dropped"` // the ID had been used for another event
+	Stopped Missed `json:"stopped"` // the workflow ended first
+}
+
+// Unrepaired sums up what an account has missed since its last complete
+// reconciliation began, or ever if completeAt is nil.
+func (s *Store) Unrepaired(ctx context.Context, account string, completeAt *time.Time) (u Unrepaired, err error) {
+	const uncovered = ` > coalesce($2::timestamptz, '-infinity')`
+	for missed, times := range map[*Missed]string{
+		&u.Failed:  `SELECT applied_at FROM joor.ledger WHERE account = $1 AND outcome = 'failed' AND received_at` + uncovered,
+		&u.Dropped: `SELECT received_at FROM joor.dropped_events WHERE account = $1 AND received_at` + uncovered,
+		&u.Stopped: `SELECT min(stopped_at) FROM joor.stopped_deliveries AS stopped
+			WHERE account = $1 AND stopped_at` + uncovered + ` AND ` + notInLedger + ` GROUP BY delivery_id`,
+	} {
+		err = s.pool.QueryRow(ctx, `SELECT count(*), min(at), max(at) FROM (`+times+` LIMIT $3) AS missed (at)`,
+			account, completeAt, CountLimit).Scan(&missed.Deliveries, &missed.FirstAt, &missed.LastAt)
+		if err != nil {
+			return u, fmt.Errorf("count the unrepaired deliveries of account %s: %w", account, err)
+		}
+	}
+	return u, nil
+}
+
 // DiscrepancyLimit is where OpenDiscrepancies stops. It is below CountLimit
 // because each one is checked against its product.
 const DiscrepancyLimit = 10_000
 
-// OpenDiscrepancies counts an account's rows in joor.discrepancies.
-func (s *Store) OpenDiscrepancies(ctx context.Context, account string) (open int, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT count(*) FROM (SELECT FROM joor.discrepancies WHERE account = $1 LIMIT $2) AS open`,
-		account, DiscrepancyLimit).Scan(&open)
+// OpenDiscrepancies counts an account's rows in joor.discrepancies, and tells
+// when the oldest that it counted was opened.
+func (s *Store) OpenDiscrepancies(ctx context.Context, account string) (open int, since *time.Time, err error) {
+	err = s.pool.QueryRow(ctx, `
+		SELECT count(*), min(opened_at) FROM (SELECT opened_at FROM joor.discrepancies WHERE account = $1 LIMIT $2) AS open`,
+		account, DiscrepancyLimit).Scan(&open, &since)
 	if err != nil {
-		return 0, fmt.Errorf("count the discrepancies of account %s: %w", account, err)
+		return 0, nil, fmt.Errorf("count the discrepancies of account %s: %w", account, err)
 	}
-	return open, nil
+	return open, since, nil
+}
+
+// ReadOnly reports whether the database refuses writes, as a standby does.
+func (d *database) ReadOnly(ctx context.Context) (readOnly bool, err error) {
+	err = d.pool.QueryRow(ctx, `SELECT current_setting('transaction_read_only')::boolean`).Scan(&readOnly)
+	return readOnly, err
+}
+
+// CountText prints a count that stopped at a limit.
+func CountText(n, limit int) string {
+	if n >= limit {
+		return strconv.Itoa(limit) + " or more"
+	}
+	return strconv.Itoa(n)
 }

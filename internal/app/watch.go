@@ -1,0 +1,98 @@
+package app
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"joorsync/internal/config"
+	"joorsync/internal/notify"
+	"joorsync/internal/problems"
+	"joorsync/internal/replay"
+	"joorsync/internal/status"
+	"joorsync/internal/store"
+)
+
+func (p *process) statusSources() status.Sources {
+	return status.Sources{
+		Mirror: p.reads, Inbox: p.inbox, Temporal: p.temporal, Settings: p.settings, Self: p.journal,
+		Accounts: func(context.Context) (config.Accounts, error) { return p.accounts, nil },
+	}
+}
+
+// watch gathers the facts that problems are judged by and sends notices, until
+// ctx ends. Every process does so, and outside any workflow: it must go on
+// while the workers or a back end are down.
+func (p *process) watch(ctx context.Context) error {
+	pace := min(p.settings.MonitorInterval, time.Minute)
+	var group sync.WaitGroup
+	group.Go(func() {
+		p.repeat(ctx, time.Second, "save what this process knows", func(ctx context.Context) error {
+			return p.journal.Save(ctx, p.inbox, pace)
+		})
+	})
+	group.Go(func() { p.repeat(ctx, min(pace, 10*time.Second), "look for stopped deliveries", p.stoppedFinder()) })
+	group.Go(func() { p.repeat(ctx, time.Hour, "prune the records of processes", p.inbox.PruneProcesses) })
+	for _, recipient := range p.recipients {
+		notifier := notify.NewNotifier(recipient, p.inbox, pace, p.Log)
+		group.Go(func() {
+			p.repeat(ctx, pace/2, "share the record of notices, so each process sends its own", func(ctx context.Context) error {
+				report := status.Read(ctx, p.statusSources())
+				if ctx.Err() != nil {
+					return nil // our own stop is no outage
+				}
+				return notifier.Tell(ctx, problems.List(report), report.Errors, report.At)
+			})
+		})
+	}
+	group.Wait()
+	return nil
+}
+
+// stoppedFinder goes through all that Temporal keeps once an hour, and
+// otherwise through the last minutes, by which Temporal's list may lag.
+func (p *process) stoppedFinder() func(context.Context) error {
+	replayer := &replay.Replayer{Mirror: p.reads, Client: p.temporal}
+	var lastLook, lastFullLook time.Time
+	return func(ctx context.Context) error {
+		now, since := time.Now(), lastLook.Add(-2*time.Minute)
+		full := now.Sub(lastFullLook) > time.Hour
+		if full {
+			since = now.Add(-store.StoppedRetention)
+			if err := p.reads.PruneStopped(ctx, now); err != nil {
+				return err
+			}
+		}
+		if err := replayer.RecordStopped(ctx, since); err != nil {
+			return err
+		}
+		if lastLook = now; full {
+			lastFullLook = now
+		}
+		return nil
+	}
+}
+
+// repeat runs a step after each pause. It logs only failures that go on, since
+// the first steps may come before the tables are made.
+func (p *process) repeat(ctx context.Context, pause time.Duration, what string, step func(context.Context) error) {
+	const stepTime = 30 * time.Second
+	warning, worked := rate.Sometimes{Interval: 10 * time.Minute}, time.Now()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+		limited, cancel := context.WithTimeout(ctx, stepTime)
+		err := step(limited)
+		cancel()
+		if err == nil {
+			worked = time.Now()
+		} else if ctx.Err() == nil && time.Since(worked) > time.Minute {
+			warning.Do(func() { p.Log.Warn("cannot "+what, "cause", err) })
+		}
+	}
+}

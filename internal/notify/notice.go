@@ -1,0 +1,83 @@
+package notify
+
+import (
+	"regexp"
+	"strings"
+
+	"joorsync/internal/problems"
+)
+
+// Notice is one message. Its text is whole without the title, which some services lack.
+type Notice struct{ Title, Text string }
+
+// Test is what joorsync notify test sends.
+var Test = Notice{"joorsync: a test", "This is a test. joorsync's notices of problems will come here."}
+
+// news is what a notice says of a problem.
+type news string
+
+const (
+	began   news = "Problem"
+	goesOn  news = "Still a problem"
+	ended   news = "Ended"
+	nothing news = ""
+)
+
+// item is one problem in a notice.
+type item struct {
+	news
+	*entry
+}
+
+// maxItems keeps a notice under Slack's limit of 100 lines. The rest go in the next.
+const maxItems = 10
+
+// compose builds a notice. The title becomes a mail header, so it has only our own words.
+func compose(items []item) Notice {
+	var (
+		paragraphs, titles []string
+		open               int
+	)
+	for _, it := range items {
+		p := it.Problem
+		lines := []string{string(it.news) + ": " + p.Name()}
+		if it.news == ended {
+			lines = append(lines, "It was: "+p.Sentence, "From "+problems.Time(it.Since)+" to "+problems.Time(it.LastSeen)+".")
+		} else {
+			lines = append(lines, p.Sentence, "Since "+problems.Time(it.Since)+".", "What to do: "+p.Remedy)
+			open++
+		}
+		for i, line := range lines {
+			lines[i] = clip(plain(line))
+		}
+		paragraphs = append(paragraphs, strings.Join(lines, "\n"))
+	}
+	if open > 0 {
+		titles = append(titles, problems.Count(open))
+	}
+	if over := len(items) - open; over > 0 {
+		titles = append(titles, problems.Count(over)+" ended")
+	}
+	return Notice{Title: "joorsync: " + strings.Join(titles, ", and "), Text: strings.Join(paragraphs, "\n\n")}
+}
+
+var (
+	lookalikes = strings.NewReplacer("@", "(at)", "<", "(", ">", ")", "[", "(", "]", ")", "://", ": ")
+	// An underscore inside a word is no markup, and settings are spelt with it.
+	notPlain = regexp.MustCompile(`(?:[^\pL\pN_.,:;'"()/%+=?!-]|\b_+|_+\b)+`)
+)
+
+// plain leaves one line in which no service finds a mention, markup or a link
+// with a text of its own. Sentences quote JOOR, and the services share no way to escape.
+func plain(text string) string {
+	return strings.TrimSpace(notPlain.ReplaceAllString(lookalikes.Replace(text), " "))
+}
+
+// clip keeps a line under SMTP's limit.
+func clip(line string) string {
+	const limit = 600 // bytes
+	if len(line) <= limit {
+		return line
+	}
+	return strings.ToValidUTF8(line[:limit], "") + "..."
+}

@@ -1,0 +1,43 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// ErrNoticesHeld says that another process is sending to the recipient.
+var ErrNoticesHeld = errors.New("another process holds the notices")
+
+// HoldNotices returns the record of what a recipient has been told, and keeps
+// it from other holders until SaveNotices, or at most for the given time.
+func (in *Inbox) HoldNotices(ctx context.Context, recipient, holder string, limit time.Duration) (told json.RawMessage, err error) {
+	err = in.pool.QueryRow(ctx, `
+		INSERT INTO joor.notices AS old (recipient, held_by, held_until) VALUES ($1, $2, now() + $3::interval)
+		ON CONFLICT (recipient) DO UPDATE SET held_by = excluded.held_by, held_until = excluded.held_until
+		WHERE old.held_until <= now() OR old.held_by = excluded.held_by
+		RETURNING told`, recipient, holder, limit).Scan(&told)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, ErrNoticesHeld
+	} else if err != nil {
+		return nil, fmt.Errorf("read joor.notices: %w", err)
+	}
+	return told, nil
+}
+
+// SaveNotices replaces the record and ends the hold, unless another holder has taken over.
+func (in *Inbox) SaveNotices(ctx context.Context, recipient, holder string, told json.RawMessage) error {
+	tag, err := in.pool.Exec(ctx, `
+		UPDATE joor.notices SET told = $3, held_until = now() WHERE recipient = $1 AND held_by = $2`, recipient, holder, told)
+	if err != nil {
+		return fmt.Errorf("write joor.notices: %w", err)
+	}
+	if tag.RowsAffected() == 0 {
+		return ErrNoticesHeld
+	}
+	return nil
+}
