@@ -157,6 +157,7 @@ func TestEachFormOfSecretVerifiesAndIsDetected(t *testing.T) {
 		{issued, "base64 after whsec_", reference},
 		{base64.RawURLEncoding.EncodeToString(key), "base64", reference},
 		{strings.ToUpper(hexadecimal), "hex", reference},
+		{`"` + issued + `"`, "base64 after whsec_, without the quotes around it", reference},
 		{issued, "text", keyedWith(issued)},
 		{hexadecimal, "text", keyedWith(hexadecimal)},
 	} {
@@ -172,11 +173,6 @@ func TestEachFormOfSecretVerifiesAndIsDetected(t *testing.T) {
 			require.Contains(t, printed, "JOOR_WEBHOOK_SECRET, read as "+c.form+".")
 		})
 	}
-
-	quoted := detect(reference, `"`+issued+`"`)
-	require.Equal(t, 1, quoted.Code)
-	require.Contains(t, quoted.Stderr, "JOOR_WEBHOOK_SECRET has quotes around it, and verifies this request without them")
-	require.Contains(t, detect(reference, "'mistyped'").Stderr, "JOOR_WEBHOOK_SECRET has quotes around it")
 }
 
 // ingressAnswer returns the status code and body, as in "200 ok", or the error of the connection.

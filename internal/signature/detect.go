@@ -27,26 +27,8 @@ type Detection struct {
 }
 
 // Detect finds the settings under which the ingress would verify the request,
-// whatever its age. If quotes around a secret are in the way, the error says so.
+// whatever its age. It runs the ingress's own check on each scheme in turn.
 func Detect(r Request, secret, previousSecret string) (Detection, error) {
-	found, err := search(r, secret, previousSecret)
-	bare, quoted := config.Unquote(secret)
-	barePrevious, previousQuoted := config.Unquote(previousSecret)
-	if err == nil || (!quoted && !previousQuoted) {
-		return found, err
-	}
-	if found, err := search(r, bare, barePrevious); err == nil {
-		return Detection{}, fmt.Errorf("%s has quotes around it, and verifies this request without them: "+
-			"remove them where it is set, and run this again", found.Secret.Key())
-	}
-	if quoted {
-		err = fmt.Errorf("%w.\n%s has quotes around it, which count as part of it. It does not fit without them either", err, config.WebhookSecret)
-	}
-	return Detection{}, err
-}
-
-// search runs the ingress's own check on each scheme in turn.
-func search(r Request, secret, previousSecret string) (Detection, error) {
 	c := findCandidates(r.Header)
 	if c.signatures == nil {
 		return Detection{}, fmt.Errorf("no header holds an HMAC-SHA256 signature, which is 64 hex digits or 44 characters of base64; the headers are %q",

@@ -49,7 +49,8 @@ type key struct {
 // that it spells in hex or base64. The text does not say which the sender uses.
 // All are safe to accept, since none can be had without the secret.
 func keysOf(secret Secret, text string) (keys []key) {
-	if bare, _ := config.Unquote(text); bare == "" {
+	bare, quoted := config.Unquote(text)
+	if bare == "" {
 		return nil // Anyone could sign with nothing, or with the "" of an environment file.
 	}
 	add := func(form string, material []byte) {
@@ -68,6 +69,12 @@ func keysOf(secret Secret, text string) (keys []key) {
 	add("text", []byte(text))
 	addDecoded("hex", hex.DecodeString)
 	addDecoded("base64", decodeBase64)
+	if quoted { // by an environment file, most likely
+		for _, k := range keysOf(secret, bare) {
+			k.form += ", without the quotes around it"
+			keys = append(keys, k)
+		}
+	}
 	return keys
 }
 
