@@ -35,6 +35,7 @@ services:
       TEMPORAL_NAMESPACE: default
       JOORSYNC_LISTEN: :8080
       JOORSYNC_ADMIN_LISTEN: :9090
+      JOORSYNC_WATCH_DISK: / # a container's root is on the disk of Docker's volumes, unless you have moved them
     ports:
       - ${WEBHOOK_PORT:-8080}:8080
       - 127.0.0.1:9090:9090

@@ -60,8 +60,7 @@ func (a *Deliveries) ApplyToMirror(ctx context.Context, in Delivery) (catalog.Re
 	}
 	if entry != nil && entry.Outcome != catalog.OutcomeFailed {
 		a.Retries.note([]store.Receipt{{Result: entry.Result}}, nil)
-		entry.Repeat = true
-		return entry.Result, nil
+		return entry.Repeated(entry.AppliedAt), nil
 	}
 
 	defer keepAlive(ctx)()

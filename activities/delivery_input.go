@@ -51,12 +51,15 @@ func (in Delivery) checksum(bodyHash int64) string {
 
 // Covers reports whether d adds nothing to this delivery: it has the same body, and arrived no earlier.
 func (in Delivery) Covers(d catalog.Delivery) bool {
-	return in.Check() == nil && in.Checksum == in.checksum(d.BodyHash()) && !d.ReceivedAt.Before(in.ReceivedAt)
+	return in.Checksum == in.checksum(d.BodyHash()) && !d.ReceivedAt.Before(in.ReceivedAt)
 }
 
 // Inline puts a delivery's body in the Delivery.
 func Inline(d catalog.Delivery) Delivery {
 	in := Stored(d.Account, d.ID, d.ReceivedAt, d.BodyHash())
+	if d.Unchecked {
+		in.Checksum = ""
+	}
 	if len(d.Body) > 0 && utf8.Valid(d.Body) {
 		in.Body = string(d.Body)
 	} else {

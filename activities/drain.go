@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"time"
 
@@ -16,13 +17,15 @@ import (
 // Label is what the UI shows of a delivery beside its ID.
 type Label struct{ ProductID, Headline string }
 
-// Starter starts the workflow of a delivery whose body PostgreSQL holds. A
-// delivery that already has one is no error.
+// Starter is the drain's way to the workflows of deliveries.
 type Starter interface {
+	// StartStored starts that of a delivery whose body PostgreSQL holds. One that exists is no error.
 	StartStored(ctx context.Context, d Delivery, label Label) error
+	// Waiting reads the deliveries of those that are open.
+	Waiting(ctx context.Context) iter.Seq2[[]catalog.Delivery, error]
 }
 
-// Drain works off the inbox.
+// Drain works off a backlog, in the inbox or in Temporal.
 type Drain struct {
 	deliveries *Deliveries
 	starter    Starter

@@ -1,27 +1,20 @@
 package activities
 
 import (
-	"context"
 	"sync"
-	"time"
 
 	"joorsync/internal/store"
 )
 
-const (
-	brakePace = 5 * time.Second // between retries while the brake is on
-	// So many products refused in a row mean that the mirror takes none, as when its disk is full.
-	brakeProducts = 20
-)
+// So many products refused in a row mean that the mirror takes none, as when its disk is full.
+const brakeProducts = 20
 
-// RetryBrake slows a process's retries while the mirror takes no delivery at all.
-// The others stay in their task queue, where waiting costs Temporal no action.
-// The first delivery that goes through releases it.
+// RetryBrake is on while the mirror takes no delivery at all, so that to retry
+// each would be a waste. The first delivery that goes through releases it.
 type RetryBrake struct {
-	mu       sync.Mutex
-	down     bool
-	refused  map[string]bool // the products since the last success
-	lastTurn time.Time
+	mu      sync.Mutex
+	down    bool
+	refused map[string]bool // the products since the last success
 }
 
 func newRetryBrake() *RetryBrake { return &RetryBrake{refused: map[string]bool{}} }
@@ -42,24 +35,9 @@ func (b *RetryBrake) note(receipts []store.Receipt, err error) {
 	}
 }
 
-// Wait returns when one more retry may be taken from the queue.
-func (b *RetryBrake) Wait(ctx context.Context) error {
-	for !b.takeTurn() {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(100 * time.Millisecond):
-		}
-	}
-	return nil
-}
-
-func (b *RetryBrake) takeTurn() bool {
+// IsOn reports whether the mirror is taking no delivery.
+func (b *RetryBrake) IsOn() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if on := b.down || len(b.refused) == brakeProducts; on && time.Since(b.lastTurn) < brakePace {
-		return false
-	}
-	b.lastTurn = time.Now()
-	return true
+	return b.down || len(b.refused) == brakeProducts
 }

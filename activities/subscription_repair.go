@@ -34,6 +34,11 @@ func (a *Subscriptions) PlanRepair(ctx context.Context, name string) (RepairPlan
 	if p.known, err = a.Store.WatchSubscription(ctx, name); err != nil {
 		return RepairPlan{}, Classify(err)
 	}
+	if restored, err := a.Store.RestoredAt(ctx); err != nil {
+		return RepairPlan{}, Classify(err)
+	} else if wanted := p.known.ResyncWantedAt; restored != nil && (wanted == nil || restored.After(*wanted)) {
+		p.known.ResyncWantedAt = restored // a restore may have lost deliveries as well
+	}
 	if p.last, err = a.Store.LastRuns(ctx, name); err != nil {
 		return RepairPlan{}, Classify(err)
 	}

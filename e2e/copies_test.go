@@ -39,10 +39,8 @@ func TestADeliverysEarliestArrivalCountsWhicheverCopyIsAppliedFirst(t *testing.T
 	r.awaitValue(fmt.Sprint(2*products), `SELECT count(*) FROM joor.deliveries`)
 	require.Equal(t, "0", r.value(`SELECT count(*) FROM joor.products`), "only the repeat of each delete is known yet")
 
-	for n := range products {
-		_, err := r.runAgain(fmt.Sprint("delete", n), nil)
-		require.NoError(t, err)
-	}
+	awaitListed(r, "Terminated", products)
+	r.MustRun("replay", "--failed")
 	require.Equal(t, fmt.Sprint(products), r.value(`SELECT count(*) FROM joor.products WHERE core->>'name' = 'A'`))
 	require.Equal(t, "false", r.value(`SELECT deleted FROM joor.changes WHERE product_id = '0' ORDER BY seq DESC LIMIT 1`))
 	require.Equal(t, "delete0 return0", r.value(`SELECT string_agg(delivery_id, ' ' ORDER BY received_at) FROM joor.deliveries WHERE product_id = '0'`))
@@ -134,4 +132,7 @@ func TestARunByHandIsARepeatAndNeverReplacesWhatWasSigned(t *testing.T) {
 	require.ErrorContains(t, err, "has been edited")
 	_, err = r.runAgain("stopped", strings.NewReplacer(`"account"`, `"acount"`))
 	require.ErrorContains(t, err, `no field "acount"`)
+	awaitListed(r, "Terminated", 1)
+	r.MustRun("replay", "stopped")
+	require.Equal(t, "signed", r.shows(9, "core->>'name'"))
 }

@@ -119,11 +119,21 @@ func TestReadersAreToldOfARestoreUnderARunningProcessBeforeAnythingChanges(t *te
 		return nil
 	})
 
-	// The command that the log gives brings the lost delivery back.
-	serve.AwaitLog("joorsync replay --since ")
-	_, since, _ := strings.Cut(serve.Logs(), "joorsync replay --since ")
+	// The command that status gives brings the lost delivery back.
+	_, since, _ := strings.Cut(awaitProblems(t, stack, "restored")[0].Remedy, "joorsync replay --since ")
 	since, _, _ = strings.Cut(since, ",")
 	r.MustRun("replay", "--since", since)
 	require.Equal(t, "B", r.shows(2, "core ->> 'name'"))
 	require.Equal(t, "{other_timeline,replay}", r.value(`SELECT array_agg(sign ORDER BY noticed_at) FROM joor.restores`))
+}
+
+func TestARestoredMirrorIsReconciledByItself(t *testing.T) {
+	t.Parallel()
+	r := newRecoveryRig(t, joorsim.Options{}, map[string]string{"JOORSYNC_EXPORT_LAG": "0s"})
+	r.awaitCovered(t)
+	r.sim.Edit(r.sim.IDs()[0], joorsim.SKUs)                                                                                // as if its delivery had been lost with the inbox
+	_, err := r.DB.Exec(t.Context(), `TRUNCATE joor.changes RESTART IDENTITY; UPDATE joor.feed_origin SET only_row = true`) // as loading a dump does
+	require.NoError(t, err)
+	r.awaitEqual(t)
+	awaitProblems(t, r.Stack)
 }

@@ -114,7 +114,7 @@ var deliveryRules = map[string]func(t *testing.T, r route, product int, id strin
 		_, err := r.await(id + "b")
 		require.ErrorContains(t, err, "over the limit of 32 MiB")
 	},
-	"TextThatIsNotUTF8IsReported": func(t *testing.T, r route, product int, id string) {
+	"TextThatIsNotUTF8IsReported": func(_ *testing.T, r route, product int, id string) {
 		r.deliver(id, eventBody("created", product, 1, `"core"`, `"name":"Cr`+"\xea"+`pe"`))
 		r.requireWarned(id, product, "not UTF-8")
 	},

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -147,4 +148,21 @@ func TestNoticesReachAMailboxAndAWebhook(t *testing.T) {
 		require.NotContains(t, fmt.Sprint(notices(t)), "Ended: unapplied", "it was only out of sight")
 	}
 	require.NotContains(t, serve.Logs()+ingress.Logs(), "hunter2")
+}
+
+func TestStandaloneTellsOnceADayThatItHasEndedWithItsPostgreSQL(t *testing.T) {
+	t.Parallel()
+	hook, dir := newHook(t), t.TempDir()
+	for range 2 {
+		s := newStandalone(t, dir, "--disposable")
+		s.Env = append(s.Env, "JOORSYNC_NOTIFY_URL="+hook.url)
+		s.Start()
+		s.AwaitLog("  Commands")
+		require.NoError(t, syscall.Kill(s.postgresPid(), syscall.SIGQUIT))
+		require.Error(t, s.Wait())
+	}
+	told := hook.notices(t)
+	require.Len(t, told, 2)
+	require.Contains(t, told[0].Message, "Problem: backend_down (postgres)")
+	require.Contains(t, told[1].Message, "Ended: backend_down (postgres)")
 }

@@ -13,7 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"joorsync/activities"
+	"joorsync/internal/catalog"
 	"joorsync/internal/testenv"
+	"joorsync/workflows"
 )
 
 var (
@@ -60,6 +63,13 @@ func TestALongOutageCostsLittleHoweverManyDeliveriesWait(t *testing.T) {
 	r.awaitValue(fmt.Sprint(*outageDeliveries), `SELECT count(*) FROM joor.products`)
 	t.Logf("%d deliveries cost %.0f tries in %s, and were all applied %s after the outage",
 		*outageDeliveries, tries, watched.Round(time.Second), time.Since(restored).Round(time.Second))
+
+	var caughtUp activities.CaughtUp
+	require.NoError(t, stack.Temporal.GetWorkflow(t.Context(), workflows.SystemID("catch-up"), "").Get(t.Context(), &caughtUp))
+	require.Greater(t, caughtUp.Applied, *outageDeliveries/2, "most are applied in batches")
+	result, err := r.await(fmt.Sprint(min(*outageDeliveries-1, 500)))
+	require.NoError(t, err)
+	require.Equal(t, catalog.Result{Outcome: catalog.OutcomeApplied, Event: "product.created", ProductID: result.ProductID, Applied: []string{"core"}}, result)
 }
 
 // failedTries counts the tries of ApplyToMirror that have failed in a process, first tries aside.

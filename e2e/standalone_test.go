@@ -208,6 +208,7 @@ func TestStandaloneKeepsItsDataAndLeavesNoProcess(t *testing.T) {
 		require.Contains(t, inShell(mistaken.Env, role).Stderr, "the demo's settings")
 	}
 	require.Regexp(t, `FAIL +demo .*JOOR_WEBHOOK_SECRET`, inShell(mistaken.Env, "doctor").Stdout)
+	require.NotRegexp(t, `, account default|backlog \(|backend_|restored`, inShell(demo.shell(), "status").Stdout, "the demo leaves no problem")
 	require.Regexp(t, `warn +demo `, inShell(demo.shell(), "doctor").Stdout)
 
 	t.Log("the next demo lifts a pause, and may start in that shell")

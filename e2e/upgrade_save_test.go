@@ -18,6 +18,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
+	"joorsync/activities"
 	"joorsync/internal/joorsim"
 	"joorsync/internal/store"
 	"joorsync/internal/testenv"
@@ -106,6 +107,9 @@ func runEveryWorkflow(t *testing.T, rig recoveryRig) {
 		require.NoError(t, err)
 	}
 	require.NoError(t, rig.Temporal.GetWorkflow(ctx, workflows.SystemID("drain"), "").Get(ctx, nil))
+	catchUp, err := rig.Temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{TaskQueue: workflows.TaskQueue}, workflows.CatchUp, activities.NoInput{})
+	require.NoError(t, err)
+	require.NoError(t, catchUp.Get(ctx, nil))
 	rig.awaitChecks(t, 2)
 }
 

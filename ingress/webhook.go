@@ -108,7 +108,7 @@ func (h *handler) store(a *account, claim *signature.Claim, body *body, arrival 
 	via, err := h.dispatch.store(d, body.completed.Add(h.limits.answerTime))
 	if err != nil {
 		cause := "neither Temporal nor the inbox took the delivery within 4 s"
-		if len(data) > workflows.MaxInlineBody {
+		if catalog.Size(data) > workflows.MaxInlineBody {
 			cause = "the inbox did not take the delivery within 4 s, and it is too large for Temporal"
 		}
 		return refuse(notStored, "%s", cause).because(fmt.Errorf("delivery %s: %w", d.ID, err))

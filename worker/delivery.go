@@ -14,6 +14,7 @@ func (d Deps) registerDeliveries(r worker.Registry, deliveries *activities.Deliv
 	r.RegisterWorkflow(workflows.ApplyDelivery)
 	r.RegisterActivity(deliveries)
 	r.RegisterWorkflow(workflows.DrainInbox)
+	r.RegisterWorkflow(workflows.CatchUp)
 	r.RegisterActivity(activities.NewDrain(deliveries, d.Starter))
 	r.RegisterWorkflow(workflows.Prune)
 	r.RegisterActivity(&activities.Pruning{Store: d.Store, Inbox: d.Inbox})

@@ -2,8 +2,11 @@ package worker
 
 import (
 	"context"
+	"time"
 
+	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
+	"golang.org/x/time/rate"
 
 	"joorsync/activities"
 	"joorsync/workflows"
@@ -11,10 +14,10 @@ import (
 
 // retryWorker takes the deliveries that wait for the mirror. Their queue is their
 // own, so that to hold them back delays nothing else.
-func (d Deps) retryWorker(deliveries *activities.Deliveries) worker.Worker {
+func (d Deps) retryWorker(deliveries *activities.Deliveries, turns <-chan struct{}) worker.Worker {
 	slots, _ := worker.NewFixedSizeSlotSupplier(64) // fails only for no slots
 	tuner, _ := worker.NewCompositeTuner(worker.CompositeTunerOptions{
-		ActivitySlotSupplier: brakedSlots{slots, deliveries.Retries},
+		ActivitySlotSupplier: pacedSlots{slots, turns},
 		WorkflowSlotSupplier: slots, LocalActivitySlotSupplier: slots, NexusSlotSupplier: slots, SessionActivitySlotSupplier: slots, // unused
 	})
 	w := worker.New(d.Client, workflows.RetryQueue, worker.Options{
@@ -24,15 +27,58 @@ func (d Deps) retryWorker(deliveries *activities.Deliveries) worker.Worker {
 	return w
 }
 
-// brakedSlots keeps a worker from asking for a task until the brake allows it.
-type brakedSlots struct {
+// pacedSlots keeps a worker from asking for a task until it gets a turn.
+type pacedSlots struct {
 	worker.SlotSupplier
-	brake *activities.RetryBrake
+	turns <-chan struct{}
 }
 
-func (s brakedSlots) ReserveSlot(ctx context.Context, info worker.SlotReservationInfo) (*worker.SlotPermit, error) {
-	if err := s.brake.Wait(ctx); err != nil {
-		return nil, err
+func (s pacedSlots) ReserveSlot(ctx context.Context, info worker.SlotReservationInfo) (*worker.SlotPermit, error) {
+	select {
+	case <-s.turns:
+		return s.SlotSupplier.ReserveSlot(ctx, info)
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
-	return s.SlotSupplier.ReserveSlot(ctx, info)
+}
+
+// paceRetries hands out turns until ctx ends: freely, or one every few seconds
+// while the brake is on. A retry that gets none stays in its task queue, where
+// waiting costs Temporal no action. After an outage, CatchUp goes first.
+func (d Deps) paceRetries(ctx context.Context, brake *activities.RetryBrake, turns chan<- struct{}) {
+	const brakedPace = 5 * time.Second
+	catchUps := rate.Sometimes{Interval: brakedPace} // stuck products can make the brake flutter
+	look := time.Tick(100 * time.Millisecond)
+	var lastTurn time.Time
+	for wasOn := true; ctx.Err() == nil; { // nobody may have been at work before this start
+		on, offer := brake.IsOn(), turns
+		if wasOn && !on {
+			catchUps.Do(func() { d.catchUp(ctx) })
+		}
+		if wasOn = on; on && time.Since(lastTurn) < brakedPace {
+			offer = nil
+		}
+		select {
+		case offer <- struct{}{}:
+			lastTurn = time.Now()
+		case <-look:
+		}
+	}
+}
+
+// catchUp runs CatchUp to its end, if more deliveries wait than their workflows would apply in a moment.
+func (d Deps) catchUp(ctx context.Context) {
+	const few = 100
+	quick, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	waiting, err := workflows.CountRuns(quick, d.Client, workflows.Open)
+	if err == nil && waiting > few {
+		var run client.WorkflowRun
+		if run, err = d.Starter.StartCatchUp(quick); err == nil {
+			err = run.Get(ctx, nil)
+		}
+	}
+	if err != nil && ctx.Err() == nil {
+		d.Log.Warn("cannot apply waiting deliveries in batches, so each workflow applies its own", "cause", err)
+	}
 }

@@ -37,7 +37,9 @@ func Run(ctx context.Context, d Deps) {
 	var group sync.WaitGroup
 	deliveries := activities.NewDeliveries(d.Store, d.Inbox, d.Log, d.Metrics)
 	group.Go(func() { d.work(ctx, func() worker.Worker { return d.mainWorker(deliveries) }) })
-	group.Go(func() { d.work(ctx, func() worker.Worker { return d.retryWorker(deliveries) }) })
+	turns := make(chan struct{})
+	group.Go(func() { d.work(ctx, func() worker.Worker { return d.retryWorker(deliveries, turns) }) })
+	group.Go(func() { d.paceRetries(ctx, deliveries.Retries, turns) })
 	group.Go(func() { d.watchInbox(ctx) })
 	group.Go(func() { d.keepSchedules(ctx) })
 	group.Wait()

@@ -36,8 +36,8 @@ func ApplyDelivery(ctx workflow.Context, delivery activities.Delivery) (catalog.
 		}
 	}
 
-	if isFromDrain(workflow.GetInfo(ctx)) {
-		result.Repeat = false
+	if isFirstReport(workflow.GetInfo(ctx), result) {
+		result.Repeat, result.RecordedAt = false, time.Time{}
 	}
 	if result.Outcome == catalog.OutcomeFailed {
 		return result, temporal.NewNonRetryableApplicationError(result.Reason, "CannotApply", nil, result)
@@ -49,8 +49,11 @@ func ApplyDelivery(ctx workflow.Context, delivery activities.Delivery) (catalog.
 // The UI does not copy a memo to a run that a person starts.
 const drainMemo = "applied_by"
 
-func isFromDrain(run *workflow.Info) bool {
-	return run.Memo.GetFields()[drainMemo] != nil && run.OriginalRunID == run.WorkflowExecution.RunID // or else it was reset
+// isFirstReport tells a run that reports work done on its behalf, by the drain,
+// by CatchUp or by a try whose answer was lost, from one that repeats a delivery.
+func isFirstReport(run *workflow.Info, result catalog.Result) bool {
+	wasReset := run.OriginalRunID != run.WorkflowExecution.RunID
+	return !wasReset && (run.Memo.GetFields()[drainMemo] != nil || result.RecordedAt.After(run.WorkflowStartTime))
 }
 
 // withEndlessRetries is for activities that wait out an outage of our own.

@@ -11,7 +11,6 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 
 	"joorsync/activities"
@@ -70,14 +69,14 @@ func (s *Starter) StartStored(ctx context.Context, d activities.Delivery, label 
 	return err
 }
 
-// Rerun starts a delivery's workflow again, or joins it if it is still open.
-func (s *Starter) Rerun(ctx context.Context, d catalog.Delivery) (client.WorkflowRun, error) {
+// Rerun starts a workflow of a delivery again, or joins it if it is still open.
+func (s *Starter) Rerun(ctx context.Context, workflowID string, d catalog.Delivery) (client.WorkflowRun, error) {
 	in := activities.Inline(d)
 	if len(d.Body) > MaxInlineBody {
 		in.Body, in.Bytes = "", nil
 	}
 	return s.start(ctx, in, labelOf(d.Body), client.StartWorkflowOptions{
-		ID:                       DeliveryWorkflowID(d.Account, d.ID),
+		ID:                       workflowID,
 		WorkflowIDReusePolicy:    enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE,
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
 	})
@@ -111,28 +110,10 @@ func (s *Starter) once(ctx context.Context, d activities.Delivery, label activit
 		if len(copies) == 0 {
 			return false, nil
 		}
-		if first, err := DeliveryOf(ctx, s.client, options.ID, taken.RunId); err != nil || enough(first) {
+		if first, err := InputOf(ctx, s.client, options.ID, taken.RunId); err != nil || enough(first) {
 			return false, err
 		}
 	}
-}
-
-// DeliveryOf reads the delivery that a run was started with. An empty runID means
-// the last run. It is the zero one if the run is gone, or is not ApplyDelivery's.
-func DeliveryOf(ctx context.Context, c client.Client, workflowID, runID string) (in activities.Delivery, _ error) {
-	events := c.GetWorkflowHistory(ctx, workflowID, runID, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
-	if !events.HasNext() {
-		return in, nil
-	}
-	first, err := events.Next()
-	if _, gone := errors.AsType[*serviceerror.NotFound](err); err != nil && !gone {
-		return in, fmt.Errorf("read the history of workflow %q: %w", workflowID, err)
-	}
-	started := first.GetWorkflowExecutionStartedEventAttributes()
-	if started.GetWorkflowType().GetName() != "ApplyDelivery" || converter.GetDefaultDataConverter().FromPayloads(started.GetInput(), &in) != nil {
-		return activities.Delivery{}, nil
-	}
-	return in, nil
 }
 
 func (s *Starter) start(ctx context.Context, d activities.Delivery, label activities.Label, options client.StartWorkflowOptions) (client.WorkflowRun, error) {

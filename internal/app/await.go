@@ -14,7 +14,6 @@ import (
 // awaitBackEnds waits for what a worker cannot do without: a migrated mirror,
 // the accounts stored there, and Temporal. The inbox may come later.
 func (p *process) awaitBackEnds(ctx context.Context) error {
-	go p.watchForRestores(ctx)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		return p.await(ctx, "the mirror", func(ctx context.Context) error {

@@ -34,6 +34,8 @@ func (p *process) watch(ctx context.Context) error {
 		})
 	})
 	group.Go(func() { p.repeat(ctx, min(pace, 10*time.Second), "look for stopped deliveries", p.stoppedFinder()) })
+	// The feed's readers must hear of a restore even while nothing changes.
+	group.Go(func() { p.repeat(ctx, time.Second, "look for a restore of the mirror", p.reads.CheckFeed) })
 	group.Go(func() { p.repeat(ctx, time.Hour, "prune the records of processes", p.inbox.PruneProcesses) })
 	for _, recipient := range p.recipients {
 		notifier := notify.NewNotifier(recipient, p.inbox, pace, p.Log)

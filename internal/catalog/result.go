@@ -1,6 +1,9 @@
 package catalog
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // Outcome is the one-word result of a delivery.
 type Outcome string
@@ -26,7 +29,16 @@ type Result struct {
 	UnknownSections []string  `json:"unknown_sections,omitempty"`
 	Warnings        []string  `json:"warnings,omitempty"` // what was altered or left out
 	Reason          string    `json:"reason,omitempty"`
-	Repeat          bool      `json:"repeat,omitempty"` // the rest is what an earlier copy did
+
+	// For a repeat, the rest is what was recorded then.
+	Repeat     bool      `json:"repeat,omitempty"`
+	RecordedAt time.Time `json:"recorded_at,omitzero"`
+}
+
+// Repeated is the result of a delivery that was recorded with r at a time.
+func (r Result) Repeated(recordedAt time.Time) Result {
+	r.Repeat, r.RecordedAt = true, recordedAt.UTC()
+	return r
 }
 
 // Discard names a part of a change that lost to what the mirror holds.

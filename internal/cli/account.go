@@ -36,7 +36,7 @@ func (c accountAddCmd) Run(ctx context.Context, e *env) error {
 	e.printf("Next: joorsync secret set --account %s %s\n", c.Name, config.WebhookSecret)
 	products, err := mirror.CountAccountProducts(ctx, c.Name)
 	if products > 0 {
-		e.notef("It takes over what an earlier account of this name left in the mirror (products: %s).\n", countUpTo(products, store.ProductLimit))
+		e.notef("It takes over what an earlier account of this name left in the mirror (products: %s).\n", store.CountText(products, store.ProductLimit))
 	}
 	return err
 }
@@ -123,7 +123,7 @@ func (c accountRemoveCmd) Run(ctx context.Context, e *env) error {
 	e.printf("Removed account %s and its stored values. Its route and schedules stop.\n", c.Name)
 	products, err := mirror.CountAccountProducts(ctx, c.Name)
 	if products > 0 {
-		e.printf("Its data stays in the mirror (products: %s), and is no longer kept up to date.\n", countUpTo(products, store.ProductLimit))
+		e.printf("Its data stays in the mirror (products: %s), and is no longer kept up to date.\n", store.CountText(products, store.ProductLimit))
 	}
 	return err
 }

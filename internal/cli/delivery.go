@@ -7,7 +7,6 @@ import (
 	"os"
 	"time"
 
-	"go.temporal.io/api/serviceerror"
 	"golang.org/x/term"
 
 	"joorsync/activities"
@@ -144,7 +143,7 @@ func (r *deliveryReport) readWorkflow(ctx context.Context, e *env) error {
 	}
 	id := workflows.DeliveryWorkflowID(r.Account, r.DeliveryID)
 	described, err := temporal.DescribeWorkflowExecution(ctx, id, "")
-	if _, none := errors.AsType[*serviceerror.NotFound](err); none {
+	if workflows.IsGone(err) {
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("ask Temporal for workflow %q: %w", id, err)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"joorsync/internal/catalog"
-	"joorsync/internal/config"
+	"joorsync/internal/problems"
 	"joorsync/internal/shell"
 )
 
@@ -174,16 +174,9 @@ func instant(t time.Time) string {
 
 // commandLine is a command to paste into a shell, whatever JOOR put in the ID.
 func commandLine(account, command, id string) string {
-	line := accountCommand(account, command)
+	line := problems.Command(account, command)
 	if strings.HasPrefix(id, "-") {
 		line += " --"
 	}
 	return line + " " + shell.Quote(id)
-}
-
-func accountCommand(account, command string) string {
-	if account != config.DefaultAccount {
-		command += " --account " + account
-	}
-	return "joorsync " + command
 }

@@ -12,6 +12,7 @@ import (
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
 	"joorsync/internal/joor"
+	"joorsync/internal/problems"
 	"joorsync/internal/shell"
 	"joorsync/internal/status"
 	"joorsync/internal/store"
@@ -197,5 +198,5 @@ func lagWarnings(ctx context.Context, e *env, mirror *store.Store, name string) 
 }
 
 func (r *productReport) compareCommand() string {
-	return accountCommand(r.Account, "reconcile") + " --dry-run --product=" + shell.Quote(r.ProductID)
+	return problems.Command(r.Account, "reconcile") + " --dry-run --product=" + shell.Quote(r.ProductID)
 }

@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
+	"joorsync/internal/problems"
 	"joorsync/internal/reconcile"
 	"joorsync/internal/store"
 	"joorsync/workflows"
@@ -94,7 +95,7 @@ func (c reconcileCmd) Run(ctx context.Context, e *env) error {
 	}
 
 	var result reconcile.Result
-	failure := await(ctx, e, run, &result, "stop it with "+accountCommand(c.Account, "reconcile --cancel"),
+	failure := await(ctx, e, run, &result, "stop it with "+problems.Command(c.Account, "reconcile --cancel"),
 		func() store.Progress { return reconcileProgress(ctx, mirror, c.Account, run.GetID()) })
 	if temporal.IsCanceledError(failure) {
 		return errors.New("the run was cancelled")
@@ -134,7 +135,7 @@ func (c reconcileCmd) shortfall(r reconcile.Result) error {
 	case r.Ending == reconcile.Partial && c.File != nil:
 		return errors.New("the file is only a part of an export")
 	case r.Ending == reconcile.Partial:
-		return fmt.Errorf("the export may be cut short, so the mirror may still lack products: see what %s says of it", accountCommand(c.Account, "doctor"))
+		return fmt.Errorf("the export may be cut short, so the mirror may still lack products: see what %s says of it", problems.Command(c.Account, "doctor"))
 	case r.Ending == reconcile.Empty && (c.Product == nil || c.File != nil): // JOOR may truly have none of a few products
 		return errors.New("the export is empty, so nothing was compared")
 	case r.Untrusted != nil && c.Product == nil:

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"joorsync/internal/problems"
 	"joorsync/internal/reconcile"
 )
 
@@ -54,7 +55,7 @@ func printReconciled(e *env, r reconcile.Result) {
 		e.printf("%s\n", printable(note))
 	}
 	if r.Discrepancies > 0 && !r.DryRun {
-		e.printf("Next: %s\n", accountCommand(r.Account, "discrepancies list"))
+		e.printf("Next: %s\n", problems.Command(r.Account, "discrepancies list"))
 	}
 }
 

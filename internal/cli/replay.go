@@ -112,7 +112,7 @@ func (c replayCmd) refill(ctx context.Context, e *env, r *replay.Replayer) error
 		e.printf("Some may be missing: %s.\n", gap)
 	}
 	e.printf("Readers of the feed are told to take a new snapshot.\n")
-	e.printf("Repairs from exports are not replayed: run joorsync reconcile next.\n")
+	e.printf("Repairs from exports are not replayed: the monitor starts a reconciliation, if the account has the export.\n")
 	return failuresIn(report.Lost)
 }
 

@@ -28,6 +28,9 @@ func (workerCmd) Run(ctx context.Context, e *env) error {
 }
 
 func serve(ctx context.Context, e *env, options app.Options) (err error) {
+	if err := config.ReadEnvironment().RefuseDemo(); err != nil {
+		return err
+	}
 	if options.Temporal, err = e.temporalOptions(); err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func accountStatusRows(a status.Account, creditBudget int) (rows [][]string) {
 	}
 	add("Expired in 24 h", expired)
 	add("Reconciliation", reconciliationLines(a.Reconciliation)...)
-	add("Discrepancies", countUpTo(a.OpenDiscrepancies, store.DiscrepancyLimit))
+	add("Discrepancies", store.CountText(a.OpenDiscrepancies, store.DiscrepancyLimit))
 	add("Failed deliveries", failuresText(a.Failed.Deliveries, a.Failed.LastAt))
 	add("Stopped deliveries", failuresText(a.Unrepaired.Stopped.Deliveries, a.Unrepaired.Stopped.LastAt))
 	add("Dropped events", failuresText(a.Dropped.Deliveries, a.Dropped.LastAt))
@@ -135,17 +135,15 @@ func queueText(q store.Queue) string {
 		return "0"
 	}
 	age := time.Duration(q.AgeSeconds * float64(time.Second))
-	return fmt.Sprintf("%s, the oldest arrived %s ago", countUpTo(q.Deliveries, store.CountLimit), roughly(age))
+	return fmt.Sprintf("%s, the oldest arrived %s ago", store.CountText(q.Deliveries, store.CountLimit), roughly(age))
 }
 
 func failuresText(count int, last *time.Time) string {
 	if last == nil {
 		return "0"
 	}
-	return countUpTo(count, store.CountLimit) + ", the last " + ago(*last)
+	return store.CountText(count, store.CountLimit) + ", the last " + ago(*last)
 }
-
-var countUpTo = store.CountText
 
 func ago(t time.Time) string { return roughly(time.Since(t)) + " ago" }
 

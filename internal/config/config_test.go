@@ -52,3 +52,9 @@ func TestSettingsAreTrimmedAndChecked(t *testing.T) {
 		require.ErrorContains(t, err, name)
 	}
 }
+
+func TestQuotesAroundANumberAreNamed(t *testing.T) {
+	t.Parallel()
+	_, err := config.From(map[string]string{"JOORSYNC_EXPORT_LAG": `"24h"`})
+	require.ErrorContains(t, err, "JOORSYNC_EXPORT_LAG has quotes around its value")
+}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"strings"
 	"time"
 
@@ -37,7 +36,7 @@ type Settings struct {
 }
 
 // Load reads the settings from the process's environment.
-func Load() (Settings, error) { return From(env.ToMap(os.Environ())) }
+func Load() (Settings, error) { return From(ReadEnvironment()) }
 
 // From reads the settings from the given variables. Space around a value is
 // dropped, such as the carriage return of a file saved on Windows.
@@ -49,6 +48,9 @@ func From(variables map[string]string) (Settings, error) {
 	s, err := env.ParseAsWithOptions[Settings](env.Options{Environment: trimmed})
 	if bad, ok := errors.AsType[env.ParseError](err); ok {
 		v := variableOf(bad.Name)
+		if _, quoted := Unquote(trimmed[v.Name]); quoted {
+			return s, fmt.Errorf("%s has quotes around its value: remove them where it is set", v.Name)
+		}
 		return s, fmt.Errorf("%s (%s; by default %s): %w", v.Name, v.Meaning, v.Default, bad.Err)
 	} else if err != nil {
 		return s, err

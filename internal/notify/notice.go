@@ -3,6 +3,7 @@ package notify
 import (
 	"regexp"
 	"strings"
+	"time"
 
 	"joorsync/internal/problems"
 )
@@ -31,6 +32,16 @@ type item struct {
 
 // maxItems keeps a notice under Slack's limit of 100 lines. The rest go in the next.
 const maxItems = 10
+
+// Began is the notice of one problem, for a sender that has no Notifier.
+func Began(p problems.Problem, since time.Time) Notice {
+	return compose([]item{{began, &entry{Problem: p, Since: since}}})
+}
+
+// Ended is the notice that such a problem is over.
+func Ended(p problems.Problem, since, until time.Time) Notice {
+	return compose([]item{{ended, &entry{Problem: p, Since: since, LastSeen: until}}})
+}
 
 // compose builds a notice. The title becomes a mail header, so it has only our own words.
 func compose(items []item) Notice {

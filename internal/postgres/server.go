@@ -29,7 +29,7 @@ const User = "postgres"
 const pollInterval = 25 * time.Millisecond
 
 // ErrInUse says that another process runs a server from the directory.
-var ErrInUse = errors.New("the data directory is in use")
+var ErrInUse = errors.New("in use")
 
 // Options says where and how to run a server.
 type Options struct {

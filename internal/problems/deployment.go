@@ -2,6 +2,7 @@ package problems
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"joorsync/internal/status"
@@ -36,15 +37,25 @@ func backEnds(r status.Report) (list []Problem) {
 	return list
 }
 
+// restore is the first one that no replay has followed, and that some account has not made up for.
 func restore(r status.Report) []Problem {
-	if r.Restore == nil {
-		return nil
+	for _, restore := range r.Restores {
+		mayLack := func(a status.Account) bool {
+			if complete := a.Reconciliation.CompleteAt; complete != nil && complete.After(restore.NoticedAt.Add(r.Duties.ExportLag)) {
+				return false
+			}
+			return slices.Contains(r.Duties.Reconciled, a.Name) || r.At.Sub(restore.NoticedAt) <= lossReported
+		}
+		if slices.ContainsFunc(r.Accounts, mayLack) {
+			return []Problem{{
+				Kind: Restored, Since: &restore.NoticedAt,
+				Sentence: "The mirror was restored or has failed over, and may lack deliveries from after " + Time(restore.KeptUntil) + ".",
+				Remedy: "To bring them back now, run joorsync replay --since " + restore.KeptUntil.UTC().Format(time.RFC3339) +
+					", which is safe if none was lost. Accounts with the export are also reconciled.",
+			}}
+		}
 	}
-	return []Problem{{
-		Kind: Restored, Since: &r.Restore.NoticedAt,
-		Sentence: "The mirror was restored or has failed over, and may lack deliveries from after " + Time(r.Restore.KeptUntil) + ".",
-		Remedy:   "To bring them back, " + r.Restore.Remedy() + ".",
-	}}
+	return nil
 }
 
 const (

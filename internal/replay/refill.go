@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
+	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"joorsync/activities"
 	"joorsync/internal/catalog"
 	"joorsync/internal/store"
 	"joorsync/workflows"
@@ -23,14 +20,16 @@ type Refilled struct {
 	Lost     []Replayed `json:"unrecovered"` // known to have arrived, but not applied
 	Gaps     []string   `json:"gaps"`        // why there may be others that nothing remembers
 
-	mu sync.Mutex
+	outcomes map[delivery]catalog.Result // a delivery may be in both sources, and have several runs
 }
+
+type delivery struct{ account, id string }
 
 // Since refills a mirror that was restored from a backup taken at since. It
 // applies every delivery that Temporal or the inbox has handled from then on,
 // and tells the feed's readers to start again.
 func (r *Replayer) Since(ctx context.Context, since time.Time) (*Refilled, error) {
-	report := &Refilled{Lost: []Replayed{}}
+	report := &Refilled{Lost: []Replayed{}, outcomes: map[delivery]catalog.Result{}}
 	var err error
 	if report.Gaps, err = r.gaps(ctx, since); err != nil {
 		return nil, err
@@ -38,11 +37,10 @@ func (r *Replayer) Since(ctx context.Context, since time.Time) (*Refilled, error
 	if err := r.Mirror.DeclareRestored(ctx); err != nil {
 		return nil, err
 	}
-	// By workflow ID. A delivery may be in both sources, and have several runs.
-	seen := map[string]bool{}
+	inInbox := map[string]bool{} // by workflow ID
 	for batch, err := range r.Inbox.AppliedSince(ctx, since) {
 		for _, d := range batch {
-			seen[workflows.DeliveryWorkflowID(d.Account, d.ID)] = true
+			inInbox[workflows.DeliveryWorkflowID(d.Account, d.ID)] = true
 		}
 		if err == nil {
 			err = r.apply(ctx, batch, report)
@@ -53,39 +51,45 @@ func (r *Replayer) Since(ctx context.Context, since time.Time) (*Refilled, error
 	}
 
 	// A delivery from before the backup may have been applied after it.
-	condition := fmt.Sprintf(`CloseTime >= '%s' OR ExecutionStatus = 'Running'`, since.UTC().Format(time.RFC3339Nano))
-	lanes, laneCtx := errgroup.WithContext(ctx)
-	lanes.SetLimit(8)
-	for run, err := range r.runs(laneCtx, condition) {
+	for runs, err := range workflows.ListRuns(ctx, r.Client, closedSince(since)+` OR `+workflows.Open) {
+		if err == nil {
+			err = r.refill(ctx, slices.DeleteFunc(runs, func(run workflows.Run) bool {
+				return workflows.IsFromDrain(run) && inInbox[run.GetExecution().GetWorkflowId()]
+			}), report)
+		}
 		if err != nil {
-			return nil, cmp.Or(lanes.Wait(), err) // a lane that fails ends the listing too
+			return nil, err
 		}
-		if seen[run.GetWorkflowId()] {
-			continue
-		}
-		seen[run.GetWorkflowId()] = true
-		lanes.Go(func() error {
-			in, err := r.input(laneCtx, run.GetWorkflowId(), run.GetRunId())
-			if err != nil || in.Check() != nil {
-				return err
-			}
-			return r.refill(laneCtx, in, report)
-		})
 	}
-	return report, lanes.Wait()
+	report.count()
+	return report, nil
 }
 
-func (r *Replayer) refill(ctx context.Context, in activities.Delivery, report *Refilled) error {
-	d, inline := in.Unpack()
-	if inline {
-		return r.apply(ctx, []catalog.Delivery{d}, report)
+// refill applies the deliveries that some runs were started with.
+func (r *Replayer) refill(ctx context.Context, runs []workflows.Run, report *Refilled) error {
+	inputs, err := workflows.InputsOf(ctx, r.Client, runs)
+	var batch []catalog.Delivery
+	for _, in := range inputs {
+		if d, inline := in.Unpack(); inline {
+			batch = append(batch, d)
+		} else if d.ID != "" && err == nil {
+			err = r.refillStored(ctx, d, report)
+		}
 	}
+	if err != nil {
+		return err
+	}
+	return r.apply(ctx, batch, report)
+}
+
+// refillStored is for a delivery whose body is not in its history.
+func (r *Replayer) refillStored(ctx context.Context, d catalog.Delivery, report *Refilled) error {
 	entry, err := r.Mirror.LedgerEntry(ctx, d.Account, d.ID)
 	if err != nil {
 		return err
 	}
 	if entry != nil {
-		report.add(d, store.Receipt{Result: entry.Result, Repeat: true})
+		report.add(d, store.Receipt{Result: entry.Repeated(entry.AppliedAt)})
 		return nil
 	}
 	stored, err := r.Inbox.Get(ctx, d.Account, d.ID)
@@ -106,20 +110,35 @@ func (r *Replayer) apply(ctx context.Context, batch []catalog.Delivery, report *
 	return err
 }
 
+// add keeps what became of a delivery's first copy, or of a later one that did better.
 func (f *Refilled) add(d catalog.Delivery, receipt store.Receipt) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	result := catalog.Result{Outcome: receipt.Outcome, Repeat: receipt.Repeat}
 	if receipt.Busy {
 		receipt.Outcome, receipt.Reason = catalog.OutcomeFailed, receipt.Reason+"; run this again"
 	}
-	switch {
-	case receipt.Outcome == catalog.OutcomeFailed:
-		f.Lost = append(f.Lost, Replayed{Account: d.Account, DeliveryID: d.ID, Result: receipt.Result})
-	case receipt.Repeat:
-		f.Present++
-	default:
-		f.Restored++
+	if receipt.Outcome == catalog.OutcomeFailed {
+		result = receipt.Result
 	}
+	k := delivery{d.Account, d.ID}
+	if first, seen := f.outcomes[k]; result.Outcome != catalog.OutcomeDropped && (!seen || first.Outcome == catalog.OutcomeFailed) {
+		f.outcomes[k] = result
+	}
+}
+
+func (f *Refilled) count() {
+	for d, result := range f.outcomes {
+		switch {
+		case result.Outcome == catalog.OutcomeFailed:
+			f.Lost = append(f.Lost, Replayed{Account: d.account, DeliveryID: d.id, Result: result})
+		case result.Repeat:
+			f.Present++
+		default:
+			f.Restored++
+		}
+	}
+	slices.SortFunc(f.Lost, func(a, b Replayed) int {
+		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.DeliveryID, b.DeliveryID))
+	})
 }
 
 // gaps names the sources that do not reach back to since.

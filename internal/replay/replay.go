@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
@@ -35,24 +36,27 @@ type Replayed struct {
 // One runs a delivery's workflow again and waits for it. If the delivery has
 // been applied, the run reports the recorded outcome and changes nothing.
 func (r *Replayer) One(ctx context.Context, account, id string) (Replayed, error) {
-	run, err := r.rerun(ctx, account, id)
+	run, err := r.rerun(ctx, workflows.DeliveryWorkflowID(account, id), activities.Delivery{Account: account, ID: id})
 	if err != nil {
 		return Replayed{}, err
 	}
 	return await(ctx, account, id, run)
 }
 
-func (r *Replayer) rerun(ctx context.Context, account, id string) (client.WorkflowRun, error) {
-	d, err := activities.FindBody(ctx, r.Mirror, r.Inbox, account, id)
-	if errors.Is(err, store.ErrNotFound) {
-		d, err = r.FromHistory(ctx, account, id)
+// rerun starts a workflow with an input, finding the body if the input lacks it.
+func (r *Replayer) rerun(ctx context.Context, workflowID string, in activities.Delivery) (_ client.WorkflowRun, err error) {
+	d, inline := in.Unpack()
+	if !inline {
+		if d, err = activities.FindBody(ctx, r.Mirror, r.Inbox, in.Account, in.ID); errors.Is(err, store.ErrNotFound) {
+			d, err = r.FromHistory(ctx, in.Account, in.ID)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
+	run, err := r.Starter.Rerun(ctx, workflowID, d)
 	if err != nil {
-		return nil, err
-	}
-	run, err := r.Starter.Rerun(ctx, d)
-	if err != nil {
-		return nil, fmt.Errorf("start the workflow of delivery %q: %w", id, err)
+		return nil, fmt.Errorf("start the workflow of delivery %q: %w", in.ID, err)
 	}
 	return run, nil
 }
@@ -73,14 +77,16 @@ func notApplied(account, id, reason string) Replayed {
 	return Replayed{Account: account, DeliveryID: id, Result: catalog.Result{Outcome: catalog.OutcomeFailed, Reason: reason}}
 }
 
-// FromHistory looks in its workflow's history for a body that activities.FindBody did not find.
+// FromHistory looks in its workflow's histories for a body that activities.FindBody did not find.
 func (r *Replayer) FromHistory(ctx context.Context, account, id string) (catalog.Delivery, error) {
-	in, err := r.input(ctx, workflows.DeliveryWorkflowID(account, id), "")
-	if err != nil {
-		return catalog.Delivery{}, err
+	last, err := workflows.InputOf(ctx, r.Client, workflows.DeliveryWorkflowID(account, id), "")
+	if d, inline := last.Unpack(); err != nil || inline {
+		return d, err
 	}
-	if d, inline := in.Unpack(); inline {
-		return d, nil
+	for stopped, err := range r.unsuccessful(ctx) { // the last run may be a person's
+		if d, inline := stopped.input.Unpack(); err != nil || (inline && d.Account == account && d.ID == id) {
+			return d, err
+		}
 	}
 	return catalog.Delivery{}, fmt.Errorf("delivery %q of account %s: %w in the ledger, the inbox or Temporal", id, account, store.ErrNotFound)
 }
@@ -89,20 +95,48 @@ func (r *Replayer) FromHistory(ctx context.Context, account, id string) (catalog
 // someone terminated or cancelled it. It starts them all before it waits for
 // any, so that one whose product is locked holds up no other.
 func (r *Replayer) Failed(ctx context.Context, report func(Replayed)) error {
-	failed, err := r.unsuccessful(ctx)
+	type started struct {
+		delivery
+		run client.WorkflowRun // nil without a body
+	}
+	var all []started
+	seen := map[string]bool{} // by workflow ID
+	start := func(workflowID string, in activities.Delivery) error {
+		if seen[workflowID] {
+			return nil
+		}
+		seen[workflowID] = true
+		run, err := r.rerun(ctx, workflowID, in)
+		if all = append(all, started{delivery{in.Account, in.ID}, run}); errors.Is(err, store.ErrNotFound) {
+			return nil
+		}
+		return err
+	}
+
+	failed, err := r.Mirror.Failed(ctx)
+	for _, d := range failed {
+		if err == nil {
+			err = start(workflows.DeliveryWorkflowID(d.Account, d.ID), activities.Delivery{Account: d.Account, ID: d.ID})
+		}
+	}
 	if err != nil {
 		return err
 	}
-	runs := make([]client.WorkflowRun, len(failed))
-	for i, d := range failed {
-		if runs[i], err = r.rerun(ctx, d.Account, d.ID); err != nil && !errors.Is(err, store.ErrNotFound) {
+	for stopped, err := range r.unsuccessful(ctx) {
+		if err == nil && !seen[stopped.workflowID] {
+			if seen[stopped.workflowID], err = r.hasSucceeded(ctx, stopped.workflowID); err == nil {
+				err = start(stopped.workflowID, stopped.input)
+			}
+		}
+		if err != nil {
 			return err
 		}
 	}
-	for i, d := range failed {
-		replayed := notApplied(d.Account, d.ID, "its body is no longer kept")
-		if runs[i] != nil {
-			if replayed, err = await(ctx, d.Account, d.ID, runs[i]); err != nil {
+
+	for _, s := range all {
+		replayed := notApplied(s.account, s.id, "its body is no longer kept")
+		if s.run != nil {
+			if replayed, err = await(ctx, s.account, s.id, s.run); err != nil {
 				return err
 			}
 		}
@@ -111,39 +145,37 @@ func (r *Replayer) Failed(ctx context.Context, report func(Replayed)) error {
 	return nil
 }
 
-// unsuccessful lists each of those deliveries once, without its body.
-func (r *Replayer) unsuccessful(ctx context.Context) ([]catalog.Delivery, error) {
-	failed, err := r.Mirror.Failed(ctx)
-	if err != nil {
-		return nil, err
+// hasSucceeded asks about a workflow's last run, since the list has the earlier ones too.
+func (r *Replayer) hasSucceeded(ctx context.Context, workflowID string) (bool, error) {
+	last, err := r.Client.DescribeWorkflowExecution(ctx, workflowID, "")
+	if workflows.IsGone(err) {
+		return false, nil
 	}
-	seen := map[string]bool{}
-	for _, d := range failed {
-		seen[workflows.DeliveryWorkflowID(d.Account, d.ID)] = true
+	return last.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_COMPLETED, err
+}
+
+// stoppedRun is a run that ended without success, and whose input is a delivery.
+type stoppedRun struct {
+	workflowID string
+	input      activities.Delivery
+}
+
+func (r *Replayer) unsuccessful(ctx context.Context) iter.Seq2[stoppedRun, error] {
+	return func(yield func(stoppedRun, error) bool) {
+		for runs, err := range workflows.ListRuns(ctx, r.Client, workflows.Unsuccessful) {
+			var inputs []activities.Delivery
+			if err == nil {
+				inputs, err = workflows.InputsOf(ctx, r.Client, runs)
+			}
+			if err != nil {
+				yield(stoppedRun{}, err)
+				return
+			}
+			for i, in := range inputs {
+				if in.ID != "" && !yield(stoppedRun{runs[i].GetExecution().GetWorkflowId(), in}, nil) {
+					return
+				}
+			}
+		}
 	}
-	for run, err := range r.runs(ctx, withoutSuccess) {
-		if err != nil {
-			return nil, err
-		}
-		if seen[run.GetWorkflowId()] {
-			continue
-		}
-		seen[run.GetWorkflowId()] = true
-		// The list has every run of a workflow, and a later one may have succeeded.
-		last, err := r.Client.DescribeWorkflowExecution(ctx, run.GetWorkflowId(), "")
-		if err != nil && !isGone(err) {
-			return nil, err
-		}
-		if last.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_COMPLETED {
-			continue
-		}
-		in, err := r.input(ctx, run.GetWorkflowId(), run.GetRunId())
-		if err != nil {
-			return nil, err
-		}
-		if in.Check() == nil {
-			failed = append(failed, catalog.Delivery{Account: in.Account, ID: in.ID})
-		}
-	}
-	return failed, nil
 }

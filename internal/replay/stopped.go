@@ -2,14 +2,12 @@ package replay
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
-	"go.temporal.io/api/workflow/v1"
-
 	"joorsync/internal/catalog"
 	"joorsync/internal/store"
+	"joorsync/workflows"
 )
 
 // RecordStopped copies to the mirror the runs that have ended without success
@@ -17,41 +15,43 @@ import (
 // Temporal's list tells of it. Each run's history is read once, and a call
 // that is cut short keeps most of its work.
 func (r *Replayer) RecordStopped(ctx context.Context, since time.Time) error {
-	for page, err := range r.pages(ctx, withoutSuccess+` AND CloseTime >= '`+since.UTC().Format(time.RFC3339)+`'`) {
+	for runs, err := range workflows.ListRuns(ctx, r.Client, workflows.Unsuccessful+` AND `+closedSince(since)) {
+		if err == nil {
+			err = r.recordNew(ctx, runs)
+		}
 		if err != nil {
 			return err
-		}
-		for batch := range slices.Chunk(page, 200) {
-			if err := r.recordNew(ctx, batch); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
 }
 
-func (r *Replayer) recordNew(ctx context.Context, listed []*workflow.WorkflowExecutionInfo) error {
-	byRunID := map[string]*workflow.WorkflowExecutionInfo{}
-	for _, run := range listed {
-		byRunID[run.GetExecution().GetRunId()] = run
+func closedSince(t time.Time) string {
+	return `CloseTime >= '` + t.UTC().Format(time.RFC3339Nano) + `'`
+}
+
+func (r *Replayer) recordNew(ctx context.Context, runs []workflows.Run) error {
+	ids := make([]string, len(runs))
+	for i, run := range runs {
+		ids[i] = run.GetExecution().GetRunId()
 	}
-	unrecorded, err := r.Mirror.UnrecordedRuns(ctx, slices.Collect(maps.Keys(byRunID)))
+	unrecorded, err := r.Mirror.UnrecordedRuns(ctx, ids)
 	if err != nil {
 		return err
 	}
-	var runs []store.StoppedRun
-	for _, id := range unrecorded {
-		in, err := r.input(ctx, byRunID[id].GetExecution().GetWorkflowId(), id)
-		if err != nil {
-			return err
-		}
-		run := store.StoppedRun{RunID: id, StoppedAt: byRunID[id].GetCloseTime().AsTime()}
-		if in.Check() == nil {
-			d, _ := in.Unpack()
-			event, _ := catalog.Parse(d.Body) // a faulty body may still name its product
-			run.Account, run.DeliveryID, run.ProductID = d.Account, d.ID, event.ProductID
-		}
-		runs = append(runs, run)
+	runs = slices.DeleteFunc(runs, func(run workflows.Run) bool { return !slices.Contains(unrecorded, run.GetExecution().GetRunId()) })
+	inputs, err := workflows.InputsOf(ctx, r.Client, runs)
+	if err != nil {
+		return err
 	}
-	return r.Mirror.RecordStopped(ctx, runs)
+	stopped := make([]store.StoppedRun, len(runs))
+	for i, run := range runs {
+		d, _ := inputs[i].Unpack()
+		event, _ := catalog.Parse(d.Body) // a faulty body may still name its product
+		stopped[i] = store.StoppedRun{
+			RunID: run.GetExecution().GetRunId(), StoppedAt: run.GetCloseTime().AsTime(),
+			Account: d.Account, DeliveryID: d.ID, ProductID: event.ProductID,
+		}
+	}
+	return r.Mirror.RecordStopped(ctx, stopped)
 }

@@ -48,7 +48,7 @@ func startPostgres(ctx context.Context, o Options, log *slog.Logger) (*backends,
 	})
 	switch {
 	case errors.Is(err, postgres.ErrInUse):
-		return nil, fmt.Errorf("the data directory %s is in use by another joorsync-standalone: stop that one, or choose another with --data-dir", o.dir())
+		return nil, fmt.Errorf("the data directory %s is %w by another joorsync-standalone: stop that one, or choose another with --data-dir", o.dir(), postgres.ErrInUse)
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.EROFS):
 		return nil, fmt.Errorf("%w; choose a directory that this user can write with --data-dir", err)
 	case err != nil:

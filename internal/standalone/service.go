@@ -1,6 +1,7 @@
 package standalone
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -43,6 +44,7 @@ func (s *service) serve(ctx context.Context) error {
 
 // configure lays variables over the user's. It saves those, and never the user's own secrets.
 func (s *service) configure(added environment) (config.Settings, error) {
+	s.env["JOORSYNC_WATCH_DISK"] = cmp.Or(s.env["JOORSYNC_WATCH_DISK"], s.dir)
 	if err := added.save(s.envFile()); err != nil {
 		return config.Settings{}, err
 	}

@@ -13,6 +13,8 @@ import (
 
 	"joorsync/internal/app"
 	"joorsync/internal/config"
+	"joorsync/internal/notify"
+	"joorsync/internal/postgres"
 )
 
 // loopback is where the back ends listen: whoever reaches Temporal or its UI
@@ -51,8 +53,15 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 		return err
 	}
 	log := app.NewLog(settings.LogLevel)
+	notices := stopNotices{dir: o.dir(), log: log}
+	if notices.recipients, err = notify.Recipients(settings.NotifyURL); err != nil {
+		return err
+	}
 	b, err := startPostgres(ctx, o, log)
 	if err != nil {
+		if ctx.Err() == nil && !errors.Is(err, postgres.ErrInUse) {
+			notices.stopped(err)
+		}
 		return unlessInterrupted(ctx, err)
 	}
 	defer func() { err = errors.Join(unlessInterrupted(ctx, err), b.stop()) }()
@@ -66,7 +75,14 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 	}
 
 	group, running := errgroup.WithContext(ctx)
-	group.Go(func() error { return b.watch(running) })
+	group.Go(func() error {
+		notices.running()
+		err := b.watch(running)
+		if err != nil {
+			notices.stopped(err)
+		}
+		return err
+	})
 	group.Go(func() error { return b.ui.serve(running, settings.TemporalUIURL) })
 	group.Go(func() error {
 		if o.BackendsOnly {

@@ -42,7 +42,7 @@ type Report struct {
 	At             time.Time       `json:"-"`
 	MirrorReadOnly bool            `json:"-"`
 	InboxReadOnly  bool            `json:"-"`
-	Restore        *store.Restore  `json:"-"` // that no replay has followed
+	Restores       []store.Restore `json:"-"` // that no replay has followed
 	Workers        *Workers        `json:"-"`
 	Processes      []store.Process `json:"-"` // the latest first
 	Duties         store.Duties    `json:"-"` // the latest worker's, or else what a worker with our settings would have
@@ -87,7 +87,7 @@ func (r *Report) readMirror(ctx context.Context, from Sources) error {
 	if r.MirrorReadOnly, err = from.Mirror.ReadOnly(ctx); err != nil {
 		return err
 	}
-	if r.Restore, err = from.Mirror.UnreplayedRestore(ctx); err != nil {
+	if r.Restores, err = from.Mirror.UnreplayedRestores(ctx); err != nil {
 		return err
 	}
 	r.Accounts, err = readAccounts(ctx, from.Mirror, all)

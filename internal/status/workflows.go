@@ -2,11 +2,11 @@ package status
 
 import (
 	"context"
-	"fmt"
 	"time"
 
-	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
+
+	"joorsync/workflows"
 )
 
 // OverdueAfter is how long a delivery's workflow may stay open before it counts as stuck.
@@ -21,19 +21,10 @@ type Workflows struct {
 
 // readWorkflows counts, since Temporal cannot sort workflows by age on every database.
 func readWorkflows(ctx context.Context, temporal client.Client, now time.Time) (w Workflows, err error) {
-	const open = `WorkflowType = 'ApplyDelivery' AND ExecutionStatus = 'Running'`
-	if w.Open, err = count(ctx, temporal, open); err != nil || w.Open == 0 {
+	if w.Open, err = workflows.CountRuns(ctx, temporal, workflows.Open); err != nil || w.Open == 0 {
 		return w, err
 	}
 	due := now.Add(-OverdueAfter).UTC().Format(time.RFC3339)
-	w.Overdue, err = count(ctx, temporal, open+` AND StartTime < '`+due+`'`)
+	w.Overdue, err = workflows.CountRuns(ctx, temporal, workflows.Open+` AND StartTime < '`+due+`'`)
 	return w, err
-}
-
-func count(ctx context.Context, temporal client.Client, query string) (int64, error) {
-	reply, err := temporal.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: query})
-	if err != nil {
-		return 0, fmt.Errorf("count open workflows: %w", err)
-	}
-	return reply.GetCount(), nil
 }

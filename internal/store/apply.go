@@ -17,7 +17,6 @@ import (
 type Receipt struct {
 	catalog.Result
 	Headline string
-	Repeat   bool // the ledger already had this Result
 	Busy     bool // nothing was done, for the Reason given, but a later try may succeed
 }
 
@@ -135,8 +134,7 @@ func (t *productTx) take(p *pending, recorded *ledgerRow) *ledgerRow {
 			p.ReceivedAt = recorded.ReceivedAt
 		}
 	case recorded.hasEventOf(p):
-		p.receipt.Result, p.earlier = recorded.result, p.ReceivedAt.Before(recorded.ReceivedAt)
-		p.receipt.Repeat, p.receipt.Result.Repeat = true, true
+		p.receipt.Result, p.earlier = recorded.result.Repeated(recorded.appliedAt), p.ReceivedAt.Before(recorded.ReceivedAt)
 		return nil
 	case p.ReceivedAt.Before(recorded.ReceivedAt) && !p.Unchecked: // the ID was this event's first
 		t.keepDropped(recorded.Delivery, recorded.result)

@@ -156,8 +156,7 @@ func TestAFailedDeliveryIsTriedAgainUnderItsFirstStamp(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, first.ReceivedAt, record.ReceivedAt)
 
-	record.Repeat = true
-	require.Equal(t, record.Result, m.apply(again)[0].Result)
+	require.Equal(t, record.Repeated(record.AppliedAt), m.apply(again)[0].Result)
 	require.Equal(t, "v1", m.value(`SELECT core->>'name' FROM joor.products`))
 }
 

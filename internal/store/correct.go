@@ -52,7 +52,7 @@ func (t *productTx) backdate(ctx context.Context, p *pending) error {
 		p.receipt.Warnings = append(slices.Clone(p.receipt.Warnings),
 			"a copy that arrived later was applied first, so its product has been settled again")
 		recorded := p.receipt.Result
-		recorded.Repeat = false
+		recorded.Repeat, recorded.RecordedAt = false, time.Time{}
 		t.writes.Queue(`UPDATE joor.ledger SET result = $3 WHERE account = $1 AND delivery_id = $2`, p.Account, p.ID, recorded)
 	}
 	return nil

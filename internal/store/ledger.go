@@ -78,6 +78,7 @@ func scanDelivery(row pgx.CollectableRow) (d catalog.Delivery, err error) {
 type ledgerRow struct {
 	catalog.Delivery // without a body once that is pruned
 	result           catalog.Result
+	appliedAt        time.Time  // zero until it is written
 	replaces         *ledgerRow // a failure, or another event that arrived later
 }
 
@@ -98,16 +99,16 @@ func (t *productTx) recorded(ctx context.Context, batch []*pending) (map[key]*le
 	accounts, ids := columns(keys)
 	// LIMIT keeps this one index probe for each key, whatever the statistics say.
 	rows, _ := t.conn.Query(ctx, `
-		SELECT k.n - 1, l.received_at, l.result, l.body
+		SELECT k.n - 1, l.received_at, l.applied_at, l.result, l.body
 		FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS k (account, id, n),
-		LATERAL (SELECT received_at, result, body FROM joor.ledger WHERE account = k.account AND delivery_id = k.id LIMIT 1) AS l`,
+		LATERAL (SELECT received_at, applied_at, result, body FROM joor.ledger WHERE account = k.account AND delivery_id = k.id LIMIT 1) AS l`,
 		accounts, ids)
 	ledger := make(map[key]*ledgerRow, len(batch))
 	var (
 		i   int
 		row ledgerRow
 	)
-	_, err := pgx.ForEachRow(rows, []any{&i, &row.ReceivedAt, &row.result, &row.Body}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&i, &row.ReceivedAt, &row.appliedAt, &row.result, &row.Body}, func() error {
 		row.Account, row.ID, row.ReceivedAt = keys[i].account, keys[i].id, row.ReceivedAt.UTC()
 		ledger[keys[i]], row = new(row), ledgerRow{}
 		return nil

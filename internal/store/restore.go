@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -15,11 +14,6 @@ type Restore struct {
 	NoticedAt time.Time
 	Sign      string    // what gave it away
 	KeptUntil time.Time // it has every change up to then
-}
-
-// Remedy says how to bring back what the mirror may lack.
-func (r Restore) Remedy() string {
-	return "run joorsync replay --since " + r.KeptUntil.UTC().Format(time.RFC3339) + ", and then joorsync reconcile"
 }
 
 // CheckFeed looks for signs of a restore, as every write to the feed does, so
@@ -46,18 +40,22 @@ func (s *Store) DeclareRestored(ctx context.Context) error {
 	return nil
 }
 
-// UnreplayedRestore returns the earliest restore since the last refill by
-// joorsync replay --since, or nil.
-func (s *Store) UnreplayedRestore(ctx context.Context) (*Restore, error) {
+// UnreplayedRestores lists the restores since the last refill by joorsync replay --since, oldest first.
+func (s *Store) UnreplayedRestores(ctx context.Context) ([]Restore, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT noticed_at, sign, kept_until FROM joor.restores
-		WHERE through > (SELECT coalesce(max(through), 0) FROM joor.restores WHERE sign = 'replay')
-		ORDER BY through LIMIT 1`)
-	restore, err := pgx.CollectOneRow(rows, pgx.RowToAddrOfStructByPos[Restore])
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, nil
-	} else if err != nil {
+		WHERE through > (SELECT coalesce(max(through), 0) FROM joor.restores WHERE sign = 'replay') ORDER BY through`)
+	restores, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Restore])
+	if err != nil {
 		return nil, fmt.Errorf("read the mirror's restores: %w", err)
 	}
-	return restore, nil
+	return restores, nil
+}
+
+// RestoredAt tells when the latest restore was noticed, or nil if there has been none.
+func (s *Store) RestoredAt(ctx context.Context) (at *time.Time, err error) {
+	if err := s.pool.QueryRow(ctx, `SELECT max(noticed_at) FROM joor.restores`).Scan(&at); err != nil {
+		return nil, fmt.Errorf("read the mirror's restores: %w", err)
+	}
+	return at, nil
 }

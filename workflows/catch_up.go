@@ -1,0 +1,61 @@
+package workflows
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"joorsync/activities"
+	"joorsync/internal/catalog"
+)
+
+// CatchUp applies in batches the deliveries that wait in their workflows, which
+// is many times faster than to run those. A worker starts it after an outage.
+// It is only a short cut: if it fails, each workflow still applies its own.
+func CatchUp(ctx workflow.Context, _ activities.NoInput) (done activities.CaughtUp, err error) {
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		Summary:                "Read the waiting deliveries from their histories, and apply them",
+		ScheduleToCloseTimeout: 30 * time.Minute,
+		HeartbeatTimeout:       10 * time.Second,
+		RetryPolicy:            &temporal.RetryPolicy{MaximumAttempts: 3},
+	})
+	var drain *activities.Drain
+	err = workflow.ExecuteActivity(ctx, drain.ApplyWaiting).Get(ctx, &done)
+	return done, err
+}
+
+// StartCatchUp starts CatchUp, or finds the run that is open.
+func (s *Starter) StartCatchUp(ctx context.Context) (client.WorkflowRun, error) {
+	return s.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID:                       SystemID("catch-up"),
+		TaskQueue:                TaskQueue,
+		StaticSummary:            "Apply the deliveries that piled up in Temporal",
+		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
+	}, CatchUp, activities.NoInput{})
+}
+
+// Waiting reads the deliveries whose workflows are open and hold their bodies, in batches.
+func (s *Starter) Waiting(ctx context.Context) iter.Seq2[[]catalog.Delivery, error] {
+	return func(yield func([]catalog.Delivery, error) bool) {
+		for runs, err := range ListRuns(ctx, s.client, Open) {
+			var inputs []activities.Delivery
+			if err == nil {
+				inputs, err = InputsOf(ctx, s.client, runs)
+			}
+			var batch []catalog.Delivery
+			for _, in := range inputs {
+				if d, inline := in.Unpack(); inline {
+					batch = append(batch, d)
+				}
+			}
+			if !yield(batch, err) {
+				return
+			}
+		}
+	}
+}
