@@ -17,7 +17,8 @@ CREATE TABLE joor.inbox (
     retry_at timestamp with time zone,
     product_id text,
     headline text,
-    body bytea NOT NULL
+    body bytea NOT NULL,
+    body_hash bigint DEFAULT 0 NOT NULL
 )
 WITH (autovacuum_vacuum_scale_factor='0', autovacuum_vacuum_threshold='50000');
 CREATE TABLE joor.inbox_migrations (
@@ -42,20 +43,38 @@ ALTER TABLE joor.inbox ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     NO MAXVALUE
     CACHE 1
 );
+CREATE TABLE joor.notices (
+    recipient text NOT NULL,
+    told json DEFAULT '{}'::json NOT NULL,
+    held_by text NOT NULL,
+    held_until timestamp with time zone NOT NULL
+);
+CREATE TABLE joor.processes (
+    id text NOT NULL,
+    facts json NOT NULL,
+    saved_at timestamp with time zone DEFAULT now() NOT NULL
+);
 INSERT INTO joor.accounts_copy VALUES (true, '[{"name": "default", "secrets": null}]');
-INSERT INTO joor.inbox OVERRIDING SYSTEM VALUE VALUES ('default', 'drained', 1, '2027-01-02 13:09:20.385701+00', '2027-01-02 13:09:20.414994+00', true, 129, 0, NULL, '5', 'product.created 5 (core)', '\x7b226576656e74223a2270726f647563742e63726561746564222c226368616e676573223a5b22636f7265225d2c2264617461223a7b2270726f64756374223a7b226964223a2235222c2276657273696f6e5f6174223a22323032352d30332d30315430303a30303a30315a222c226e616d65223a22647261696e6564227d7d7d');
-INSERT INTO joor.inbox OVERRIDING SYSTEM VALUE VALUES ('default', 'pending', 2, '2027-01-02 13:09:23.065238+00', NULL, false, 129, 0, NULL, NULL, NULL, '\x7b226576656e74223a2270726f647563742e63726561746564222c226368616e676573223a5b22636f7265225d2c2264617461223a7b2270726f64756374223a7b226964223a2234222c2276657273696f6e5f6174223a22323032352d30332d30315430303a30303a30315a222c226e616d65223a2270656e64696e67227d7d7d');
-INSERT INTO joor.inbox_migrations VALUES (1, 0, true, '2027-01-02 13:09:15.711854');
-INSERT INTO joor.inbox_migrations VALUES (2, 1, true, '2027-01-02 13:09:15.721639');
-INSERT INTO joor.inbox_migrations VALUES (3, 2, true, '2027-01-02 13:09:15.730264');
-SELECT pg_catalog.setval('joor.inbox_migrations_id_seq', 3, true);
+INSERT INTO joor.inbox OVERRIDING SYSTEM VALUE VALUES ('default', 'drained', 1, '2027-01-02 17:06:18.502041+00', '2027-01-02 17:06:18.553605+00', true, 129, 0, NULL, '5', 'product.created 5 (core)', '\x7b226576656e74223a2270726f647563742e63726561746564222c226368616e676573223a5b22636f7265225d2c2264617461223a7b2270726f64756374223a7b226964223a2235222c2276657273696f6e5f6174223a22323032352d30332d30315430303a30303a30315a222c226e616d65223a22647261696e6564227d7d7d', -5564785810328457480);
+INSERT INTO joor.inbox OVERRIDING SYSTEM VALUE VALUES ('default', 'pending', 2, '2027-01-02 17:06:21.686289+00', NULL, false, 129, 0, NULL, NULL, NULL, '\x7b226576656e74223a2270726f647563742e63726561746564222c226368616e676573223a5b22636f7265225d2c2264617461223a7b2270726f64756374223a7b226964223a2234222c2276657273696f6e5f6174223a22323032352d30332d30315430303a30303a30315a222c226e616d65223a2270656e64696e67227d7d7d', -3218087944633147458);
+INSERT INTO joor.inbox_migrations VALUES (1, 0, true, '2027-01-02 17:06:13.337115');
+INSERT INTO joor.inbox_migrations VALUES (2, 1, true, '2027-01-02 17:06:13.366511');
+INSERT INTO joor.inbox_migrations VALUES (3, 2, true, '2027-01-02 17:06:13.382199');
+INSERT INTO joor.inbox_migrations VALUES (4, 3, true, '2027-01-02 17:06:13.383619');
+INSERT INTO joor.inbox_migrations VALUES (5, 4, true, '2027-01-02 17:06:13.386758');
+INSERT INTO joor.processes VALUES ('NZK2AIFN67OAV2BCAS4YMD2VPF', '{"id":"NZK2AIFN67OAV2BCAS4YMD2VPF","at":"2027-01-02T17:06:21.316940604Z","accepted":{"default":"2027-01-02T17:06:17.287711589Z"},"duties":{"monitored":["default"],"reconciled":["default"],"monitor_interval":1000000000,"export_lag":86400000000000}}', '2027-01-02 17:06:21.317091+00');
+SELECT pg_catalog.setval('joor.inbox_migrations_id_seq', 5, true);
 SELECT pg_catalog.setval('joor.inbox_seq_seq', 2, true);
 ALTER TABLE ONLY joor.accounts_copy
     ADD CONSTRAINT accounts_copy_pkey PRIMARY KEY (only_row);
 ALTER TABLE ONLY joor.inbox_migrations
     ADD CONSTRAINT inbox_migrations_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY joor.inbox
-    ADD CONSTRAINT inbox_pkey PRIMARY KEY (account, delivery_id);
+    ADD CONSTRAINT inbox_pkey PRIMARY KEY (account, delivery_id, body_hash);
+ALTER TABLE ONLY joor.notices
+    ADD CONSTRAINT notices_pkey PRIMARY KEY (recipient);
+ALTER TABLE ONLY joor.processes
+    ADD CONSTRAINT processes_pkey PRIMARY KEY (id);
 CREATE INDEX inbox_done ON joor.inbox USING btree (applied_at) WHERE started;
 CREATE INDEX inbox_unapplied ON joor.inbox USING btree (seq) WHERE (applied_at IS NULL);
 CREATE INDEX inbox_unstarted ON joor.inbox USING btree (seq) WHERE ((applied_at IS NOT NULL) AND (NOT started));
