@@ -130,7 +130,7 @@ func TestReadersAreToldOfARestoreUnderARunningProcessBeforeAnythingChanges(t *te
 func TestARestoredMirrorIsReconciledByItself(t *testing.T) {
 	t.Parallel()
 	r := newRecoveryRig(t, joorsim.Options{}, map[string]string{"JOORSYNC_EXPORT_LAG": "0s"})
-	r.awaitCovered(t)
+	r.awaitEqual(t)
 	r.sim.Edit(r.sim.IDs()[0], joorsim.SKUs)                                                                                // as if its delivery had been lost with the inbox
 	_, err := r.DB.Exec(t.Context(), `TRUNCATE joor.changes RESTART IDENTITY; UPDATE joor.feed_origin SET only_row = true`) // as loading a dump does
 	require.NoError(t, err)
