@@ -241,3 +241,15 @@ func TestAReadOnlyDatabaseAndAFullDiskAreProblems(t *testing.T) {
 	wrong.Env = append(wrong.Env, "JOORSYNC_WATCH_DISK="+dir+"/none")
 	require.Contains(t, testenv.Finish(t, wrong).Stderr, "JOORSYNC_WATCH_DISK")
 }
+
+func TestTwoMirrorsInOneNamespaceAreAProblem(t *testing.T) {
+	t.Parallel()
+	s := testenv.NewStack(t, testenv.Options{})
+	s.Serve()
+	s.Start("worker").AwaitLog("Started Worker")
+	awaitProblems(t, s)
+
+	staging := testenv.Database(t)
+	s.Start("worker", "DATABASE_URL="+staging, "INBOX_DATABASE_URL="+staging)
+	awaitProblems(t, s, "shared_namespace")
+}

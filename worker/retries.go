@@ -21,7 +21,7 @@ func (d Deps) retryWorker(deliveries *activities.Deliveries, turns <-chan struct
 		WorkflowSlotSupplier: slots, LocalActivitySlotSupplier: slots, NexusSlotSupplier: slots, SessionActivitySlotSupplier: slots, // unused
 	})
 	w := worker.New(d.Client, workflows.RetryQueue, worker.Options{
-		Tuner: tuner, MaxConcurrentActivityTaskPollers: 8, DisableWorkflowWorker: true, WorkerStopTimeout: stopTime,
+		Identity: d.Identity, Tuner: tuner, MaxConcurrentActivityTaskPollers: 8, DisableWorkflowWorker: true, WorkerStopTimeout: stopTime,
 	})
 	w.RegisterActivity(deliveries)
 	return w

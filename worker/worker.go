@@ -20,6 +20,7 @@ import (
 
 // Deps is what the activities need.
 type Deps struct {
+	Identity string
 	Client   client.Client
 	Starter  *workflows.Starter
 	Store    *store.Store
@@ -66,6 +67,7 @@ const stopTime = 10 * time.Second
 
 func (d Deps) mainWorker(deliveries *activities.Deliveries) worker.Worker {
 	w := worker.New(d.Client, workflows.TaskQueue, worker.Options{
+		Identity: d.Identity,
 		// The default of 1,000 each would only queue up for the database's pool.
 		MaxConcurrentActivityExecutionSize:      64,
 		MaxConcurrentLocalActivityExecutionSize: 32,

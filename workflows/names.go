@@ -61,3 +61,14 @@ func copyWorkflowID(d activities.Delivery, which string) string {
 	own := DeliveryWorkflowID(d.Account, d.ID)
 	return SystemID("copy", strings.ToValidUTF8(own[:min(len(own), room)], ""), catalog.HashID(own + which)[len("sha256-"):][:16])
 }
+
+const mirrorMark = " for mirror "
+
+// WorkerIdentity is the name under which Temporal lists a process as a worker for a mirror.
+func WorkerIdentity(process, mirror string) string { return process + mirrorMark + mirror }
+
+// MirrorOfWorker undoes WorkerIdentity. It is empty for a worker of 0.1.0.
+func MirrorOfWorker(identity string) string {
+	_, mirror, _ := strings.Cut(identity, mirrorMark)
+	return mirror
+}

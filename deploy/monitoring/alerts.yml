@@ -47,6 +47,13 @@ groups:
           summary: 'joorsync cannot read or write its {{ $labels.backend }} back end'
           runbook: docs/runbook.md#joorsyncbackenddown
 
+      - alert: JoorsyncNamespaceShared
+        expr: max by (job) (job:joorsync_problem:max{kind="shared_namespace"})
+        labels: {severity: critical}
+        annotations:
+          summary: Workers for different databases share one Temporal namespace
+          runbook: docs/runbook.md#joorsyncnamespaceshared
+
       - alert: JoorsyncDiskFilling
         expr: max by (job, subject) (job:joorsync_problem:max{kind="disk_filling"})
         for: 5m

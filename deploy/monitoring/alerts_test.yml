@@ -155,6 +155,7 @@ tests:
       - {series: 'joorsync_problem{job="joorsync", instance="a", kind="export", account="acme"}', values: _ 1+0x70}
       - {series: 'joorsync_problem{job="joorsync", instance="a", kind="discrepancies", account="acme"}', values: _ 1+0x70}
       - {series: 'joorsync_problem{job="joorsync", instance="a", kind="restored"}', values: _ 1+0x70}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="shared_namespace"}', values: _ 1+0x70}
       - {series: 'joorsync_problem{job="joorsync", instance="b", kind="backend_read_only", subject="mirror"}', values: _ 1+0x70}
       - {series: 'joorsync_problem{job="joorsync", instance="b", kind="expired", account="acme"}', values: _ 1+0x70}
     alert_rule_test:
@@ -206,6 +207,14 @@ tests:
             exp_annotations:
               summary: A delivery for account acme was acknowledged and not applied
               runbook: docs/runbook.md#joorsyncdeliveriesfailed
+      - {eval_time: 0m, alertname: JoorsyncNamespaceShared, exp_alerts: []}
+      - eval_time: 1m
+        alertname: JoorsyncNamespaceShared
+        exp_alerts:
+          - exp_labels: {severity: critical, job: joorsync}
+            exp_annotations:
+              summary: Workers for different databases share one Temporal namespace
+              runbook: docs/runbook.md#joorsyncnamespaceshared
       - {eval_time: 0m, alertname: JoorsyncMirrorRestored, exp_alerts: []}
       - eval_time: 1m
         alertname: JoorsyncMirrorRestored

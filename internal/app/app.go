@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -47,8 +48,9 @@ type process struct {
 	starter  *workflows.Starter
 	accounts *accounts.Live
 
-	journal    *status.Journal
-	recipients []notify.Recipient
+	fingerprint string // the mirror's, once it has answered
+	journal     *status.Journal
+	recipients  []notify.Recipient
 }
 
 // Serve runs until ctx ends, and then stops gracefully. It listens first and
@@ -108,8 +110,10 @@ func (p *process) run(ctx context.Context) error {
 		if err := p.awaitBackEnds(running); err != nil || !p.Worker {
 			return err
 		}
+		host, _ := os.Hostname() // only for people to read
 		worker.Run(running, worker.Deps{
-			Client: p.temporal, Starter: p.starter, Store: p.mirror, Inbox: p.inbox,
+			Identity: workflows.WorkerIdentity(fmt.Sprintf("%d@%s", os.Getpid(), host), p.fingerprint),
+			Client:   p.temporal, Starter: p.starter, Store: p.mirror, Inbox: p.inbox,
 			JOOR:     activities.NewJOOR(p.accounts, p.mirror, p.settings.CreditBudget),
 			Accounts: p.accounts, Settings: p.settings, Log: p.Log, Metrics: p.metrics,
 		})

@@ -16,8 +16,11 @@ import (
 func (p *process) awaitBackEnds(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		return p.await(ctx, "the mirror", func(ctx context.Context) error {
+		return p.await(ctx, "the mirror", func(ctx context.Context) (err error) {
 			if err := p.mirror.Migrate(ctx); err != nil {
+				return err
+			}
+			if p.fingerprint, err = p.mirror.Fingerprint(ctx); err != nil {
 				return err
 			}
 			return p.accounts.Refresh(ctx)

@@ -1,6 +1,7 @@
 package problems
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -35,6 +36,24 @@ func backEnds(r status.Report) (list []Problem) {
 		}
 	}
 	return list
+}
+
+func sharedNamespace(r status.Report) []Problem {
+	mirrors := 0
+	for _, polled := range cmp.Or(r.Workers, &status.Workers{}).Mirrors {
+		if r.At.Sub(polled) <= pollLapse {
+			mirrors++
+		}
+	}
+	if mirrors < 2 {
+		return nil
+	}
+	return []Problem{{
+		Kind:     SharedNamespace,
+		Sentence: fmt.Sprintf("Workers for %d different databases use this Temporal namespace, so each database gets only some of the deliveries.", mirrors),
+		Remedy: "Give each its own TEMPORAL_NAMESPACE, and then run joorsync replay --since with the time that this began. " +
+			"If you have just moved the database, this ends two minutes after the last old worker.",
+	}}
 }
 
 // restore is the first one that no replay has followed, and that some account has not made up for.

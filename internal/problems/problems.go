@@ -19,6 +19,7 @@ type Kind string
 const (
 	BackEndDown       Kind = "backend_down"
 	BackEndReadOnly   Kind = "backend_read_only"
+	SharedNamespace   Kind = "shared_namespace"
 	DiskFilling       Kind = "disk_filling"
 	SignaturesRefused Kind = "signatures_refused"
 	DeliveriesRefused Kind = "deliveries_refused"
@@ -35,7 +36,7 @@ const (
 
 // Kinds lists them all, the most urgent first.
 var Kinds = []Kind{
-	BackEndDown, BackEndReadOnly, DiskFilling, SignaturesRefused, DeliveriesRefused, Backlog,
+	BackEndDown, BackEndReadOnly, SharedNamespace, DiskFilling, SignaturesRefused, DeliveriesRefused, Backlog,
 	Subscription, SuspendedAgain, Monitor, Expired, Unapplied, Restored, Export, Discrepancies,
 }
 
@@ -70,7 +71,7 @@ func (p Problem) CanHaveEnded(errs status.Errors) bool {
 
 // List returns the problems that a report shows, the most urgent first.
 func List(r status.Report) []Problem {
-	list := slices.Concat(backEnds(r), disks(r), refusals(r), backlog(r), restore(r))
+	list := slices.Concat(backEnds(r), sharedNamespace(r), disks(r), refusals(r), backlog(r), restore(r))
 	for _, a := range r.Accounts {
 		list = append(list, accountProblems(r, a)...)
 	}

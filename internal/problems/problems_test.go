@@ -77,6 +77,7 @@ func TestList(t *testing.T) {
 		{"InboxReadOnly", "backend_read_only (inbox)", func(f facts) { f.InboxReadOnly = true }},
 		{"Restored", "restored", func(f facts) { f.Restores = []store.Restore{{NoticedAt: *ago(time.Hour)}} }},
 		{"ReconciledSinceARestore", none, func(f facts) { f.Restores = []store.Restore{{NoticedAt: *ago(72 * time.Hour)}} }},
+		{"MovedToAnotherDatabase", none, func(f facts) { f.Workers.Mirrors = map[string]time.Time{"old": *ago(3 * time.Minute), "new": now} }},
 		{"DiskFilling", "disk_filling (/data)", func(f facts) { f.measure(3, 40, 0); f.measure(4, 50, time.Minute) }},
 		{"LargeDiskWithRoom", none, func(f facts) { f.measure(50, 2000, 0) }},
 		{"DiskFreedSince", none, func(f facts) { f.measure(30, 40, 0); f.measure(1, 40, time.Minute) }},

@@ -14,8 +14,9 @@ import (
 
 // Workers is what Temporal knows of the workers and their schedules.
 type Workers struct {
-	PolledAt       time.Time // when one last asked for work; zero if none has in five minutes
-	PausedMonitors []string  // accounts
+	PolledAt       time.Time            // when one last asked for work; zero if none has in five minutes
+	Mirrors        map[string]time.Time // by fingerprint, when a worker for each last asked
+	PausedMonitors []string             // accounts
 }
 
 // readWorkers lists the schedules, since to describe one is to query its workflow.
@@ -24,8 +25,13 @@ func readWorkers(ctx context.Context, temporal client.Client) (w Workers, err er
 	if err != nil {
 		return w, fmt.Errorf("look for workers: %w", err)
 	}
+	w.Mirrors = map[string]time.Time{}
 	for _, poller := range queue.GetPollers() {
-		w.PolledAt = catalog.Latest(w.PolledAt, poller.GetLastAccessTime().AsTime())
+		at := poller.GetLastAccessTime().AsTime()
+		w.PolledAt = catalog.Latest(w.PolledAt, at)
+		if mirror := workflows.MirrorOfWorker(poller.GetIdentity()); mirror != "" {
+			w.Mirrors[mirror] = catalog.Latest(w.Mirrors[mirror], at)
+		}
 	}
 
 	schedules, err := temporal.ScheduleClient().List(ctx, client.ScheduleListOptions{})

@@ -59,3 +59,10 @@ func (s *Store) RestoredAt(ctx context.Context) (at *time.Time, err error) {
 	}
 	return at, nil
 }
+
+// Fingerprint is the same for all who use this database, by whatever address and
+// across failovers, and differs for a dump of it that was loaded elsewhere.
+func (s *Store) Fingerprint(ctx context.Context) (fingerprint string, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT to_hex(hashtext(concat(joor.current_marks() ->> 'other_cluster', current_database())))`).Scan(&fingerprint)
+	return fingerprint, err
+}
