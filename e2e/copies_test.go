@@ -117,6 +117,7 @@ func TestARunByHandIsARepeatAndNeverReplacesWhatWasSigned(t *testing.T) {
 		again, err := r.runAgain(id, nil)
 		require.NoError(t, err)
 		require.Contains(t, again, `"repeat":true`)
+		require.Contains(t, r.MustRun("replay", id), "a repeat")
 	}
 
 	signed := eventBody("updated", 5, 1, `"images"`, `"images":7`)

@@ -3,6 +3,7 @@ package workflows
 import (
 	"context"
 	"iter"
+	"slices"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -39,14 +40,20 @@ func (s *Starter) StartCatchUp(ctx context.Context) (client.WorkflowRun, error) 
 	}, CatchUp, activities.NoInput{})
 }
 
-// Waiting reads the deliveries whose workflows are open and hold their bodies, in batches.
+// Waiting reads the deliveries whose workflows are open and hold their bodies, in
+// batches. The oldest come first, so that readers see the changes in their order.
 func (s *Starter) Waiting(ctx context.Context) iter.Seq2[[]catalog.Delivery, error] {
 	return func(yield func([]catalog.Delivery, error) bool) {
+		var all []Run
 		for runs, err := range ListRuns(ctx, s.client, Open) {
-			var inputs []activities.Delivery
-			if err == nil {
-				inputs, err = InputsOf(ctx, s.client, runs)
+			if all = append(all, runs...); err != nil {
+				yield(nil, err)
+				return
 			}
+		}
+		slices.SortFunc(all, func(a, b Run) int { return a.GetStartTime().AsTime().Compare(b.GetStartTime().AsTime()) })
+		for runs := range slices.Chunk(all, runsAtATime) {
+			inputs, err := InputsOf(ctx, s.client, runs)
 			var batch []catalog.Delivery
 			for _, in := range inputs {
 				if d, inline := in.Unpack(); inline {

@@ -40,8 +40,10 @@ func CountRuns(ctx context.Context, c client.Client, condition string) (int64, e
 	return reply.GetCount(), nil
 }
 
-// ListRuns lists the runs that meet a condition, few enough at a time for their
-// bodies to fit in memory. An error ends it.
+// runsAtATime are few enough for their bodies to fit in memory.
+const runsAtATime = 200
+
+// ListRuns lists the runs that meet a condition, some at a time. An error ends it.
 func ListRuns(ctx context.Context, c client.Client, condition string) iter.Seq2[[]Run, error] {
 	return func(yield func([]Run, error) bool) {
 		request := &workflowservice.ListWorkflowExecutionsRequest{Query: deliveryQuery(condition)}
@@ -51,7 +53,7 @@ func ListRuns(ctx context.Context, c client.Client, condition string) iter.Seq2[
 				yield(nil, fmt.Errorf("list workflows: %w", err))
 				return
 			}
-			for runs := range slices.Chunk(page.GetExecutions(), 200) {
+			for runs := range slices.Chunk(page.GetExecutions(), runsAtATime) {
 				if !yield(runs, nil) {
 					return
 				}
