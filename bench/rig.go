@@ -91,10 +91,10 @@ func (r *rig) matches(ctx context.Context, truth *joorsim.Catalog) error {
 	return err
 }
 
-// completed counts the deliveries' workflows that have ended well.
+// completed counts the deliveries' workflows that have ended well, without those of copies.
 func (r *rig) completed(ctx context.Context) (int, error) {
 	count, err := r.temporal.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{
-		Query: `WorkflowType = 'ApplyDelivery' AND ExecutionStatus = 'Completed'`,
+		Query: `WorkflowType = 'ApplyDelivery' AND ExecutionStatus = 'Completed' AND WorkflowId NOT STARTS_WITH 'joorsync:'`,
 	})
 	return int(count.GetCount()), err
 }

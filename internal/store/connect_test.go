@@ -148,7 +148,7 @@ func TestNoConnectionStaysOnAServerThatCannotWrite(t *testing.T) {
 		reader := testenv.InboxAt(t, plain())
 		_, err := testenv.Pool(t, cluster.StandbyURL("mirror")).Exec(t.Context(), `SELECT pg_wal_replay_pause()`)
 		require.NoError(t, err)
-		require.NoError(t, primary.Put(t.Context(), renaming("unreplayed", 1, 1)))
+		testenv.Eventually(t, func() error { return primary.Put(t.Context(), renaming("unreplayed", 1, 1)) }) // its connections were just ended
 		cluster.LeadToPrimary()
 		testenv.Eventually(t, func() error { _, err := reader.Get(t.Context(), "default", "unreplayed"); return err })
 		_, err = testenv.Pool(t, cluster.StandbyURL("mirror")).Exec(t.Context(), `SELECT pg_wal_replay_resume()`)

@@ -100,11 +100,16 @@ END $$;
 -- +goose StatementEnd
 
 -- As a trigger, the check comes before any seq is taken, by whichever version of
--- joorsync, and even if a pooler has hidden the change of server from it.
+-- joorsync, and even if a pooler has hidden the change of server from it. Writers
+-- take turns here, so each server process checks the same table once a second at most.
 -- +goose StatementBegin
 CREATE FUNCTION joor.check_feed_first() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    table_and_second text := concat(pg_relation_filenode(TG_RELID), ' ', floor(date_part('epoch', now())));
 BEGIN
-    PERFORM joor.check_feed();
+    IF table_and_second IS DISTINCT FROM current_setting('joorsync.feed_checked', true) THEN
+        PERFORM joor.check_feed(), set_config('joorsync.feed_checked', table_and_second, false);
+    END IF;
     RETURN NULL;
 END $$;
 -- +goose StatementEnd
