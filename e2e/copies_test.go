@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 
+	"joorsync/activities"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"
 )
@@ -136,4 +138,17 @@ func TestARunByHandIsARepeatAndNeverReplacesWhatWasSigned(t *testing.T) {
 	awaitListed(r, "Terminated", 1)
 	r.MustRun("replay", "stopped")
 	require.Equal(t, "signed", r.shows(9, "core->>'name'"))
+}
+
+func TestAnEventThatAPersonTypedIsMarkedAndGivesWayToJOORs(t *testing.T) {
+	t.Parallel()
+	stack := testenv.NewStack(t, testenv.Options{})
+	r := route{stack, t, stack.Serve().WebhookURL}
+	typed := activities.Delivery{Account: "default", ID: "1001", ReceivedAt: time.Now(), Body: eventBody("created", 1, 1, `"core"`, `"name":"typed"`)}
+	_, err := r.Temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{ID: typed.ID, TaskQueue: workflows.TaskQueue}, "ApplyDelivery", typed)
+	require.NoError(t, err)
+	r.awaitValue("true", `SELECT result->>'unchecked' FROM joor.deliveries`)
+
+	r.post("1001", eventBody("created", 2, 1, `"core"`, `"name":"signed"`))
+	r.awaitValue("2", `SELECT product_id FROM joor.deliveries WHERE result->'unchecked' IS NULL`)
 }

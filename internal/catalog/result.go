@@ -29,6 +29,7 @@ type Result struct {
 	UnknownSections []string  `json:"unknown_sections,omitempty"`
 	Warnings        []string  `json:"warnings,omitempty"` // what was altered or left out
 	Reason          string    `json:"reason,omitempty"`
+	Unchecked       bool      `json:"unchecked,omitempty"` // as its Delivery was
 
 	// For a repeat, the rest is what was recorded then.
 	Repeat     bool      `json:"repeat,omitempty"`

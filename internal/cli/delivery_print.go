@@ -150,6 +150,9 @@ func resultLines(r catalog.Result) (lines []string) {
 	if len(r.UnknownSections) > 0 {
 		lines = append(lines, "unknown sections: "+strings.Join(r.UnknownSections, ", "))
 	}
+	if r.Unchecked {
+		lines = append(lines, "a person may have typed it: its workflow's input had no checksum")
+	}
 	return append(lines, r.Warnings...)
 }
 

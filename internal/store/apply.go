@@ -136,7 +136,7 @@ func (t *productTx) take(p *pending, recorded *ledgerRow) *ledgerRow {
 	case recorded.hasEventOf(p):
 		p.receipt.Result, p.earlier = recorded.result.Repeated(recorded.appliedAt), p.ReceivedAt.Before(recorded.ReceivedAt)
 		return nil
-	case p.ReceivedAt.Before(recorded.ReceivedAt) && !p.Unchecked: // the ID was this event's first
+	case !p.Unchecked && (p.ReceivedAt.Before(recorded.ReceivedAt) || recorded.result.Unchecked): // the ID is this event's by right
 		t.keepDropped(recorded.Delivery, recorded.result)
 	default:
 		p.receipt.Result = catalog.Drop(p.event)
@@ -145,6 +145,7 @@ func (t *productTx) take(p *pending, recorded *ledgerRow) *ledgerRow {
 		return nil
 	}
 	p.receipt.Result = t.settle(p)
+	p.receipt.Unchecked = p.Unchecked
 	return &ledgerRow{Delivery: p.Delivery, result: p.receipt.Result, replaces: recorded}
 }
 

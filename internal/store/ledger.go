@@ -79,7 +79,7 @@ type ledgerRow struct {
 	catalog.Delivery // without a body once that is pruned
 	result           catalog.Result
 	appliedAt        time.Time  // zero until it is written
-	replaces         *ledgerRow // a failure, or another event that arrived later
+	replaces         *ledgerRow // a failure, or another event that came later or from a person
 }
 
 // hasEventOf reports whether p is a copy of this delivery, and not another event under its ID.
