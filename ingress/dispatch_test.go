@@ -141,7 +141,7 @@ func TestAFrozenTemporalDelaysOnlyTheFirstFewAndIsFoundAgain(t *testing.T) {
 		require.Less(t, s.temporal.called(), maxStarts+40, "it is probed twice a second at most")
 
 		s.temporal.set(taking(30 * time.Millisecond))
-		s.load(2, 5*time.Second)
+		s.load(2, 8*time.Second) // a start from before the thaw takes up to 7 s to fail
 		require.Equal(t, map[outcome]int{straightToTemporal: 200}, s.load(2, 3*time.Second))
 	})
 }
