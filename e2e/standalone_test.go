@@ -137,6 +137,7 @@ func TestStandalonesUIAnswersOnlyToItsOwnNames(t *testing.T) {
 	s.Env = append(s.Env, "JOORSYNC_TEMPORAL_UI_URL=https://temporal.example.com")
 	s.Start()
 	s.AwaitLog("  Commands")
+	defer s.Stop() // a kill would leave PostgreSQL writing while its directory is removed
 	const workflows = "/api/v1/namespaces/default/workflows"
 	ui := s.printed("Temporal UI")
 	for host, want := range map[string]int{"localhost:8233": http.StatusOK, "temporal.example.com": http.StatusOK, "shop.example": http.StatusForbidden} {
