@@ -7,7 +7,6 @@ import (
 	"maps"
 	"time"
 
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
@@ -184,7 +183,7 @@ func (k *keeper) remove(ctx context.Context, id string) error {
 			k.Log.Info("removed a schedule whose account or keys are gone", "schedule", id)
 		}
 	}
-	if _, gone := errors.AsType[*serviceerror.NotFound](err); err != nil && !gone {
+	if err != nil && !workflows.IsGone(err) {
 		return fmt.Errorf("remove schedule %s: %w", id, err)
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
@@ -32,12 +31,7 @@ func CatchUp(ctx workflow.Context, _ activities.NoInput) (done activities.Caught
 
 // StartCatchUp starts CatchUp, or finds the run that is open.
 func (s *Starter) StartCatchUp(ctx context.Context) (client.WorkflowRun, error) {
-	return s.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID:                       SystemID("catch-up"),
-		TaskQueue:                TaskQueue,
-		StaticSummary:            "Apply the deliveries that piled up in Temporal",
-		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-	}, CatchUp, activities.NoInput{})
+	return s.startOrJoin(ctx, "catch-up", "Apply the deliveries that piled up in Temporal", CatchUp)
 }
 
 // Waiting reads the deliveries whose workflows are open and hold their bodies, in

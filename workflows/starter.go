@@ -84,12 +84,17 @@ func (s *Starter) Rerun(ctx context.Context, workflowID string, d catalog.Delive
 
 // StartDrain starts DrainInbox, or finds the run that is open.
 func (s *Starter) StartDrain(ctx context.Context) (client.WorkflowRun, error) {
+	return s.startOrJoin(ctx, "drain", "Work off the inbox", DrainInbox)
+}
+
+// startOrJoin starts a system workflow that takes no input, or finds its run that is open.
+func (s *Starter) startOrJoin(ctx context.Context, name, summary string, definition any) (client.WorkflowRun, error) {
 	return s.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID:                       SystemID("drain"),
+		ID:                       SystemID(name),
 		TaskQueue:                TaskQueue,
-		StaticSummary:            "Work off the inbox",
+		StaticSummary:            summary,
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-	}, DrainInbox, activities.NoInput{})
+	}, definition, activities.NoInput{})
 }
 
 // once starts a delivery's workflow, unless one exists whose input is enough.

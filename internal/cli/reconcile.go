@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
@@ -161,7 +160,7 @@ func (c reconcileCmd) cancel(ctx context.Context, e *env, mirror *store.Store, t
 	}
 	for _, id := range ids {
 		err := temporalClient.CancelWorkflow(ctx, id, "")
-		if _, gone := errors.AsType[*serviceerror.NotFound](err); err != nil && !gone {
+		if err != nil && !workflows.IsGone(err) {
 			return fmt.Errorf("cancel %s: %w", id, err)
 		}
 		e.printf("Cancelled %s\n", id)

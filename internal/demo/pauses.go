@@ -2,10 +2,8 @@ package demo
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 
 	"joorsync/workflows"
@@ -16,7 +14,7 @@ import (
 func LiftPauses(ctx context.Context, temporal client.Client) error {
 	for _, id := range []string{workflows.MonitorID(account), workflows.ReconcileID(account), workflows.PruneSchedule().ID} {
 		err := temporal.ScheduleClient().GetHandle(ctx, id).Unpause(ctx, client.ScheduleUnpauseOptions{Note: "The demo lifts any pause when it starts."})
-		if _, firstRun := errors.AsType[*serviceerror.NotFound](err); err != nil && !firstRun {
+		if err != nil && !workflows.IsGone(err) {
 			return fmt.Errorf("demo: lift any pause of %s: %w", id, err)
 		}
 	}

@@ -127,13 +127,14 @@ func (s *Store) applyTogether(ctx context.Context, batch []*pending) error {
 // is one. It returns the row to write, if any.
 func (t *productTx) take(p *pending, recorded *ledgerRow) *ledgerRow {
 	*p.receipt, p.earlier = Receipt{Headline: p.event.Headline()}, false
+	isCopy := recorded != nil && recorded.hasEventOf(p)
 	switch {
 	case recorded == nil:
-	case recorded.hasEventOf(p) && p.supersedes(recorded.result):
+	case isCopy && p.supersedes(recorded.result):
 		if recorded.ReceivedAt.Before(p.ReceivedAt) {
 			p.ReceivedAt = recorded.ReceivedAt
 		}
-	case recorded.hasEventOf(p):
+	case isCopy:
 		p.receipt.Result, p.earlier = recorded.result.Repeated(recorded.appliedAt), p.ReceivedAt.Before(recorded.ReceivedAt)
 		return nil
 	case !p.Unchecked && (p.ReceivedAt.Before(recorded.ReceivedAt) || recorded.result.Unchecked): // the ID is this event's by right

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -45,8 +44,6 @@ func keysOf(account string, ids []string) []key {
 type rowSource interface {
 	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
 }
-
-var errUnreadable = errors.New("cannot be read")
 
 // productTx is a transaction that holds the locks of a set of products.
 type productTx struct {
@@ -151,7 +148,7 @@ func (t *productTx) lock(ctx context.Context, keys []key) error {
 func decodeProduct(id string, state []byte, doubtAt pgtype.Timestamptz, p *catalog.Product) error {
 	p.DoubtAt = doubtAt.Time.UTC()
 	if err := json.Unmarshal(state, p); err != nil {
-		return fmt.Errorf("the state of product %q %w: %w", id, errUnreadable, err)
+		return fmt.Errorf("the state of product %q cannot be read: %w", id, err)
 	}
 	return nil
 }

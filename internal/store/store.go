@@ -83,7 +83,6 @@ func (d *database) Close() { d.pool.Close() }
 // The SQLSTATE codes and classes that the store acts on.
 const (
 	dataException   = "22"
-	violation       = "23" // of a constraint
 	noSuchParent    = "23503"
 	uniqueViolation = "23505"
 	readOnly        = "25006"
@@ -92,8 +91,6 @@ const (
 	undefinedTable  = "42P01"
 	limitExceeded   = "54"
 	lockTimedOut    = "55P03"
-	raised          = "P0" // by a trigger
-	damaged         = "XX"
 )
 
 // hasCode reports whether PostgreSQL raised err with one of the codes or classes.
