@@ -55,7 +55,7 @@ linters:
         ingress:
           files: ["**/ingress/*.go", "!$test"]
           list-mode: lax
-          allow: [joorsync/workflows, joorsync/internal/catalog, joorsync/internal/config, joorsync/internal/signature]
+          allow: [joorsync/workflows, joorsync/internal/catalog, joorsync/internal/config, joorsync/internal/joor/signature]
           deny:
             - {pkg: joorsync/, desc: the mirror must stay out of the request path}
         workflows:

@@ -11,7 +11,7 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
-	"joorsync/internal/signature"
+	"joorsync/internal/joor/signature"
 	"joorsync/internal/store"
 )
 
@@ -69,7 +69,7 @@ func servePeer(ctx context.Context, name string) error {
 }
 
 func verify(r *http.Request, scheme *signature.Scheme, tolerance time.Duration) (catalog.Delivery, error) {
-	d := catalog.Delivery{Account: catalog.DefaultAccount, ReceivedAt: catalog.Arrival(time.Now()), Body: make([]byte, r.ContentLength)}
+	d := catalog.Delivery{Account: config.DefaultAccount, ReceivedAt: catalog.Arrival(time.Now()), Body: make([]byte, r.ContentLength)}
 	claim, err := scheme.Read(r.Header)
 	if err != nil {
 		return d, err

@@ -45,7 +45,7 @@ func riverPeer(ctx context.Context, settings config.Settings, apply handle) (han
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[deliveryJob]) error {
 		return apply(ctx, catalog.Delivery{
-			Account: catalog.DefaultAccount, ID: job.Args.ID, ReceivedAt: job.Args.ReceivedAt, Body: []byte(job.Args.Body),
+			Account: config.DefaultAccount, ID: job.Args.ID, ReceivedAt: job.Args.ReceivedAt, Body: []byte(job.Args.Body),
 		})
 	}))
 	// These two bound its throughput, here at 20,000 jobs a second. More frequent, smaller fetches are slower.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/prometheus/procfs"
 
-	"joorsync/internal/child"
 	"joorsync/internal/joorsim"
-	"joorsync/internal/ports"
+	"joorsync/internal/standalone/child"
+	"joorsync/internal/standalone/ports"
 	"joorsync/internal/testenv"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"joorsync/internal/hosts"
+	"joorsync/internal/admin/hosts"
 	"joorsync/internal/testenv"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"joorsync/internal/inspect"
 	"joorsync/internal/joorsim"
-	"joorsync/internal/status"
 	"joorsync/internal/testenv"
 )
 
@@ -76,7 +76,7 @@ func TestMonitoring(t *testing.T) {
 
 	t.Run("StatusAgreesWithTheMetrics", func(t *testing.T) {
 		printed := s.MustRun("status", "--json")
-		var report status.Report
+		var report inspect.Report
 		require.NoError(t, json.Unmarshal([]byte(printed), &report))
 		require.Len(t, report.Accounts, 1)
 		account := report.Accounts[0]

@@ -16,8 +16,8 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
+	"joorsync/internal/inspect/problems"
 	"joorsync/internal/joorsim"
-	"joorsync/internal/problems"
 	"joorsync/internal/store"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"joorsync/internal/catalog"
+	"joorsync/internal/config"
 	"joorsync/internal/joorsim"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"
@@ -31,7 +32,7 @@ func (r route) post(id, body string) {
 // await waits for a delivery's workflow to exist and to end.
 func (r route) await(id string) (result catalog.Result, err error) {
 	r.t.Helper()
-	workflowID := workflows.DeliveryWorkflowID(catalog.DefaultAccount, id)
+	workflowID := workflows.DeliveryWorkflowID(config.DefaultAccount, id)
 	testenv.Eventually(r.t, func() error {
 		run, err := r.Temporal.DescribeWorkflowExecution(r.t.Context(), workflowID, "")
 		if err == nil && run.GetWorkflowExecutionInfo().GetCloseTime() == nil {

@@ -22,7 +22,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"joorsync/internal/joorsim"
-	"joorsync/internal/postgres"
+	"joorsync/internal/standalone/postgres"
 	"joorsync/internal/testenv"
 )
 

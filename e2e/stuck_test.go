@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 
 	"joorsync/internal/catalog"
+	"joorsync/internal/config"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"
 )
@@ -36,7 +37,7 @@ func TestAStuckInboxRowHoldsUpNoOther(t *testing.T) {
 	for i, id := range []string{"refused", "unstartable", "fine"} {
 		body := []byte(eventBody("created", i, 1, `"core"`, `"name":"A"`))
 		inbox(`INSERT INTO joor.inbox (account, delivery_id, received_at, size, body) VALUES ($1, $2, $3, $4, $5)`,
-			catalog.DefaultAccount, id, time.Now(), len(body), body)
+			config.DefaultAccount, id, time.Now(), len(body), body)
 	}
 	inbox(`UPDATE joor.inbox SET applied_at = now(), product_id = '1', headline = repeat('x', 5 << 20) WHERE delivery_id = 'unstartable'`)
 
@@ -80,7 +81,7 @@ func TestTheDrainDoesNotQueueBehindWaitingDeliveries(t *testing.T) {
 	}
 	starter := workflows.NewStarter(stack.Temporal, stack.Namespace.Name, slog.Default())
 	for n := range waiting {
-		_, err := starter.StartDelivery(ctx, catalog.Delivery{Account: catalog.DefaultAccount, ID: fmt.Sprint(n), ReceivedAt: time.Now()})
+		_, err := starter.StartDelivery(ctx, catalog.Delivery{Account: config.DefaultAccount, ID: fmt.Sprint(n), ReceivedAt: time.Now()})
 		require.NoError(t, err)
 	}
 	awaitBacklog(waiting)

@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"joorsync/internal/config"
-	"joorsync/internal/signature"
+	"joorsync/internal/joor/signature"
 )
 
 // account is what a request needs of an account, worked out once.

@@ -6,10 +6,9 @@ import (
 	"log/slog"
 	"net/http"
 	"strconv"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
+	"joorsync/internal/logs"
 )
 
 // reason is the kind of a refusal, and a label of the rejections metric.
@@ -56,13 +55,13 @@ func (r *refusal) because(detail error) *refusal {
 type refusals struct {
 	linger  time.Duration
 	metrics *metrics
-	logs    map[reason]*throttledLog
+	logs    map[reason]*logs.Throttled
 }
 
 func newRefusals(log *slog.Logger, m *metrics, linger time.Duration) *refusals {
-	rs := &refusals{linger: linger, metrics: m, logs: map[reason]*throttledLog{}}
+	rs := &refusals{linger: linger, metrics: m, logs: map[reason]*logs.Throttled{}}
 	for _, why := range reasons {
-		rs.logs[why] = newThrottledLog(log.With("reason", string(why)))
+		rs.logs[why] = throttled(log.With("reason", string(why)))
 	}
 	return rs
 }
@@ -87,7 +86,7 @@ func (rs *refusals) record(refused *refusal, attrs ...any) {
 	if refused.detail != nil {
 		attrs = append(attrs, "error", refused.detail)
 	}
-	rs.logs[refused.reason].warn("request refused", attrs...)
+	rs.logs[refused.reason].Warn("request refused", attrs...)
 }
 
 func answerUnavailable(w http.ResponseWriter, cause string) {
@@ -99,25 +98,5 @@ func answerUnavailable(w http.ResponseWriter, cause string) {
 
 func answerOK(w http.ResponseWriter) { _, _ = io.WriteString(w, "ok\n") }
 
-// throttledLog writes ten warnings at once and then one a second, each with the
-// number left out before it.
-type throttledLog struct {
-	log     *slog.Logger
-	limiter *rate.Limiter
-	skipped atomic.Int64
-}
-
-func newThrottledLog(log *slog.Logger) *throttledLog {
-	return &throttledLog{log: log, limiter: rate.NewLimiter(1, 10)}
-}
-
-func (l *throttledLog) warn(msg string, attrs ...any) {
-	if !l.limiter.Allow() {
-		l.skipped.Add(1)
-		return
-	}
-	if n := l.skipped.Swap(0); n > 0 {
-		attrs = append(attrs, "not_logged", n)
-	}
-	l.log.Warn(msg, attrs...)
-}
+// throttled lets ten warnings through at once, and then one a second.
+func throttled(log *slog.Logger) *logs.Throttled { return logs.Throttle(log, 10, time.Second) }

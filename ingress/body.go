@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"joorsync/internal/catalog"
-	"joorsync/internal/signature"
+	"joorsync/internal/joor/signature"
 )
 
 // collectAfter is the size of a loaded body whose copies are collected before

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+
+	"joorsync/internal/logs"
 )
 
 const (
@@ -21,11 +23,11 @@ const (
 // across restarts, and deleting one makes room for the next request.
 type capture struct {
 	slots []string // none if capturing is off
-	log   *throttledLog
+	log   *logs.Throttled
 }
 
 func newCapture(dir string, log *slog.Logger) (capture, error) {
-	c := capture{log: newThrottledLog(log)}
+	c := capture{log: throttled(log)}
 	if dir == "" {
 		return c, nil
 	}
@@ -61,9 +63,9 @@ func (c capture) save(r *http.Request, body *body) {
 			continue
 		}
 		if err != nil {
-			c.log.warn("cannot save a rejected request: check JOORSYNC_CAPTURE_DIR", "error", err)
+			c.log.Warn("cannot save a rejected request: check JOORSYNC_CAPTURE_DIR", "error", err)
 		} else {
-			c.log.warn("saved a rejected request for joorsync signature detect", "file", slot)
+			c.log.Warn("saved a rejected request for joorsync signature detect", "file", slot)
 		}
 		return
 	}

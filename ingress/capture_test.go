@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"joorsync/internal/signature"
+	"joorsync/internal/joor/signature"
 )
 
 func TestAFewRejectedRequestsAreSavedPrivately(t *testing.T) {

@@ -34,7 +34,7 @@ type dispatcher struct {
 }
 
 func newDispatcher(opts Options, lim limits) *dispatcher {
-	return &dispatcher{starter: opts.Starter, inbox: opts.Inbox, traffic: &traffic{limits: lim, log: newThrottledLog(opts.Log)}}
+	return &dispatcher{starter: opts.Starter, inbox: opts.Inbox, traffic: &traffic{limits: lim, log: throttled(opts.Log)}}
 }
 
 type attempt struct {

@@ -4,7 +4,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"joorsync/internal/signature"
+	"joorsync/internal/joor/signature"
 )
 
 // metrics takes no label value from a request: an account is one that exists.

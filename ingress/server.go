@@ -21,6 +21,7 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
+	"joorsync/internal/logs"
 )
 
 // Starter starts a delivery's workflow.
@@ -115,7 +116,7 @@ type handler struct {
 	refusals  *refusals
 	journal   Journal
 	metrics   *metrics
-	madeIDs   *throttledLog
+	madeIDs   *logs.Throttled
 }
 
 func newHandler(opts Options, lim limits) (*handler, error) {
@@ -136,7 +137,7 @@ func newHandler(opts Options, lim limits) (*handler, error) {
 		refusals:  newRefusals(opts.Log, m, lim.lingerTime),
 		journal:   cmp.Or[Journal](opts.Journal, noJournal{}),
 		metrics:   m,
-		madeIDs:   newThrottledLog(opts.Log),
+		madeIDs:   throttled(opts.Log),
 	}, nil
 }
 

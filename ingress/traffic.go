@@ -3,6 +3,8 @@ package ingress
 import (
 	"sync"
 	"time"
+
+	"joorsync/internal/logs"
 )
 
 // plan says which path a delivery tries first. The other is tried too once the
@@ -20,7 +22,7 @@ type plan struct {
 // Temporal. A burst or an outage moves everything to the inbox.
 type traffic struct {
 	limits limits
-	log    *throttledLog
+	log    *logs.Throttled
 
 	mu           sync.Mutex
 	deliveries   int // waiting for their answer
@@ -80,7 +82,7 @@ func (t *traffic) hedged(now time.Time, p plan) {
 // finished records how an attempt ended.
 func (t *traffic) finished(now time.Time, via path, err error) {
 	if err != nil {
-		t.log.warn("a back end did not take a delivery", "path", string(via), "error", err)
+		t.log.Warn("a back end did not take a delivery", "path", string(via), "error", err)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -11,13 +11,14 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"joorsync/internal/catalog"
-	"joorsync/internal/signature"
+	"joorsync/internal/config"
+	"joorsync/internal/joor/signature"
 	"joorsync/workflows"
 )
 
 func (h *handler) webhook(w http.ResponseWriter, r *http.Request) {
 	name := ""
-	a, refused := h.accounts.lookup(cmp.Or(chi.URLParam(r, "account"), catalog.DefaultAccount))
+	a, refused := h.accounts.lookup(cmp.Or(chi.URLParam(r, "account"), config.DefaultAccount))
 	if refused == nil {
 		name, refused = a.name, h.accept(w, r, a)
 	}
@@ -127,7 +128,7 @@ func (h *handler) deliveryID(a *account, claim *signature.Claim, body []byte) st
 		return catalog.CleanID(id)
 	}
 	id := catalog.HashID(fmt.Sprintf("%x %s", sha256.Sum256(body), claim.SignedTimestamp()))
-	h.madeIDs.warn("a signed request has no delivery ID, so its repeats may not be recognised: check JOOR_DELIVERY_ID_HEADER",
+	h.madeIDs.Warn("a signed request has no delivery ID, so its repeats may not be recognised: check JOOR_DELIVERY_ID_HEADER",
 		"account", a.name, "delivery_id", id)
 	return id
 }

@@ -8,7 +8,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"joorsync/activities"
-	"joorsync/internal/catalog"
+	"joorsync/internal/config"
 	"joorsync/internal/reconcile"
 )
 
@@ -45,7 +45,7 @@ func decide(
 	list func(context.Context, activities.Choice) (activities.Chosen, error),
 	summary string, act func(context.Context, activities.Chosen) (activities.Decided, error),
 ) (DecisionResult, error) {
-	in.Account = cmp.Or(in.Account, catalog.DefaultAccount)
+	in.Account = cmp.Or(in.Account, config.DefaultAccount)
 	if err := in.Check(); err != nil {
 		return DecisionResult{}, activities.Final(err)
 	}

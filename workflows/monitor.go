@@ -9,7 +9,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"joorsync/activities"
-	"joorsync/internal/catalog"
+	"joorsync/internal/config"
 )
 
 // MonitorInput names the account to look after.
@@ -41,7 +41,7 @@ func MonitorSubscription(ctx workflow.Context, in MonitorInput) (MonitorResult, 
 		subscriptions                  *activities.Subscriptions
 		result                         MonitorResult
 		recoverErr, listErr, repairErr error
-		account                        = cmp.Or(in.Account, catalog.DefaultAccount)
+		account                        = cmp.Or(in.Account, config.DefaultAccount)
 		check                          = &result.Subscription
 	)
 	if err := activities.CheckScope(account, nil); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"joorsync/activities"
 	"joorsync/internal/catalog"
+	"joorsync/internal/config"
 )
 
 // The task queues.
@@ -45,7 +46,7 @@ func DeliveryWorkflowID(account, deliveryID string) string {
 		id = "temporal~2Dsys-" + rest
 	}
 	prefix := ""
-	if account != catalog.DefaultAccount {
+	if account != config.DefaultAccount {
 		prefix = account + "/"
 	}
 	if len(prefix)+len(id) > catalog.MaxID {

@@ -9,7 +9,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"joorsync/activities"
-	"joorsync/internal/catalog"
+	"joorsync/internal/config"
 	"joorsync/internal/reconcile"
 )
 
@@ -28,7 +28,7 @@ const ReconcileFailed = "ReconcileFailed"
 // that it is whole and compares it, and only then writes: it repairs what is safe
 // to repair, and opens a discrepancy for the rest.
 func Reconcile(ctx workflow.Context, in ReconcileInput) (reconcile.Result, error) {
-	in.Account = cmp.Or(in.Account, catalog.DefaultAccount)
+	in.Account = cmp.Or(in.Account, config.DefaultAccount)
 	if err := in.Check(); err != nil {
 		return reconcile.Result{}, activities.Final(err)
 	}

@@ -8,7 +8,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"joorsync/activities"
-	"joorsync/internal/catalog"
+	"joorsync/internal/config"
 )
 
 // RecoverInput names the account whose subscription to resume.
@@ -41,7 +41,7 @@ func RecoverSubscription(ctx workflow.Context, in RecoverInput) (RecoverResult, 
 	var (
 		subscriptions *activities.Subscriptions
 		result        RecoverResult
-		account       = cmp.Or(in.Account, catalog.DefaultAccount)
+		account       = cmp.Or(in.Account, config.DefaultAccount)
 	)
 	if err := activities.CheckScope(account, nil); err != nil {
 		return result, activities.Final(err)

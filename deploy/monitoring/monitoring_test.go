@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"joorsync/internal/problems"
+	"joorsync/internal/inspect/problems"
 	"joorsync/internal/testenv"
 )
 

@@ -11,10 +11,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"joorsync/internal/admin"
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
 	"joorsync/internal/joorsim"
-	"joorsync/internal/readapi"
 	"joorsync/internal/store"
 	"joorsync/internal/testenv"
 )
@@ -45,7 +45,7 @@ func TestCopyEqualsTheMirror(t *testing.T) {
 	close(midSnapshot)
 
 	server := httptest.NewUnstartedServer(nil)
-	api := readapi.New(readapi.Options{
+	api := admin.API(admin.Options{
 		Mirror: mirror, Accounts: config.Fixed{config.Resolve("default", nil, nil)},
 		Address: server.Listener.Addr(), Token: "s3cret", Log: slog.New(slog.DiscardHandler),
 	})

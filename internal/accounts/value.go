@@ -13,7 +13,7 @@ import (
 
 	"joorsync/internal/config"
 	"joorsync/internal/joor"
-	"joorsync/internal/signature"
+	"joorsync/internal/joor/signature"
 )
 
 // MaxValue is the most bytes that a stored value may have.

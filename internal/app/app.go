@@ -19,10 +19,11 @@ import (
 	"joorsync/activities"
 	"joorsync/ingress"
 	"joorsync/internal/accounts"
+	"joorsync/internal/admin"
 	"joorsync/internal/config"
+	"joorsync/internal/inspect"
 	"joorsync/internal/metrics"
 	"joorsync/internal/notify"
-	"joorsync/internal/status"
 	"joorsync/internal/store"
 	"joorsync/worker"
 	"joorsync/workflows"
@@ -49,7 +50,7 @@ type process struct {
 	accounts *accounts.Live
 
 	fingerprint string // the mirror's, once it has answered
-	journal     *status.Journal
+	journal     *inspect.Journal
 	recipients  []notify.Recipient
 }
 
@@ -87,7 +88,7 @@ func Serve(ctx context.Context, settings config.Settings, options Options) (err 
 	p.accounts = accounts.NewLive(vault, p.inbox, p.Log)
 	// A brief try, which logs its failure, so that a restart refuses no stored account's delivery.
 	_ = p.accounts.Refresh(ctx)
-	if p.journal, err = status.NewJournal(settings, p.accounts, p.Worker); err != nil {
+	if p.journal, err = inspect.NewJournal(settings, p.accounts, p.Worker); err != nil {
 		return err
 	}
 	if p.recipients, err = notify.Recipients(settings.NotifyURL); err != nil {
@@ -138,6 +139,14 @@ func (p *process) serveIngress(ctx context.Context) error {
 		Accounts: p.accounts, Starter: p.starter, Inbox: p.inbox, Journal: p.journal, Log: p.Log, Metrics: p.metrics,
 		CaptureDir: p.settings.CaptureDir, Tolerance: p.settings.TimestampTolerance,
 	})
+}
+
+func (p *process) serveAdmin(ctx context.Context) error {
+	listener, err := p.listen(ctx, "admin", "JOORSYNC_ADMIN_LISTEN", p.settings.AdminListen)
+	if err != nil {
+		return err
+	}
+	return admin.Serve(ctx, listener, p.metrics, admin.Options{Mirror: p.reads, Accounts: p.accounts, Token: p.settings.AdminToken, Log: p.Log})
 }
 
 func (p *process) listen(ctx context.Context, port, setting, address string) (net.Listener, error) {

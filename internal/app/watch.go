@@ -8,15 +8,15 @@ import (
 	"golang.org/x/time/rate"
 
 	"joorsync/internal/config"
+	"joorsync/internal/inspect"
+	"joorsync/internal/inspect/problems"
 	"joorsync/internal/notify"
-	"joorsync/internal/problems"
 	"joorsync/internal/replay"
-	"joorsync/internal/status"
 	"joorsync/internal/store"
 )
 
-func (p *process) statusSources() status.Sources {
-	return status.Sources{
+func (p *process) statusSources() inspect.Sources {
+	return inspect.Sources{
 		Mirror: p.reads, Inbox: p.inbox, Temporal: p.temporal, Settings: p.settings, Self: p.journal,
 		Accounts: func(context.Context) (config.Accounts, error) { return p.accounts, nil },
 	}
@@ -41,7 +41,7 @@ func (p *process) watch(ctx context.Context) error {
 		notifier := notify.NewNotifier(recipient, p.inbox, pace, p.Log)
 		group.Go(func() {
 			p.repeat(ctx, pace/2, "share the record of notices, so each process sends its own", func(ctx context.Context) error {
-				report := status.Read(ctx, p.statusSources())
+				report := inspect.Read(ctx, p.statusSources())
 				if ctx.Err() != nil {
 					return nil // our own stop is no outage
 				}

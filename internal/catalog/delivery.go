@@ -13,9 +13,6 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// DefaultAccount is the account of a delivery whose route names none.
-const DefaultAccount = "default"
-
 // Limits on what the mirror takes.
 const (
 	MaxBody  = 32 << 20 // bytes in one delivery or export row

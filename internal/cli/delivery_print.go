@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"joorsync/internal/catalog"
-	"joorsync/internal/problems"
-	"joorsync/internal/shell"
+	"joorsync/internal/cli/shell"
+	"joorsync/internal/inspect/problems"
 )
 
 func (r *deliveryReport) print(e *env) {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"joorsync/internal/config"
-	"joorsync/internal/doctor"
+	"joorsync/internal/inspect/doctor"
 )
 
 type doctorCmd struct {

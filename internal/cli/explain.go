@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"joorsync/internal/catalog"
+	"joorsync/internal/cli/shell"
 	"joorsync/internal/config"
+	"joorsync/internal/inspect"
+	"joorsync/internal/inspect/problems"
 	"joorsync/internal/joor"
-	"joorsync/internal/problems"
-	"joorsync/internal/shell"
-	"joorsync/internal/status"
 	"joorsync/internal/store"
 	"joorsync/workflows"
 )
@@ -183,7 +183,7 @@ func lagWarnings(ctx context.Context, e *env, mirror *store.Store, name string) 
 	if err != nil {
 		return nil, err
 	}
-	reconciliation, err := status.ReadReconciliation(ctx, mirror, subscription, name, account.Require(config.Export) == nil)
+	reconciliation, err := inspect.ReadReconciliation(ctx, mirror, subscription, name, account.Require(config.Export) == nil)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
-	"joorsync/internal/problems"
+	"joorsync/internal/inspect/problems"
 	"joorsync/internal/reconcile"
 	"joorsync/internal/store"
 	"joorsync/workflows"

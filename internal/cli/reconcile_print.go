@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"joorsync/internal/problems"
+	"joorsync/internal/inspect/problems"
 	"joorsync/internal/reconcile"
 )
 

@@ -7,6 +7,7 @@ import (
 
 	"joorsync/internal/app"
 	"joorsync/internal/config"
+	"joorsync/internal/logs"
 )
 
 type (
@@ -34,7 +35,7 @@ func serve(ctx context.Context, e *env, options app.Options) (err error) {
 	if options.Temporal, err = e.temporalOptions(); err != nil {
 		return err
 	}
-	options.Log = app.NewLog(e.settings.LogLevel)
+	options.Log = logs.New(e.settings.LogLevel)
 	options.Log.Info("starting", "version", Version(), "ingress", options.Ingress, "worker", options.Worker,
 		"temporal", options.Temporal.HostPort, "namespace", options.Temporal.Namespace)
 	return app.Serve(ctx, e.settings, options)

@@ -6,9 +6,9 @@ import (
 	"os"
 	"strings"
 
+	"joorsync/internal/cli/shell"
 	"joorsync/internal/config"
-	"joorsync/internal/shell"
-	"joorsync/internal/signature"
+	"joorsync/internal/joor/signature"
 )
 
 type signatureCmd struct {

@@ -8,8 +8,8 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"joorsync/internal/config"
-	"joorsync/internal/problems"
-	"joorsync/internal/status"
+	"joorsync/internal/inspect"
+	"joorsync/internal/inspect/problems"
 )
 
 type statusCmd struct {
@@ -27,12 +27,12 @@ func (c statusCmd) Run(ctx context.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	report := status.Read(ctx, sources)
+	report := inspect.Read(ctx, sources)
 	found := problems.List(report)
 	if c.JSON {
 		err = e.printJSON(struct {
 			Problems []problems.Problem `json:"problems"`
-			status.Report
+			inspect.Report
 		}{found, report})
 	} else {
 		e.printStatus(report)
@@ -48,7 +48,7 @@ func (c statusCmd) Run(ctx context.Context, e *env) error {
 }
 
 // statusSources connects to nothing yet, since status is most wanted while a back end is down.
-func (e *env) statusSources() (s status.Sources, err error) {
+func (e *env) statusSources() (s inspect.Sources, err error) {
 	s.Settings = e.settings
 	if s.Mirror, err = e.openMirror(); err != nil {
 		return s, err

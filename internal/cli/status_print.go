@@ -6,12 +6,12 @@ import (
 	"time"
 
 	"joorsync/internal/config"
-	"joorsync/internal/problems"
-	"joorsync/internal/status"
+	"joorsync/internal/inspect"
+	"joorsync/internal/inspect/problems"
 	"joorsync/internal/store"
 )
 
-func (e *env) printStatus(r status.Report) {
+func (e *env) printStatus(r inspect.Report) {
 	for _, account := range r.Accounts {
 		e.printf("Account %s\n", account.Name)
 		e.printTable(accountStatusRows(account, e.settings.CreditBudget))
@@ -27,7 +27,7 @@ func (e *env) printStatus(r status.Report) {
 	}
 	if w := r.Workflows; w != nil {
 		if open = fmt.Sprint(w.Open); w.Open > 0 {
-			open += fmt.Sprintf(", %d of them for over %s", w.Overdue, roughly(status.OverdueAfter))
+			open += fmt.Sprintf(", %d of them for over %s", w.Overdue, roughly(inspect.OverdueAfter))
 		}
 	}
 	e.printf("Backlog\n")
@@ -54,7 +54,7 @@ func (e *env) printProblems(list []problems.Problem) {
 	}
 }
 
-func accountStatusRows(a status.Account, creditBudget int) (rows [][]string) {
+func accountStatusRows(a inspect.Account, creditBudget int) (rows [][]string) {
 	add := func(label string, lines ...string) { rows = append(rows, labelled([]string{"  " + label}, lines)...) }
 
 	add("Subscription", subscriptionLines(a)...)
@@ -81,7 +81,7 @@ func accountStatusRows(a status.Account, creditBudget int) (rows [][]string) {
 	return rows
 }
 
-func subscriptionLines(a status.Account) []string {
+func subscriptionLines(a inspect.Account) []string {
 	s := a.Subscription
 	switch {
 	case !a.Has(config.Monitoring) && (s == nil || s.StateSince == nil):
@@ -99,7 +99,7 @@ func subscriptionLines(a status.Account) []string {
 	return lines
 }
 
-func reconciliationLines(r status.Reconciliation) (lines []string) {
+func reconciliationLines(r inspect.Reconciliation) (lines []string) {
 	switch run := r.Last; {
 	case run == nil:
 		lines = append(lines, "none yet")

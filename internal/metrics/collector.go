@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"joorsync/internal/config"
+	"joorsync/internal/inspect"
+	"joorsync/internal/inspect/problems"
 	"joorsync/internal/joor"
-	"joorsync/internal/problems"
-	"joorsync/internal/status"
 	"joorsync/internal/store"
 )
 
@@ -46,16 +46,16 @@ var (
 	creditsSpent       = describe("credits_spent", "API credits spent in the last 300 seconds, by all workers.", "account")
 )
 
-// Collector reads a status.Report at each scrape, which takes status.Timeout at
+// Collector reads a inspect.Report at each scrape, which takes inspect.Timeout at
 // most. A figure that is not known has no series.
 type Collector struct {
-	sources  status.Sources
+	sources  inspect.Sources
 	accounts config.Accounts
 	reads    singleflight.Group
 }
 
 // NewCollector returns a Collector. It reads nothing before the first scrape.
-func NewCollector(sources status.Sources, accounts config.Accounts) *Collector {
+func NewCollector(sources inspect.Sources, accounts config.Accounts) *Collector {
 	return &Collector{sources: sources, accounts: accounts}
 }
 
@@ -65,8 +65,8 @@ func (*Collector) Describe(chan<- *prometheus.Desc) {}
 // Collect implements prometheus.Collector. Scrapes that overlap share one read,
 // so together they hold one connection of each pool.
 func (c *Collector) Collect(metrics chan<- prometheus.Metric) {
-	shared, _, _ := c.reads.Do("", func() (any, error) { return status.Read(context.Background(), c.sources), nil })
-	report := shared.(status.Report)
+	shared, _, _ := c.reads.Do("", func() (any, error) { return inspect.Read(context.Background(), c.sources), nil })
+	report := shared.(inspect.Report)
 
 	out := gauges(metrics)
 	out.settings(c.sources.Settings, c.accounts)
@@ -94,7 +94,7 @@ func (out gauges) settings(settings config.Settings, accounts config.Accounts) {
 	out.set(monitorInterval, settings.MonitorInterval.Seconds())
 	out.set(creditsBudget, float64(settings.CreditBudget))
 	for _, account := range accounts.All() {
-		for feature, name := range status.FeatureNames {
+		for feature, name := range inspect.FeatureNames {
 			out.flag(featureEnabled, account.IsOn(feature), account.Name, name)
 		}
 	}
@@ -112,7 +112,7 @@ func (out gauges) queue(q store.Queue, stage string) {
 	out.set(inboxAge, q.AgeSeconds, stage)
 }
 
-func (out gauges) account(a status.Account) {
+func (out gauges) account(a inspect.Account) {
 	out.time(lastReconciliation, a.Reconciliation.CompleteAt, a.Name)
 	out.flag(resyncPending, a.Reconciliation.ResyncPending, a.Name)
 	out.set(openDiscrepancies, float64(a.OpenDiscrepancies), a.Name)

@@ -17,8 +17,8 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
+	"joorsync/internal/inspect"
 	"joorsync/internal/metrics"
-	"joorsync/internal/status"
 	"joorsync/internal/store"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"
@@ -52,7 +52,7 @@ func newScraped(t *testing.T) scraped {
 
 	env := config.Values{config.WebhookSecret: "secret", config.SignatureHeader: "X-Signature", config.SignedContent: "{body}"}
 	accounts := config.Fixed{config.Resolve("default", env, nil), config.Resolve("acme", env, nil)}
-	s.reg.MustRegister(metrics.NewCollector(status.Sources{
+	s.reg.MustRegister(metrics.NewCollector(inspect.Sources{
 		Mirror: s.mirror, Inbox: s.inbox, Temporal: temporal, Settings: config.Settings{MonitorInterval: time.Minute, CreditBudget: 150},
 		Accounts: func(context.Context) (config.Accounts, error) { return accounts, nil },
 	}, accounts))

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"joorsync/internal/problems"
+	"joorsync/internal/inspect/problems"
 )
 
 // Notice is one message. Its text is whole without the title, which some services lack.

@@ -9,8 +9,8 @@ import (
 	"log/slog"
 	"time"
 
-	"joorsync/internal/problems"
-	"joorsync/internal/status"
+	"joorsync/internal/inspect"
+	"joorsync/internal/inspect/problems"
 	"joorsync/internal/store"
 )
 
@@ -44,7 +44,7 @@ func NewNotifier(to Recipient, inbox *store.Inbox, pace time.Duration, log *slog
 // Tell takes in one look at the problems, and sends one notice if there is
 // news. A notice that fails is logged and stays owed. The error says why the
 // record could not be shared. Calls must not overlap.
-func (n *Notifier) Tell(ctx context.Context, found []problems.Problem, unread status.Errors, now time.Time) error {
+func (n *Notifier) Tell(ctx context.Context, found []problems.Problem, unread inspect.Errors, now time.Time) error {
 	ctx = context.WithoutCancel(ctx) // a stop between sending and saving would repeat the notice
 	err := n.hold(ctx)
 	if errors.Is(err, store.ErrNoticesHeld) {

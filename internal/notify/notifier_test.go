@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"joorsync/internal/problems"
-	"joorsync/internal/status"
+	"joorsync/internal/inspect"
+	"joorsync/internal/inspect/problems"
 	"joorsync/internal/store"
 	"joorsync/internal/testenv"
 )
@@ -33,7 +33,7 @@ type rig struct {
 	proxy     *testenv.Proxy
 	processes []*Notifier
 	now       time.Time
-	unread    status.Errors
+	unread    inspect.Errors
 
 	mu       sync.Mutex
 	refusing bool
@@ -118,7 +118,7 @@ func TestAFlappingProblemDoesNotFlood(t *testing.T) {
 		told, r, start := 0, record{}, time.Now()
 		for at := time.Duration(0); at < day; at += time.Minute {
 			found := map[bool][]problems.Problem{true: {suspended}}[at%period < period/2]
-			items := r.see(found, status.Errors{}, start.Add(at), time.Minute)
+			items := r.see(found, inspect.Errors{}, start.Add(at), time.Minute)
 			markTold(items, start.Add(at))
 			told += len(items)
 		}

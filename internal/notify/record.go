@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"joorsync/internal/catalog"
-	"joorsync/internal/problems"
-	"joorsync/internal/status"
+	"joorsync/internal/inspect"
+	"joorsync/internal/inspect/problems"
 )
 
 const (
@@ -36,7 +36,7 @@ type entry struct {
 }
 
 // see takes in one look at the problems, and returns what is to be told.
-func (r record) see(found []problems.Problem, unread status.Errors, now time.Time, pace time.Duration) (items []item) {
+func (r record) see(found []problems.Problem, unread inspect.Errors, now time.Time, pace time.Duration) (items []item) {
 	present := map[string]bool{}
 	for _, p := range found {
 		present[p.Name()] = true

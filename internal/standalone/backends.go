@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"joorsync/internal/ports"
-	"joorsync/internal/postgres"
+	"joorsync/internal/standalone/ports"
+	"joorsync/internal/standalone/postgres"
 )
 
 // The databases in the private PostgreSQL.

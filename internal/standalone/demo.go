@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"joorsync/internal/config"
-	"joorsync/internal/demo"
+	"joorsync/internal/standalone/demo"
 )
 
 // serveDemo plays the demo's story to joorsync, and then starts joorsync again

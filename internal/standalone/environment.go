@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 
+	"joorsync/internal/cli/shell"
 	"joorsync/internal/config"
-	"joorsync/internal/ports"
-	"joorsync/internal/shell"
+	"joorsync/internal/standalone/ports"
 )
 
 const (

@@ -16,9 +16,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"joorsync/internal/app"
+	"joorsync/internal/cli/shell"
 	"joorsync/internal/config"
-	"joorsync/internal/postgres"
-	"joorsync/internal/shell"
+	"joorsync/internal/standalone/postgres"
 )
 
 // service is joorsync itself, on running back ends.

@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"joorsync/internal/app"
 	"joorsync/internal/config"
+	"joorsync/internal/logs"
 	"joorsync/internal/notify"
-	"joorsync/internal/postgres"
+	"joorsync/internal/standalone/postgres"
 )
 
 // loopback is where the back ends listen: whoever reaches Temporal or its UI
@@ -52,7 +52,7 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	log := app.NewLog(settings.LogLevel)
+	log := logs.New(settings.LogLevel)
 	notices := stopNotices{dir: o.dir(), log: log}
 	if notices.recipients, err = notify.Recipients(settings.NotifyURL); err != nil {
 		return err

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"joorsync/internal/inspect/problems"
 	"joorsync/internal/notify"
-	"joorsync/internal/problems"
 )
 
 // stopNotices tells people that the process has ended with its PostgreSQL, and

@@ -16,8 +16,8 @@ import (
 	"go.temporal.io/server/temporal"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"joorsync/internal/ports"
-	"joorsync/internal/postgres"
+	"joorsync/internal/standalone/ports"
+	"joorsync/internal/standalone/postgres"
 	"joorsync/workflows"
 )
 

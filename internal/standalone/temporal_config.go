@@ -10,8 +10,8 @@ import (
 	"go.temporal.io/server/common/primitives"
 	"go.temporal.io/server/temporal"
 
-	"joorsync/internal/ports"
-	"joorsync/internal/postgres"
+	"joorsync/internal/standalone/ports"
+	"joorsync/internal/standalone/postgres"
 )
 
 // Temporal stores these with its data, so they can never change.

@@ -12,7 +12,7 @@ import (
 	"go.temporal.io/server/tools/common/schema"
 	"go.temporal.io/server/tools/sql"
 
-	"joorsync/internal/postgres"
+	"joorsync/internal/standalone/postgres"
 )
 
 // upgradeSchemas does what temporal-sql-tool's setup-schema and update-schema do.

@@ -16,8 +16,8 @@ import (
 	"github.com/temporalio/ui-server/v2/server/route"
 	"github.com/temporalio/ui-server/v2/ui"
 
-	"joorsync/internal/hosts"
-	"joorsync/internal/ports"
+	"joorsync/internal/admin/hosts"
+	"joorsync/internal/standalone/ports"
 )
 
 // webUI is Temporal's Web UI, in this process.

@@ -6,7 +6,7 @@ import (
 	"os"
 	"os/exec"
 
-	"joorsync/internal/child"
+	"joorsync/internal/standalone/child"
 )
 
 // Backends is a PostgreSQL and a Temporal server with its UI, run by

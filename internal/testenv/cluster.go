@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"joorsync/internal/ports"
-	"joorsync/internal/postgres"
+	"joorsync/internal/standalone/ports"
+	"joorsync/internal/standalone/postgres"
 )
 
 // Cluster is a PostgreSQL of a test's own, with the databases mirror and inbox.

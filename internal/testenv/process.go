@@ -14,8 +14,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"joorsync/internal/child"
-	"joorsync/internal/ports"
+	"joorsync/internal/standalone/child"
+	"joorsync/internal/standalone/ports"
 )
 
 // Process is a program that a test runs in the background. It is killed when

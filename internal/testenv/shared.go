@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"joorsync/internal/postgres"
+	"joorsync/internal/standalone/postgres"
 )
 
 // What the tests of one binary share. Main sets sharedDir, and stops the servers.

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"joorsync/internal/catalog"
+	"joorsync/internal/config"
 )
 
 // Seed makes rapid draw the same cases in every run, unless a flag says otherwise.
@@ -34,7 +35,7 @@ func Deliveries(t *rapid.T) []catalog.Delivery {
 	for i := range deliveries {
 		event := rapid.SampledFrom([]string{"created", "updated", "updated", "deleted"}).Draw(t, "event")
 		deliveries[i] = catalog.Delivery{
-			Account:    catalog.DefaultAccount,
+			Account:    config.DefaultAccount,
 			ID:         fmt.Sprint("d", i),
 			ReceivedAt: At(rapid.IntRange(1, 6).Draw(t, "arrival")),
 			Body:       Body(t, event, rapid.IntRange(1, 2).Draw(t, "product"), At(rapid.SampledFrom(versions).Draw(t, "version"))),

@@ -1,0 +1,96 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+
+	"golang.org/x/sync/singleflight"
+
+	"joorsync/internal/config"
+	"joorsync/internal/store"
+)
+
+//go:embed openapi.yaml
+var openAPI []byte
+
+// Options is what the API needs.
+type Options struct {
+	// Mirror should have a pool of its own, so that no number of readers can
+	// keep a delivery waiting for a connection.
+	Mirror   *store.Store
+	Accounts config.Accounts
+	Address  net.Addr // where the server listens
+	Token    string   // if set, every request must bear it
+	Log      *slog.Logger
+}
+
+type api struct {
+	Options
+	heads singleflight.Group
+}
+
+// API returns the read API. Without a token it serves only on loopback.
+func API(options Options) http.Handler {
+	a := &api{Options: options}
+	mux := http.NewServeMux()
+	mux.Handle("/products/{id}", a.atMost(maxProductReaders, a.endpoint(a.product, "account")))
+	mux.Handle("/products", a.atMost(maxPageReaders, a.endpoint(a.products, "account", "after", "limit")))
+	mux.Handle("/changes", a.atMost(maxFeedReaders, a.endpoint(a.changes, "account", "after", "limit", "wait")))
+	mux.HandleFunc("/openapi.yaml", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/yaml")
+		_, _ = w.Write(openAPI)
+	})
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		a.fail(w, r, &problem{http.StatusNotFound, "no_such_path", "the paths are /products, /products/{id}, /changes, /openapi.yaml and /metrics"})
+	})
+	return a.guard(mux)
+}
+
+// request is a call whose parameters are known ones, and whose account exists.
+type request struct {
+	account   string
+	productID string
+	query     url.Values
+}
+
+// endpoint refuses any parameter but those named, since a misspelt one would
+// quietly read the wrong account or the wrong page.
+func (a *api) endpoint(answer func(context.Context, request) (any, error), parameters ...string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		query, err := parseQuery(r.URL.RawQuery, parameters)
+		if err != nil {
+			a.fail(w, r, err)
+			return
+		}
+		account := cmp.Or(query.Get("account"), config.DefaultAccount)
+		if err := a.checkAccount(account); err != nil {
+			a.fail(w, r, err)
+			return
+		}
+		body, err := answer(r.Context(), request{account, r.PathValue("id"), query})
+		if err != nil {
+			a.fail(w, r, err)
+			return
+		}
+		reply(w, http.StatusOK, body)
+	})
+}
+
+// checkAccount never gives 404, which tells a consumer to drop a product.
+func (a *api) checkAccount(name string) error {
+	loaded := a.Accounts.Loaded()
+	switch _, known := a.Accounts.Lookup(name); {
+	case known:
+		return nil
+	case !loaded:
+		return errors.New("the stored accounts are not loaded yet")
+	}
+	return &problem{http.StatusBadRequest, "unknown_account", fmt.Sprintf("no account %.40q: see joorsync account list", name)}
+}

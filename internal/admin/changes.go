@@ -1,0 +1,75 @@
+package admin
+
+import (
+	"context"
+	"time"
+
+	"joorsync/internal/store"
+)
+
+// pollInterval is how often the feed is looked at while anyone waits on it.
+// NOTIFY would be quicker, but it makes every apply take one more global lock.
+const pollInterval = 100 * time.Millisecond
+
+type changePage struct {
+	Changes []store.FeedChange `json:"changes"`
+	Cursor  string             `json:"cursor"`
+	More    bool               `json:"more"`
+}
+
+func (a *api) changes(ctx context.Context, r request) (any, error) {
+	cursor, err := parseCursor(r.query.Get("after"))
+	if err != nil {
+		return nil, err
+	}
+	limit, err := r.limit()
+	if err != nil {
+		return nil, err
+	}
+	seconds, err := r.number("wait", 0, 0, int(maxWait/time.Second))
+	if err != nil {
+		return nil, err
+	}
+	waiting, cancel := context.WithTimeout(ctx, time.Duration(seconds)*time.Second)
+	defer cancel()
+
+	for {
+		page, err := a.readChanges(ctx, r.account, cursor, limit)
+		if err != nil {
+			return nil, err
+		}
+		cursor = page.Next
+		if len(page.Changes) > 0 || page.More || !a.awaitMove(waiting, cursor) {
+			return changePage{page.Changes, formatCursor(cursor), page.More}, nil
+		}
+	}
+}
+
+func (a *api) readChanges(ctx context.Context, account string, after store.Cursor, limit int) (store.FeedPage, error) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	return a.Mirror.Changes(ctx, account, after, limit)
+}
+
+// awaitMove waits until the feed is worth reading again, or reports false once
+// ctx ends. It holds no connection: all who wait share one query per interval.
+func (a *api) awaitMove(ctx context.Context, from store.Cursor) bool {
+	for ctx.Err() == nil {
+		select {
+		case head := <-a.heads.DoChan("", a.nextHead):
+			if head.Err != nil || head.Val != from.Seq {
+				return true
+			}
+		case <-ctx.Done():
+		}
+	}
+	return false
+}
+
+func (a *api) nextHead() (seq any, err error) {
+	time.Sleep(pollInterval)
+	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout) // no one waiter's to cancel
+	defer cancel()
+	head, err := a.Mirror.FeedHead(ctx)
+	return head.Seq, err
+}

@@ -1,0 +1,78 @@
+package admin
+
+import (
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"joorsync/internal/store"
+)
+
+func parseQuery(raw string, known []string) (url.Values, error) {
+	query, err := url.ParseQuery(raw)
+	if err != nil {
+		return nil, badRequest("the query string: %v", err)
+	}
+	for name, values := range query {
+		switch {
+		case !slices.Contains(known, name):
+			return nil, badRequest("unknown parameter %.40q: this path takes %s", name, strings.Join(known, ", "))
+		case len(values) > 1:
+			return nil, badRequest("%s: give it once", name)
+		}
+	}
+	return query, nil
+}
+
+// number reads an optional whole number.
+func (r request) number(name string, unset, least, most int) (int, error) {
+	if !r.query.Has(name) {
+		return unset, nil
+	}
+	n, err := strconv.Atoi(r.query.Get(name))
+	if err != nil || n < least || n > most {
+		return 0, badRequest("%s: must be a whole number from %d to %d", name, least, most)
+	}
+	return n, nil
+}
+
+func (r request) limit() (int, error) { return r.number("limit", defaultLimit, 1, maxLimit) }
+
+// checkProductID refuses what PostgreSQL cannot take as text.
+func checkProductID(name, id string) error {
+	if !utf8.ValidString(id) || strings.ContainsRune(id, 0) {
+		return badRequest("%s: a product ID is UTF-8 text without NUL", name)
+	}
+	return nil
+}
+
+// formatCursor writes the seq and, if known, the row's time in microseconds.
+func formatCursor(c store.Cursor) string {
+	text := strconv.FormatInt(c.Seq, 10)
+	if !c.ChangedAt.IsZero() {
+		text += "-" + strconv.FormatInt(c.ChangedAt.UnixMicro(), 36)
+	}
+	return text
+}
+
+// parseCursor undoes formatCursor.
+func parseCursor(text string) (store.Cursor, error) {
+	bad := badRequest("after: give the cursor from an earlier reply of /products or /changes, or a seq such as 0")
+	seqText, timeText, stamped := strings.Cut(text, "-")
+	seq, err := strconv.ParseUint(seqText, 10, 63)
+	if err != nil {
+		return store.Cursor{}, bad
+	}
+	cursor := store.Cursor{Seq: int64(seq)}
+	if stamped {
+		micros, err := strconv.ParseUint(timeText, 36, 56) // within the range of a timestamptz
+		if err != nil {
+			return store.Cursor{}, bad
+		}
+		cursor.ChangedAt = time.UnixMicro(int64(micros))
+	}
+	return cursor, nil
+}

@@ -1,0 +1,119 @@
+package inspect
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"joorsync/internal/config"
+	"joorsync/internal/store"
+)
+
+// RefusalGap is the pause after which refusals are counted anew. It is longer
+// than the 36 minutes over which JOOR spreads the attempts of one delivery.
+const RefusalGap = time.Hour
+
+// Journal keeps in memory what only this process knows: what its ingress
+// accepted and refused, the room on its disk, and its duties as a worker. Its
+// size depends on the accounts, and not on the requests.
+type Journal struct {
+	id       string
+	settings config.Settings
+	accounts config.Accounts
+	worker   bool
+
+	mu       sync.Mutex
+	accepted map[string]time.Time
+	refusals []store.Refusals
+
+	saved store.Process
+}
+
+// NewJournal fails if the disk that the settings name cannot be measured.
+func NewJournal(settings config.Settings, accounts config.Accounts, worker bool) (*Journal, error) {
+	_, err := measureDisk(settings.WatchDisk)
+	return &Journal{id: rand.Text(), settings: settings, accounts: accounts, worker: worker, accepted: map[string]time.Time{}}, err
+}
+
+// Accepted notes that a request got 200.
+func (j *Journal) Accepted(account string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.accepted[account] = time.Now()
+	j.refusals = slices.DeleteFunc(j.refusals, func(r store.Refusals) bool { return r.Account == account || r.Account == "" })
+}
+
+// Refused notes that a request got 503.
+func (j *Journal) Refused(account, reason string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	now := time.Now()
+	i := slices.IndexFunc(j.refusals, func(r store.Refusals) bool { return r.Account == account && r.Reason == reason })
+	if i < 0 {
+		i, j.refusals = len(j.refusals), append(j.refusals, store.Refusals{Account: account, Reason: reason})
+	}
+	r := &j.refusals[i]
+	if now.Sub(r.LastAt) > RefusalGap {
+		r.Requests, r.FirstAt = 0, now
+	}
+	r.Requests, r.LastAt = r.Requests+1, now
+}
+
+// Facts returns what the process knows now.
+func (j *Journal) Facts() store.Process {
+	p := store.Process{ID: j.id, At: time.Now()}
+	p.Disk, _ = measureDisk(j.settings.WatchDisk) // NewJournal has reported a wrong setting
+	if j.worker && j.accounts.Loaded() {
+		p.Duties = new(dutiesOf(j.settings, j.accounts))
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	p.Accepted, p.Refusals = maps.Clone(j.accepted), slices.Clone(j.refusals)
+	return p
+}
+
+// Save writes the facts to the process's one row in the inbox, if more than
+// the disk has changed or the row is older than refresh. Calls must not overlap.
+func (j *Journal) Save(ctx context.Context, inbox *store.Inbox, refresh time.Duration) error {
+	facts, last := j.Facts(), j.saved
+	last.At, last.Disk = facts.At, facts.Disk
+	if reflect.DeepEqual(facts, last) && facts.At.Sub(j.saved.At) < refresh {
+		return nil
+	}
+	err := inbox.SaveProcess(ctx, facts)
+	if err == nil {
+		j.saved = facts
+	}
+	return err
+}
+
+func dutiesOf(settings config.Settings, accounts config.Accounts) store.Duties {
+	duties := store.Duties{MonitorInterval: settings.MonitorInterval, ExportLag: settings.ExportLag}
+	for _, account := range accounts.All() {
+		if account.IsOn(config.Monitoring) {
+			duties.Monitored = append(duties.Monitored, account.Name)
+		}
+		if account.IsOn(config.Export) {
+			duties.Reconciled = append(duties.Reconciled, account.Name)
+		}
+	}
+	return duties
+}
+
+// measureDisk returns nil for no directory. Free leaves out the room that is kept for root.
+func measureDisk(dir string) (*store.Disk, error) {
+	if dir == "" {
+		return nil, nil
+	}
+	var fs syscall.Statfs_t
+	if err := syscall.Statfs(dir, &fs); err != nil {
+		return nil, fmt.Errorf("JOORSYNC_WATCH_DISK: measure %s: %w", dir, err)
+	}
+	return &store.Disk{Dir: dir, Free: fs.Bavail * uint64(fs.Bsize), Total: fs.Blocks * uint64(fs.Bsize)}, nil
+}

@@ -1,0 +1,97 @@
+// Package problems says what needs a person. List is the one place where that
+// is decided, for status, the metrics, the alert rules and the notices. It does
+// no I/O and reads no clock.
+package problems
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"joorsync/internal/inspect"
+	"joorsync/internal/store"
+)
+
+// Kind is a sort of problem, in one word for scripts and labels.
+type Kind string
+
+// The kinds.
+const (
+	BackEndDown       Kind = "backend_down"
+	BackEndReadOnly   Kind = "backend_read_only"
+	SharedNamespace   Kind = "shared_namespace"
+	DiskFilling       Kind = "disk_filling"
+	SignaturesRefused Kind = "signatures_refused"
+	DeliveriesRefused Kind = "deliveries_refused"
+	Backlog           Kind = "backlog"
+	Subscription      Kind = "subscription"
+	SuspendedAgain    Kind = "suspended_again"
+	Monitor           Kind = "monitor"
+	Expired           Kind = "expired"
+	Unapplied         Kind = "unapplied"
+	Restored          Kind = "restored"
+	Export            Kind = "export"
+	Discrepancies     Kind = "discrepancies"
+)
+
+// Kinds lists them all, the most urgent first.
+var Kinds = []Kind{
+	BackEndDown, BackEndReadOnly, SharedNamespace, DiskFilling, SignaturesRefused, DeliveriesRefused, Backlog,
+	Subscription, SuspendedAgain, Monitor, Expired, Unapplied, Restored, Export, Discrepancies,
+}
+
+// Problem is one thing that needs a person. It stays the same problem while its
+// kind, account and subject do.
+type Problem struct {
+	Kind     Kind       `json:"kind"`
+	Account  string     `json:"account"` // empty if it is not one account's
+	Subject  string     `json:"subject"` // tells problems of one kind apart, such as by back end
+	Sentence string     `json:"sentence"`
+	Since    *time.Time `json:"since"` // nil if nothing has recorded that
+	Remedy   string     `json:"remedy"`
+}
+
+// Name tells the problem from any other, as in "unapplied (stopped), account default".
+func (p Problem) Name() string {
+	name := string(p.Kind)
+	if p.Subject != "" {
+		name += " (" + p.Subject + ")"
+	}
+	if p.Account != "" {
+		name += ", account " + p.Account
+	}
+	return name
+}
+
+// CanHaveEnded reports whether the problem's absence from a report with these
+// errors shows that it is over. Most rules draw on more than one back end.
+func (p Problem) CanHaveEnded(errs inspect.Errors) bool {
+	return p.Kind == BackEndDown || errs == inspect.Errors{}
+}
+
+// List returns the problems that a report shows, the most urgent first.
+func List(r inspect.Report) []Problem {
+	list := slices.Concat(backEnds(r), sharedNamespace(r), disks(r), refusals(r), backlog(r), restore(r))
+	for _, a := range r.Accounts {
+		list = append(list, accountProblems(r, a)...)
+	}
+	slices.SortStableFunc(list, func(a, b Problem) int { return slices.Index(Kinds, a.Kind) - slices.Index(Kinds, b.Kind) })
+	if list == nil {
+		return []Problem{} // a list in JSON too
+	}
+	return list
+}
+
+// Count gives "1 problem" or "2 problems".
+func Count(n int) string { return counted(n, math.MaxInt, "problem", "problems") }
+
+// counted gives a count that stopped at a limit, with its noun.
+func counted(n, limit int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return store.CountText(n, limit) + " " + many
+}
+
+// Time gives a time as sentences and notices do.
+func Time(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
