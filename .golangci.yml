@@ -27,62 +27,83 @@ linters:
     # The import graph of docs/architecture.md.
     depguard:
       rules:
-        rules:
-          files: ["**/internal/{catalog,reconcile}/*.go", "!$test"]
+        pure:
+          files: ["**/internal/{catalog,reconcile,subscription}/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, github.com/go-json-experiment/json, github.com/zeebo/xxh3, joorsync/internal/catalog]
+          allow: [$gostd, github.com/go-json-experiment/json, github.com/zeebo/xxh3, joorsync/internal/catalog$, joorsync/internal/reconcile$]
           deny:
             - {pkg: os, desc: the rules do no I/O}
             - {pkg: net, desc: the rules do no I/O}
         independent:
-          files: ["**/internal/config/*.go", "**/internal/joorsim/*.go", "!$test"]
+          files: ["**/internal/{config,logs,joorsim}/*.go", "!$test"]
           deny:
-            - {pkg: joorsync/, desc: "config is a leaf, and the simulator checks the product without sharing its code"}
+            - {pkg: joorsync/, desc: "config and logs are leaves, and the simulator checks the product without sharing its code"}
         store:
-          files: ["**/internal/store/*.go", "!$test"]
+          files: ["**/internal/store/**", "!$test"]
           list-mode: lax
-          allow: [joorsync/internal/catalog, joorsync/internal/reconcile]
+          allow: [joorsync/internal/store, joorsync/internal/catalog$, joorsync/internal/reconcile$, joorsync/internal/subscription$]
           deny:
             - {pkg: joorsync/, desc: the store knows only the rules}
             - {pkg: go.temporal.io, desc: the store knows nothing of Temporal}
         joor:
-          files: ["**/internal/joor/*.go", "!$test"]
+          files: ["**/internal/joor/**", "!$test"]
           list-mode: lax
-          allow: [joorsync/internal/catalog, joorsync/internal/reconcile, joorsync/internal/config]
+          allow: [joorsync/internal/catalog$, joorsync/internal/reconcile$, joorsync/internal/subscription$, joorsync/internal/config$]
           deny:
             - {pkg: joorsync/, desc: the adapter knows only the rules and the settings}
             - {pkg: go.temporal.io, desc: the adapter knows nothing of Temporal}
         ingress:
-          files: ["**/ingress/*.go", "!$test"]
+          files: ["**/ingress/**", "!$test"]
           list-mode: lax
-          allow: [joorsync/workflows, joorsync/internal/catalog, joorsync/internal/config, joorsync/internal/joor/signature]
+          allow:
+            [joorsync/ingress/, joorsync/internal/starter$, joorsync/internal/joor/signature$, joorsync/internal/catalog$, joorsync/internal/config$, joorsync/internal/logs$]
           deny:
             - {pkg: joorsync/, desc: the mirror must stay out of the request path}
         workflows:
           files: ["**/workflows/*.go", "!$test"]
           list-mode: lax
-          allow: [joorsync/activities, joorsync/internal/catalog, joorsync/internal/reconcile]
+          allow: [joorsync/activities$, joorsync/internal/catalog$, joorsync/internal/reconcile$, joorsync/internal/subscription$, joorsync/internal/config$]
           deny:
             - {pkg: joorsync/, desc: workflows leave all I/O to activities}
-            - {pkg: github.com/go-chi, desc: workflows leave all I/O to activities}
-            - {pkg: net/http, desc: workflows leave all I/O to activities}
+            - {pkg: net, desc: workflows leave all I/O to activities}
+            - {pkg: go.temporal.io/sdk/client, desc: the client's side is in internal/starter}
         activities:
           files: ["**/activities/*.go", "!$test"]
           list-mode: lax
-          allow: [joorsync/internal/store, joorsync/internal/joor, joorsync/internal/catalog, joorsync/internal/reconcile, joorsync/internal/config]
+          allow:
+            [joorsync/internal/store, joorsync/internal/joor$, joorsync/internal/catalog$, joorsync/internal/reconcile$, joorsync/internal/subscription$, joorsync/internal/config$, joorsync/internal/logs$]
           deny:
             - {pkg: joorsync/, desc: activities are handed whatever lies above them}
+            - {pkg: go.temporal.io/sdk/client, desc: the client's side is in internal/starter}
+        starter:
+          files: ["**/internal/starter/*.go", "!$test"]
+          list-mode: lax
+          allow: [joorsync/workflows$, joorsync/activities$, joorsync/internal/catalog$, joorsync/internal/reconcile$, joorsync/internal/config$]
+          deny:
+            - {pkg: joorsync/, desc: the starter talks to Temporal alone}
         worker:
           files: ["**/worker/*.go", "!$test"]
           list-mode: lax
-          allow: [joorsync/workflows, joorsync/activities, joorsync/internal/store, joorsync/internal/joor, joorsync/internal/config]
+          allow:
+            [joorsync/workflows$, joorsync/activities$, joorsync/internal/starter$, joorsync/internal/store/mirror$, joorsync/internal/store/inbox$, joorsync/internal/config$, joorsync/internal/logs$]
           deny:
             - {pkg: joorsync/, desc: the worker only registers and schedules}
+        cli:
+          files: ["!$test", "!**/cmd/**", "!**/internal/cli/*.go"]
+          deny:
+            - {pkg: joorsync/internal/cli$, desc: "what a command concludes belongs in inspect, where others can use it"}
+            - {pkg: github.com/alecthomas/kong, desc: only commands have flags}
+        test-rigs:
+          files: ["!$test", "!**/bench/**", "!**/internal/{testenv,standalone/demo}/*.go"]
+          deny:
+            - {pkg: joorsync/internal/joorsim, desc: the product does not depend on the simulator}
+            - {pkg: joorsync/internal/testenv, desc: that is for tests}
+        standalone:
+          files: ["!$test", "!**/bench/**", "!**/cmd/joorsync-standalone/*.go", "!**/internal/{standalone,testenv}/**"]
+          deny:
+            - {pkg: joorsync/internal/standalone, desc: that is for joorsync-standalone}
         sql:
-          files:
-            - "!$test"
-            - "!**/bench/**"
-            - "!**/internal/{store,postgres,standalone,testenv,joorsim,demo}/*.go"
+          files: ["!$test", "!**/bench/**", "!**/internal/{store,standalone,testenv,joorsim}/**"]
           deny:
             - {pkg: github.com/jackc/pgx, desc: the product's SQL is all in internal/store}
         server:

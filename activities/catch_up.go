@@ -1,6 +1,10 @@
 package activities
 
-import "context"
+import (
+	"context"
+
+	"joorsync/internal/catalog"
+)
 
 // CaughtUp counts the deliveries that waited in their workflows.
 type CaughtUp struct {
@@ -8,25 +12,20 @@ type CaughtUp struct {
 	Left    int `json:"left,omitempty"` // the mirror will not take them yet
 }
 
-// ApplyWaiting applies the deliveries whose workflows are open. Those then
-// report what it has recorded. Safe to run twice.
-func (a *Drain) ApplyWaiting(ctx context.Context) (done CaughtUp, _ error) {
+// ApplyWaiting applies the deliveries whose workflows are open. Those workflows
+// then only report the recorded result. Safe to call twice.
+func (a *Drain) ApplyWaiting(ctx context.Context) (done CaughtUp, err error) {
 	defer keepAlive(ctx)()
-	for batch, err := range a.starter.Waiting(ctx) {
-		if err != nil {
-			return done, err
-		}
+	err = a.temporal.EachWaiting(ctx, func(batch []catalog.Delivery) error {
 		receipts, err := a.deliveries.apply(ctx, batch)
-		if err != nil {
-			return done, err
-		}
 		for _, r := range receipts {
-			if r.Busy {
+			if r.Postponed {
 				done.Left++
 			} else if !r.Repeat {
 				done.Applied++
 			}
 		}
-	}
-	return done, nil
+		return err
+	})
+	return done, err
 }

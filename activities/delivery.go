@@ -1,4 +1,4 @@
-// Package activities holds the I/O of every workflow, with one type for each topic.
+// Package activities holds the I/O of every workflow, in a file of the same name.
 package activities
 
 import (
@@ -14,23 +14,26 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/store"
+	"joorsync/internal/store/deliveries"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/mirror"
 )
 
 // Deliveries applies webhooks to the mirror.
 type Deliveries struct {
-	store    *store.Store
-	inbox    *store.Inbox
+	mirror   *mirror.Store
+	inbox    *inbox.Store
 	log      *slog.Logger
 	outcomes *prometheus.CounterVec
 	lag      prometheus.Histogram
 	Retries  *RetryBrake
-	fetching *semaphore.Weighted // stored bodies may be of the largest size, so they take turns
+	fetching *semaphore.Weighted // one stored body at a time, since each may be of the largest size
 }
 
 // NewDeliveries returns the activities, and registers their metrics.
-func NewDeliveries(mirror *store.Store, inbox *store.Inbox, log *slog.Logger, metrics prometheus.Registerer) *Deliveries {
+func NewDeliveries(mirror *mirror.Store, inbox *inbox.Store, log *slog.Logger, metrics prometheus.Registerer) *Deliveries {
 	return &Deliveries{
-		store: mirror, inbox: inbox, log: log, fetching: semaphore.NewWeighted(1), Retries: newRetryBrake(),
+		mirror: mirror, inbox: inbox, log: log, fetching: semaphore.NewWeighted(1), Retries: newRetryBrake(),
 		outcomes: promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
 			Name: "joorsync_deliveries_total",
 			Help: "Deliveries that the mirror has taken, by outcome. Repeats are not counted.",
@@ -46,20 +49,19 @@ func NewDeliveries(mirror *store.Store, inbox *store.Inbox, log *slog.Logger, me
 // ApplyToMirror applies one delivery. A body that cannot be applied is a
 // result, not an error. Run twice, it reports a repeat of what the first run recorded.
 func (a *Deliveries) ApplyToMirror(ctx context.Context, in Delivery) (catalog.Result, error) {
-	if err := in.Check(); err != nil {
-		return catalog.Result{}, Final(err)
-	}
 	d, inline := in.Unpack()
-	if inline {
+	if err := in.check(d); err != nil {
+		return catalog.Result{}, Final(err)
+	} else if inline {
 		return a.applyOne(ctx, d)
 	}
-	entry, err := a.store.LedgerEntry(ctx, d.Account, d.ID)
+	entry, err := a.mirror.Deliveries.Entry(ctx, d.Account, d.ID)
 	if err != nil {
 		a.Retries.note(nil, err)
 		return catalog.Result{}, err
 	}
 	if entry != nil && entry.Outcome != catalog.OutcomeFailed {
-		a.Retries.note([]store.Receipt{{Result: entry.Result}}, nil)
+		a.Retries.note([]deliveries.Receipt{{Result: entry.Result}}, nil)
 		return entry.Repeated(entry.AppliedAt), nil
 	}
 
@@ -68,7 +70,7 @@ func (a *Deliveries) ApplyToMirror(ctx context.Context, in Delivery) (catalog.Re
 		return catalog.Result{}, err
 	}
 	defer a.fetching.Release(1)
-	if d, err = FindBody(ctx, a.store, a.inbox, d.Account, d.ID); errors.Is(err, store.ErrNotFound) {
+	if d, err = FindBody(ctx, a.mirror, a.inbox, d.Account, d.ID); errors.Is(err, store.ErrNotFound) {
 		return catalog.Result{}, Final(err)
 	} else if err != nil {
 		return catalog.Result{}, err
@@ -81,7 +83,7 @@ func (a *Deliveries) applyOne(ctx context.Context, d catalog.Delivery) (catalog.
 	if err != nil {
 		return catalog.Result{}, err
 	}
-	if receipts[0].Busy {
+	if receipts[0].Postponed {
 		return catalog.Result{}, errors.New(receipts[0].Reason)
 	}
 	return receipts[0].Result, nil
@@ -89,8 +91,8 @@ func (a *Deliveries) applyOne(ctx context.Context, d catalog.Delivery) (catalog.
 
 // FindBody fetches a delivery from the ledger or else the inbox. If neither
 // has its body, the error wraps store.ErrNotFound.
-func FindBody(ctx context.Context, mirror *store.Store, inbox *store.Inbox, account, id string) (catalog.Delivery, error) {
-	d, err := mirror.Get(ctx, account, id)
+func FindBody(ctx context.Context, mirror *mirror.Store, inbox *inbox.Store, account, id string) (catalog.Delivery, error) {
+	d, err := mirror.Deliveries.Get(ctx, account, id)
 	if errors.Is(err, store.ErrNotFound) {
 		d, err = inbox.Get(ctx, account, id)
 	}
@@ -100,13 +102,13 @@ func FindBody(ctx context.Context, mirror *store.Store, inbox *store.Inbox, acco
 	return d, err
 }
 
-// apply is store.Apply, with its log lines and metrics.
-func (a *Deliveries) apply(ctx context.Context, batch []catalog.Delivery) ([]store.Receipt, error) {
-	receipts, err := a.store.Apply(ctx, batch)
+// apply writes a batch to the mirror, and logs and counts what became of it.
+func (a *Deliveries) apply(ctx context.Context, batch []catalog.Delivery) ([]deliveries.Receipt, error) {
+	receipts, err := a.mirror.Deliveries.Apply(ctx, batch)
 	a.Retries.note(receipts, err)
 	now := time.Now()
 	for i, r := range receipts {
-		if r.Repeat || r.Busy {
+		if r.Repeat || r.Postponed {
 			continue
 		}
 		d := batch[i]

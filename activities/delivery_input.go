@@ -13,9 +13,8 @@ import (
 	"joorsync/internal/config"
 )
 
-// Delivery is a webhook as it stands in a workflow's history. The body is
-// text, so that the UI shows it and no byte is re-encoded, or else Bytes. With
-// neither, it is in the ledger or the inbox.
+// Delivery is a webhook as a workflow's input. Its body is in Body, so that the UI
+// shows it, or in Bytes if it is not text. With neither, it is in the ledger or the inbox.
 type Delivery struct {
 	Account    string    `json:"account"`
 	ID         string    `json:"delivery_id"`
@@ -23,12 +22,12 @@ type Delivery struct {
 	Body       string    `json:"body,omitempty"`
 	Bytes      []byte    `json:"body_base64,omitzero"`
 
-	// Checksum gives away an edit made in the UI. 0.1.0's workflows have none.
+	// Checksum exposes an edit made in the UI. 0.1.0's workflows have none.
 	Checksum string `json:"checksum,omitempty"`
 }
 
-// UnmarshalJSON names a mistake in a typed input. It lets pass a field that a
-// later version's ingress has added, since that must fail no delivery.
+// UnmarshalJSON names a mistake in an input that a person typed. It allows unknown
+// fields if the checksum is right, since a later version's ingress may add some.
 func (in *Delivery) UnmarshalJSON(data []byte) error {
 	type plain Delivery
 	mistake := DecodeStrictly(data, (*plain)(in), "account, delivery_id, received_at, body, body_base64 and checksum")
@@ -38,7 +37,7 @@ func (in *Delivery) UnmarshalJSON(data []byte) error {
 	return mistake
 }
 
-// Stored stands for a delivery whose body PostgreSQL holds.
+// Stored is the input for a delivery whose body PostgreSQL holds.
 func Stored(account, id string, receivedAt time.Time, bodyHash int64) Delivery {
 	in := Delivery{Account: account, ID: id, ReceivedAt: receivedAt.UTC()}
 	in.Checksum = in.checksum(bodyHash)
@@ -54,7 +53,7 @@ func (in Delivery) Covers(d catalog.Delivery) bool {
 	return in.Checksum == in.checksum(d.BodyHash()) && !d.ReceivedAt.Before(in.ReceivedAt)
 }
 
-// Inline puts a delivery's body in the Delivery.
+// Inline is the input that carries a delivery's body.
 func Inline(d catalog.Delivery) Delivery {
 	in := Stored(d.Account, d.ID, d.ReceivedAt, d.BodyHash())
 	if d.Unchecked {
@@ -70,6 +69,11 @@ func Inline(d catalog.Delivery) Delivery {
 
 // Check refuses an input that someone typed into the UI wrongly.
 func (in Delivery) Check() error {
+	d, _ := in.Unpack()
+	return in.check(d)
+}
+
+func (in Delivery) check(unpacked catalog.Delivery) error {
 	for _, field := range []struct {
 		name   string
 		usable bool
@@ -78,7 +82,7 @@ func (in Delivery) Check() error {
 			return fmt.Errorf("the input has no usable %q: copy it whole from the first run", field.name)
 		}
 	}
-	if d, inline := in.Unpack(); inline && in.Checksum != "" && in.Checksum != in.checksum(d.BodyHash()) {
+	if unpacked.Body != nil && in.Checksum != "" && in.Checksum != in.checksum(unpacked.BodyHash()) {
 		return errors.New("the input has been edited, and only what JOOR signed is applied: " +
 			"copy it from the first run, or start Reconcile for the product")
 	}

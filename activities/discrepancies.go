@@ -12,14 +12,15 @@ import (
 	"go.temporal.io/sdk/activity"
 
 	"joorsync/internal/reconcile"
-	"joorsync/internal/store"
+	"joorsync/internal/store/discrepancies"
+	"joorsync/internal/store/mirror"
 )
 
 // Discrepancies carries out a person's decisions. Each takes two steps: one
 // lists what was chosen, and the other acts on no more than that.
 type Discrepancies struct {
-	Store *store.Store
-	JOOR  *JOOR
+	Mirror *mirror.Store
+	JOOR   *JOOR
 }
 
 // Choice picks discrepancies: by product, by kind, by both, or all.
@@ -28,7 +29,7 @@ type Choice struct {
 	ProductIDs []string       `json:"product_ids,omitempty"`
 	Kind       reconcile.Kind `json:"kind,omitempty"`
 	All        bool           `json:"all,omitempty"`
-	Force      bool           `json:"force,omitempty"`   // allows an acceptance that takes from over a tenth of the catalog
+	Force      bool           `json:"force,omitempty"`   // allows an acceptance that loses content in over a tenth of the catalog
 	DryRun     bool           `json:"dry_run,omitempty"` // list and count, and change nothing
 	By         string         `json:"by,omitempty"`      // who decides
 }
@@ -54,16 +55,16 @@ func (in Choice) Check() error {
 }
 
 // Selection is the choice as the store takes it.
-func (in Choice) Selection(dismissed bool) store.Selection {
-	return store.Selection{Account: in.Account, ProductIDs: in.ProductIDs, Kind: in.Kind, Dismissed: dismissed}
+func (in Choice) Selection(dismissed bool) discrepancies.Selection {
+	return discrepancies.Selection{Account: in.Account, ProductIDs: in.ProductIDs, Kind: in.Kind, Dismissed: dismissed}
 }
 
-// Chosen is what a choice came to.
+// Chosen is the discrepancies that a Choice has picked.
 type Chosen struct {
-	Choice     Choice              `json:"choice"`
-	Stakes     store.Stakes        `json:"stakes"`
-	NeedsForce bool                `json:"needs_force,omitempty"`
-	First      []reconcile.Example `json:"discrepancies,omitempty"` // with both values
+	Choice     Choice               `json:"choice"`
+	Impact     discrepancies.Impact `json:"stakes"`
+	NeedsForce bool                 `json:"needs_force,omitempty"`
+	First      []reconcile.Example  `json:"discrepancies,omitempty"` // with both values
 }
 
 // Decided counts the discrepancies that were chosen. One of the first three is set.
@@ -76,19 +77,21 @@ type Decided struct {
 	Unwritten []reconcile.BadRow `json:"unwritten,omitempty"`
 }
 
-// WeighAcceptance lists the open discrepancies of a choice, and refuses one that takes too much. It only reads.
+// WeighAcceptance is ListOpen, but refuses a choice that needs force and lacks it.
+// Stored histories fix its name, and that of TakeJOORsSide.
 func (a *Discrepancies) WeighAcceptance(ctx context.Context, in Choice) (Chosen, error) {
 	chosen, err := a.ListOpen(ctx, in)
-	stakes := chosen.Stakes
-	if chosen.NeedsForce = !in.Force && reconcile.NeedsForce(stakes.Losses, stakes.LiveProducts); err != nil || !chosen.NeedsForce || in.DryRun {
+	impact := chosen.Impact
+	chosen.NeedsForce = !in.Force && reconcile.NeedsForce(impact.Losses, impact.LiveProducts)
+	if err != nil || !chosen.NeedsForce || in.DryRun {
 		return chosen, err
 	}
 	loss := "delete, empty or roll back"
-	if stakes.Deletes == stakes.Losses {
+	if impact.Deletes == impact.Losses {
 		loss = "delete"
 	}
 	return chosen, Final(fmt.Errorf(`this would %s %d of %d products, more than a tenth of the catalog: `+
-		`check that the export is right, and then add "force": true`, loss, stakes.Losses, stakes.LiveProducts))
+		`check that the export is right, and then add "force": true`, loss, impact.Losses, impact.LiveProducts))
 }
 
 // ListOpen lists the open discrepancies of a choice. It only reads.
@@ -106,14 +109,14 @@ func (a *Discrepancies) list(ctx context.Context, in Choice, dismissed bool) (Ch
 	defer keepAlive(ctx)()
 	var (
 		chosen = Chosen{Choice: in}
-		first  []store.Discrepancy
+		first  []discrepancies.Row
 	)
 	_, err := a.JOOR.knownAccount(ctx, in.Account) // a misspelt one would seem to have no discrepancies
 	if err == nil {
-		chosen.Stakes, err = a.Store.Stakes(ctx, in.Selection(dismissed))
+		chosen.Impact, err = a.Mirror.Discrepancies.Impact(ctx, in.Selection(dismissed))
 	}
 	if err == nil {
-		first, err = a.Store.Discrepancies(ctx, in.Selection(dismissed), shown)
+		first, err = a.Mirror.Discrepancies.List(ctx, in.Selection(dismissed), shown)
 	}
 	for _, d := range first {
 		chosen.First = append(chosen.First, reconcile.NewExample(string(d.Kind), d.ProductID, d.Part, d.Ours, d.Theirs))
@@ -124,28 +127,28 @@ func (a *Discrepancies) list(ctx context.Context, in Choice, dismissed bool) (Ch
 // TakeJOORsSide accepts the discrepancies that were listed. Like Dismiss and
 // Reopen, a second call does what is left, and counts the work of both.
 func (a *Discrepancies) TakeJOORsSide(ctx context.Context, in Chosen) (decided Decided, err error) {
-	decided.Accepted, err = a.decide(ctx, in, store.Accepted, &decided)
+	decided.Accepted, err = a.decide(ctx, in, discrepancies.Accepted, &decided)
 	return decided, err
 }
 
 // Dismiss keeps our side of the discrepancies that were listed.
 func (a *Discrepancies) Dismiss(ctx context.Context, in Chosen) (decided Decided, err error) {
-	decided.Dismissed, err = a.decide(ctx, in, store.Dismissed, &decided)
+	decided.Dismissed, err = a.decide(ctx, in, discrepancies.Dismissed, &decided)
 	return decided, err
 }
 
 // Reopen undoes the dismissals that were listed.
 func (a *Discrepancies) Reopen(ctx context.Context, in Chosen) (decided Decided, err error) {
-	decided.Reopened, err = a.decide(ctx, in, store.Reopened, &decided)
+	decided.Reopened, err = a.decide(ctx, in, discrepancies.Reopened, &decided)
 	return decided, err
 }
 
-func (a *Discrepancies) decide(ctx context.Context, in Chosen, verb store.Verb, decided *Decided) (count *int, err error) {
+func (a *Discrepancies) decide(ctx context.Context, in Chosen, verb discrepancies.Verb, decided *Decided) (count *int, err error) {
 	defer keepAlive(ctx)()
-	done, err := a.Store.Decide(ctx, store.Decision{
-		Selection: in.Choice.Selection(verb == store.Reopened), Verb: verb, OpenAt: in.Stakes.At, DryRun: in.Choice.DryRun,
+	n, unwritten, err := a.Mirror.Discrepancies.Decide(ctx, discrepancies.Decision{
+		Selection: in.Choice.Selection(verb == discrepancies.Reopened), Verb: verb, ListedAt: in.Impact.At, DryRun: in.Choice.DryRun,
 		By: cmp.Or(in.Choice.By, "someone in Temporal"), WorkflowID: activity.GetInfo(ctx).WorkflowExecution.ID,
 	})
-	decided.Skipped, decided.Unwritten = max(0, in.Stakes.Discrepancies-done.Count), done.Unwritten
-	return &done.Count, Classify(err)
+	decided.Skipped, decided.Unwritten = max(0, in.Impact.Discrepancies-n), unwritten
+	return &n, Classify(err)
 }

@@ -24,8 +24,8 @@ const (
 // entriesInFailure keeps a history small. joor.sync_errors has every entry.
 const entriesInFailure = 100
 
-// Final marks an error as one that no retry can mend. It stays so when
-// wrapped, provided that the activity returns it through Classify.
+// Final marks an error as one that no retry can help. If the error is wrapped
+// afterwards, Classify keeps the mark.
 func Final(err error) error {
 	if err == nil {
 		return nil
@@ -33,15 +33,15 @@ func Final(err error) error {
 	return temporal.NewNonRetryableApplicationError(err.Error(), FailureFinal, nil)
 }
 
-// Classify decides whether Temporal retries a failed activity, and keeps the
-// cause's own words. It must be the last thing to touch the error: Temporal
-// looks only at the outermost one. What it does not know is retried.
+// Classify decides whether Temporal retries a failed activity, and keeps the cause's
+// message. An error that it does not know is retried. Call it last, since Temporal
+// looks only at the outermost error.
 func Classify(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
 	if failure, ok := errors.AsType[*joor.Error](err); ok {
-		options := temporal.ApplicationErrorOptions{NonRetryable: !mayPass(failure), NextRetryDelay: failure.RetryAfter}
+		options := temporal.ApplicationErrorOptions{NonRetryable: !isWorthRetrying(failure), NextRetryDelay: failure.RetryAfter}
 		if failure.IsOnlyAWait() {
 			options.Category = temporal.ApplicationErrorCategoryBenign
 		}
@@ -62,8 +62,8 @@ func Classify(err error) error {
 	return err
 }
 
-// mayPass reports whether the same call could succeed later.
-func mayPass(failure *joor.Error) bool {
+// isWorthRetrying reports whether the same call could succeed later.
+func isWorthRetrying(failure *joor.Error) bool {
 	switch {
 	case failure.Kind == joor.Unexpected:
 		return failure.Status == http.StatusAccepted // the reply is not ready yet

@@ -12,14 +12,15 @@ import (
 
 	"joorsync/internal/config"
 	"joorsync/internal/joor"
-	"joorsync/internal/store"
+	"joorsync/internal/store/calls"
+	"joorsync/internal/store/mirror"
 )
 
 // JOOR hands out each account's API client. Activities that share a JOOR share
-// tokens; all processes share credits and joor.sync_errors, through the store.
+// tokens; all processes share credits and joor.sync_errors, through the mirror.
 type JOOR struct {
 	accounts config.Accounts
-	store    *store.Store
+	mirror   *mirror.Store
 	budget   int
 
 	mu      sync.Mutex
@@ -32,8 +33,8 @@ type accountClient struct {
 }
 
 // NewJOOR lets each account spend budget credits in any of JOOR's windows.
-func NewJOOR(accounts config.Accounts, st *store.Store, budget int) *JOOR {
-	return &JOOR{accounts: accounts, store: st, budget: budget, clients: map[string]accountClient{}}
+func NewJOOR(accounts config.Accounts, mirror *mirror.Store, budget int) *JOOR {
+	return &JOOR{accounts: accounts, mirror: mirror, budget: budget, clients: map[string]accountClient{}}
 }
 
 // Account returns an account's current settings. An unknown name is not a
@@ -46,8 +47,8 @@ func (j *JOOR) Account(name string) (config.Account, error) {
 	return account, nil
 }
 
-// knownAccount is Account for a step that a person asked for. It gives up on an
-// unknown name once this worker would have loaded a new account.
+// knownAccount is Account for a step that a person asked for. After a few tries, by
+// which time a new account would have been loaded, an unknown name is a final error.
 func (j *JOOR) knownAccount(ctx context.Context, name string) (config.Account, error) {
 	account, err := j.Account(name)
 	if err != nil && activity.GetInfo(ctx).Attempt > 4 {
@@ -70,7 +71,7 @@ func (j *JOOR) Client(name string) (*joor.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, err := joor.New(account, accountLedger{j.store, name, j.budget})
+	client, err := joor.New(account, accountCalls{j.mirror, name, j.budget})
 	if err != nil {
 		return nil, err
 	}
@@ -88,43 +89,43 @@ func sameSettings(a, b config.Account) bool {
 // for two tries, each with a last look at the subscription.
 const resumeReserve = 2 * (joor.ReadCredits + joor.WriteCredits)
 
-// accountLedger is a joor.Ledger in PostgreSQL.
-type accountLedger struct {
-	store   *store.Store
+// accountCalls is a joor.Ledger in PostgreSQL.
+type accountCalls struct {
+	mirror  *mirror.Store
 	account string
 	budget  int
 }
 
-// Spend keeps the reserve, and lets neither the monitor nor exports take more
-// than four fifths of the rest, so that a busy one cannot starve the other.
-func (l accountLedger) Spend(ctx context.Context, purpose joor.Purpose, credits int) (time.Duration, error) {
-	charge := store.Charge{
-		Account: l.account, Purpose: string(purpose), Credits: credits, Window: joor.CreditWindow,
-		Limit: l.budget, PurposeLimit: l.budget,
+// Spend leaves resumeReserve for resumes. Neither the monitor nor exports may take
+// more than four fifths of the rest, so that a busy one cannot starve the other.
+func (c accountCalls) Spend(ctx context.Context, purpose joor.Purpose, credits int) (time.Duration, error) {
+	charge := calls.Charge{
+		Account: c.account, Purpose: string(purpose), Credits: credits, Window: joor.CreditWindow,
+		Limit: c.budget, PurposeLimit: c.budget,
 	}
 	if purpose != joor.ForResume {
 		charge.Limit -= resumeReserve
 		charge.PurposeLimit = charge.Limit * 4 / 5
 	}
-	return l.store.SpendCredits(ctx, charge)
+	return c.mirror.Calls.SpendCredits(ctx, charge)
 }
 
-func (l accountLedger) Hold(ctx context.Context, wait time.Duration) error {
-	return l.store.HoldCredits(ctx, l.account, wait)
+func (c accountCalls) Hold(ctx context.Context, wait time.Duration) error {
+	return c.mirror.Calls.HoldCredits(ctx, c.account, wait)
 }
 
 // Record writes a row for each error entry, or one for a failure without any.
-func (l accountLedger) Record(ctx context.Context, failure *joor.Error) error {
+func (c accountCalls) Record(ctx context.Context, failure *joor.Error) error {
 	entries := failure.Entries
 	if len(entries) == 0 {
 		entries = []joor.ErrorEntry{{Message: strings.Trim(failure.Cause+": "+failure.Quote, ": ")}}
 	}
-	rows := make([]store.SyncError, len(entries))
+	rows := make([]calls.SyncError, len(entries))
 	for i, entry := range entries {
-		rows[i] = store.SyncError{
-			Account: l.account, Call: failure.Call, Kind: string(failure.Kind), HTTPStatus: failure.Status,
+		rows[i] = calls.SyncError{
+			Account: c.account, Call: failure.Call, Kind: string(failure.Kind), HTTPStatus: failure.Status,
 			Code: entry.Code, Field: entry.Field, Message: entry.Message, Details: entry.Details,
 		}
 	}
-	return l.store.RecordSyncErrors(ctx, rows)
+	return c.mirror.Calls.RecordErrors(ctx, rows)
 }

@@ -13,6 +13,8 @@ import (
 	"joorsync/internal/config"
 	"joorsync/internal/joor"
 	"joorsync/internal/joorsim"
+	"joorsync/internal/store"
+	"joorsync/internal/store/calls"
 	"joorsync/internal/testenv"
 )
 
@@ -105,7 +107,8 @@ func TestJOORClients(t *testing.T) {
 			_, err := client.Subscription(t.Context())
 			require.Error(t, err)
 		}
-		rows, err := st.SyncErrors(t.Context(), "failing", 10)
+		rows, err := store.All[calls.SyncError](st.Query(t.Context(), `
+			SELECT account, call, kind, http_status, code, field, message, details FROM joor.sync_errors WHERE account = 'failing' ORDER BY id DESC`))
 		require.NoError(t, err)
 		require.Len(t, rows, 3)
 		require.Equal(t, 502, rows[0].HTTPStatus)

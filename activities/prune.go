@@ -4,13 +4,14 @@ import (
 	"context"
 	"time"
 
-	"joorsync/internal/store"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/mirror"
 )
 
 // Pruning removes what has outlived its retention.
 type Pruning struct {
-	Store *store.Store
-	Inbox *store.Inbox
+	Mirror *mirror.Store
+	Inbox  *inbox.Store
 }
 
 // Pruned counts the rows removed, by kind.
@@ -24,7 +25,7 @@ type Pruned struct {
 }
 
 // PruneOldRows prunes in short transactions, for a quarter of an hour at most.
-// A second run finds less to do.
+// Safe to call twice.
 func (a *Pruning) PruneOldRows(ctx context.Context) (Pruned, error) {
 	const batch = 1000
 	defer keepAlive(ctx)()
@@ -33,14 +34,16 @@ func (a *Pruning) PruneOldRows(ctx context.Context) (Pruned, error) {
 		prune func(ctx context.Context, now time.Time, limit int) (int, error)
 		count *int
 	}{
-		{a.Store.PruneBodies, &pruned.Bodies},
-		{a.Store.PruneLedger, &pruned.LedgerRows},
-		{a.Store.PruneDroppedEvents, &pruned.LedgerRows},
-		{a.Store.PruneChanges, &pruned.Changes},
-		{a.Store.PruneSyncErrors, &pruned.JOORErrors},
-		{a.Store.PruneFailedDeliveries, &pruned.JOORErrors},
-		{a.Store.PruneReconciliations, &pruned.Reconciliations},
+		{a.Mirror.PruneBodies, &pruned.Bodies},
+		{a.Mirror.PruneLedger, &pruned.LedgerRows},
+		{a.Mirror.PruneDroppedEvents, &pruned.LedgerRows},
+		{a.Mirror.PruneStopped, &pruned.LedgerRows},
+		{a.Mirror.PruneChanges, &pruned.Changes},
+		{a.Mirror.PruneSyncErrors, &pruned.JOORErrors},
+		{a.Mirror.PruneFailedDeliveries, &pruned.JOORErrors},
+		{a.Mirror.PruneReconciliations, &pruned.Reconciliations},
 		{a.Inbox.Prune, &pruned.InboxRows},
+		{a.Inbox.PruneProcesses, &pruned.InboxRows},
 	}
 	now := time.Now()
 	for more := true; more && time.Since(now) < 15*time.Minute && !stopping(ctx); {

@@ -6,15 +6,15 @@ import (
 	"joorsync/internal/reconcile"
 )
 
-// Applied is what was written of one stretch.
+// Applied is what was written of some batches.
 type Applied struct {
 	reconcile.Written
 	Next int64 `json:"more_after_batch,omitempty"`
 }
 
 // Apply writes the next batches of the plan. A second call writes what is left, and reports the work of both.
-func (a *Exports) Apply(ctx context.Context, in Stretch) (applied Applied, err error) {
-	batches, next, err := eachBatch(ctx, a, in, "Writing", true, a.Store.ApplyBatch)
+func (a *Exports) Apply(ctx context.Context, in Batches) (applied Applied, err error) {
+	batches, next, err := eachBatch(ctx, a, in, "Writing", true, a.Mirror.Exports.Apply)
 	for _, written := range batches {
 		applied.Add(written)
 	}

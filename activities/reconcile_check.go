@@ -9,7 +9,6 @@ import (
 
 	"joorsync/internal/joor"
 	"joorsync/internal/reconcile"
-	"joorsync/internal/store"
 )
 
 // Question is one request's worth of products to ask JOOR for by ID.
@@ -24,17 +23,17 @@ const (
 	productsPerQuestion = joor.MaxIDs - controlsPerQuestion
 )
 
-// withControls puts the controls last, where a JOOR that heeds only the first IDs drops them.
+// withControls puts the controls last. If JOOR heeds only the first IDs, the controls are then missing.
 func (q Question) withControls() []string { return slices.Concat(q.ProductIDs, q.Controls) }
 
 // Last is the product after which the next question begins.
 func (q Question) Last() string { return q.ProductIDs[len(q.ProductIDs)-1] }
 
-// question takes one more ID than fits, which tells whether there are more.
-func (a *Exports) question(ctx context.Context, run *store.Run, ids []string) (q Question, err error) {
+// question makes a Question of the first IDs. Give it one more than fits, if there are more.
+func (a *Exports) question(ctx context.Context, run *reconcile.Run, ids []string) (q Question, err error) {
 	if len(ids) > 0 {
 		q.ProductIDs, q.More = ids[:min(len(ids), productsPerQuestion)], len(ids) > productsPerQuestion
-		q.Controls, err = a.Store.Controls(ctx, run, q.ProductIDs, controlsPerQuestion)
+		q.Controls, err = a.Mirror.Exports.Controls(ctx, run, q.ProductIDs, controlsPerQuestion)
 	}
 	return q, err
 }
@@ -46,12 +45,12 @@ type Search struct {
 	Whole bool   `json:"export_is_whole,omitempty"`
 }
 
-var checking = store.Progress{Step: "Checking"}
+var checking = reconcile.Progress{Step: "Checking"}
 
 // FindLacking names the next products that the run wants and has no row for. It only reads.
 func (a *Exports) FindLacking(ctx context.Context, in Search) (q Question, err error) {
-	err = a.step(ctx, in.RunID, checking, func(run *store.Run) error {
-		ids, err := a.Store.Lacking(ctx, run, in.After, productsPerQuestion+1)
+	err = a.step(ctx, in.RunID, checking, func(run *reconcile.Run) error {
+		ids, err := a.Mirror.Exports.Lacking(ctx, run, in.After, productsPerQuestion+1)
 		if err == nil {
 			q, err = a.question(ctx, run, ids)
 		}
@@ -69,12 +68,13 @@ type Listing struct {
 
 // ListProducts notes every product that GET /products lists. Safe to call twice.
 func (a *Exports) ListProducts(ctx context.Context, runID int64) (listing Listing, err error) {
-	err = a.step(ctx, runID, checking, func(run *store.Run) error {
+	err = a.step(ctx, runID, checking, func(run *reconcile.Run) error {
 		listed, err := a.listProducts(ctx, run, nil)
-		if listing.Listed = len(listed); err != nil {
+		listing.Listed = len(listed)
+		if err != nil {
 			return err
 		}
-		return a.Store.SaveListing(ctx, run, listed, true)
+		return a.Mirror.Exports.SaveListing(ctx, run, listed, true)
 	})
 	return listing, err
 }
@@ -82,7 +82,7 @@ func (a *Exports) ListProducts(ctx context.Context, runID int64) (listing Listin
 // FindOtherPaging asks for an export's second page in the other usual ways. It
 // returns the lines to set for a way that gives more products. It only reads.
 func (a *Exports) FindOtherPaging(ctx context.Context, in PageRequest) (lines []string, err error) {
-	err = a.step(ctx, in.RunID, checking, func(run *store.Run) error {
+	err = a.step(ctx, in.RunID, checking, func(run *reconcile.Run) error {
 		client, err := a.JOOR.Client(run.Account)
 		if err == nil {
 			lines, err = client.FindOtherPaging(ctx, in.Place)
@@ -95,8 +95,8 @@ func (a *Exports) FindOtherPaging(ctx context.Context, in PageRequest) (lines []
 // AskLiveAPI asks GET /products about the next products that exist on only one
 // side, and notes the answer. Safe to call twice.
 func (a *Exports) AskLiveAPI(ctx context.Context, in Search) (listing Listing, err error) {
-	err = a.step(ctx, in.RunID, checking, func(run *store.Run) error {
-		ids, err := a.Store.Contradicted(ctx, run, in.Whole, in.After, productsPerQuestion+1)
+	err = a.step(ctx, in.RunID, checking, func(run *reconcile.Run) error {
+		ids, err := a.Mirror.Exports.OnOneSide(ctx, run, in.Whole, in.After, productsPerQuestion+1)
 		if err != nil || len(ids) == 0 {
 			return err
 		}
@@ -114,16 +114,18 @@ func (a *Exports) AskLiveAPI(ctx context.Context, in Search) (listing Listing, e
 		if !answer.IsBelieved() || reconcile.MayBeCutOff(len(reply)) { // it ignores the filter
 			unlisted = nil
 		}
-		if listing = (Listing{Listed: len(listed), Unlisted: len(unlisted)}); q.More {
+		listing = Listing{Listed: len(listed), Unlisted: len(unlisted)}
+		if q.More {
 			listing.Next = q.Last()
 		}
-		return errors.Join(a.Store.SaveListing(ctx, run, listed, true), a.Store.SaveListing(ctx, run, unlisted, false))
+		return errors.Join(a.Mirror.Exports.SaveListing(ctx, run, listed, true), a.Mirror.Exports.SaveListing(ctx, run, unlisted, false))
 	})
 	return listing, err
 }
 
-// listProducts waits for credits, but not for an outage: a run can do without the live API.
-func (a *Exports) listProducts(ctx context.Context, run *store.Run, productIDs []string) ([]string, error) {
+// listProducts is retried for as long as credits are lacking, but only briefly in an
+// outage, since a run can do without GET /products.
+func (a *Exports) listProducts(ctx context.Context, run *reconcile.Run, productIDs []string) ([]string, error) {
 	const tries = 6 // about half a minute
 	client, err := a.JOOR.Client(run.Account)
 	if err != nil {
@@ -162,12 +164,12 @@ type Checked struct {
 
 // CheckExport counts the staged rows and decides whether they are the whole export. Safe to call twice.
 func (a *Exports) CheckExport(ctx context.Context, in CheckRequest) (checked Checked, err error) {
-	err = a.step(ctx, in.RunID, checking, func(run *store.Run) (err error) {
-		if in.Evidence.Counts, err = a.Store.CountExport(ctx, run); err != nil {
+	err = a.step(ctx, in.RunID, checking, func(run *reconcile.Run) (err error) {
+		if in.Evidence.Counts, err = a.Mirror.Exports.Count(ctx, run); err != nil {
 			return err
 		}
 		checked = Checked{Check: in.Evidence.Check(), Counts: in.Evidence.Counts}
-		checked.ToCompare, err = a.Store.StageAbsent(ctx, run, checked.Ending == reconcile.Complete)
+		checked.ToCompare, err = a.Mirror.Exports.StageAbsent(ctx, run, checked.Ending == reconcile.Complete)
 		return err
 	})
 	return checked, err

@@ -7,22 +7,23 @@ import (
 	"io"
 
 	"joorsync/internal/joor"
-	"joorsync/internal/store"
+	"joorsync/internal/store/exports"
+	"joorsync/internal/store/mirror"
 )
 
 // StageFile is ReadPage for a saved export, and runs in the command. A file that
 // is not JSON in UTF-8, or in UTF-16 with its mark, is refused, and nothing of it
 // stays. One that breaks off is staged as far as it goes.
-func StageFile(ctx context.Context, mirror *store.Store, fields joor.Fields, file io.Reader, productIDs []string) (id string, err error) {
-	return mirror.StageFile(ctx, func(stager *store.Stager) (staged store.StagedFile, _ error) {
-		rows := newIntake(stager, productIDs, &staged.Reading)
+func StageFile(ctx context.Context, mirror *mirror.Store, fields joor.Fields, file io.Reader, productIDs []string) (id string, err error) {
+	return mirror.Exports.StageFile(ctx, func(stager *exports.Stager) (staged exports.StagedFile, _ error) {
+		rows := newRowReader(stager, productIDs, &staged.Reading)
 		source := &watchedReader{Reader: file}
 		end, err := fields.ReadFile(source, func(raw joor.Row) error {
 			row := rows.parse(fields, raw)
 			if row.Fault == joor.ErrNotUTF8.Error() {
 				return fmt.Errorf("row %d is not UTF-8, and may be Windows-1252: save the file as UTF-8", row.Position)
 			}
-			return rows.take(ctx, row)
+			return rows.stage(ctx, row)
 		})
 		staged.Total, staged.Unmet = end.Total, end.Unmet
 		_, inTheFile := errors.AsType[*joor.Error](err)

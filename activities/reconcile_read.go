@@ -9,7 +9,7 @@ import (
 
 	"joorsync/internal/joor"
 	"joorsync/internal/reconcile"
-	"joorsync/internal/store"
+	"joorsync/internal/store/exports"
 )
 
 // PageRequest asks for the page that follows a place.
@@ -41,17 +41,17 @@ var errUnasked = errors.New("a product came that was not asked for")
 // ReadPage stages the rows of one page. It changes no product. A page that is
 // read twice is staged twice, and CheckExport keeps one row for each product.
 func (a *Exports) ReadPage(ctx context.Context, in PageRequest) (page Page, err error) {
-	progress := store.Progress{Step: "Reading", Done: in.Read, Total: in.Place.Total}
-	err = a.step(ctx, in.RunID, progress, func(run *store.Run) error {
+	progress := reconcile.Progress{Step: "Reading", Done: in.Read, Total: in.Place.Total}
+	err = a.step(ctx, in.RunID, progress, func(run *reconcile.Run) error {
 		client, err := a.JOOR.Client(run.Account)
 		if err == nil && in.Place.NeedsNext() {
-			in.Place.Next, err = a.Store.Link(ctx, run, in.Place.Requests)
+			in.Place.Next, err = a.Mirror.Exports.Link(ctx, run, in.Place.Requests)
 		}
 		if err != nil {
 			return err
 		}
 
-		rows := newIntake(a.Store.Stager(run), run.ProductIDs, &page.Reading)
+		rows := newRowReader(a.Mirror.Exports.Stager(run), run.ProductIDs, &page.Reading)
 		query, came := joor.Query{FromOne: in.FromOne}, map[string]bool{}
 		if asked := in.Question.ProductIDs; asked != nil {
 			query.ProductIDs, rows.wanted = in.Question.withControls(), setOf(asked)
@@ -66,24 +66,25 @@ func (a *Exports) ReadPage(ctx context.Context, in PageRequest) (page Page, err 
 			case !rows.wanted[id]:
 				return errUnasked
 			case !came[id]:
-				if came[id] = true; row.Version.Before(run.BeganAt) {
+				came[id] = true
+				if row.Version.Before(run.BeganAt) {
 					page.Recalled++
 				}
 			}
 			if progress.Done++; progress.Done%5000 == 0 { // one page may be the whole export
-				_ = a.Store.NoteProgress(ctx, run.ID, progress)
+				_, _ = a.Mirror.Runs.NoteProgress(ctx, run.ID, progress)
 			}
-			return rows.take(ctx, row)
+			return rows.stage(ctx, row)
 		})
-		if unstaged := rows.stager.Flush(ctx); unstaged != nil { // the rows of a page that broke off repair too
+		if unstaged := rows.stager.Flush(ctx); unstaged != nil { // even if the page broke off, since its rows can still repair
 			return unstaged
 		}
-		if page.Unasked = errors.Is(err, errUnasked); page.Unasked {
+		if errors.Is(err, errUnasked) {
 			page = Page{Unasked: true}
 			return nil
 		}
 		if err == nil && page.Place.NeedsNext() {
-			err = a.Store.SaveLink(ctx, run, page.Place.Requests, page.Place.Next)
+			err = a.Mirror.Exports.SaveLink(ctx, run, page.Place.Requests, page.Place.Next)
 		}
 		if err != nil {
 			return err
@@ -95,35 +96,36 @@ func (a *Exports) ReadPage(ctx context.Context, in PageRequest) (page Page, err 
 	return page, err
 }
 
-// intake takes the rows of one reply or file.
-type intake struct {
-	stager  *store.Stager
+// rowReader parses and stages the rows of one reply or file.
+type rowReader struct {
+	stager  *exports.Stager
 	wanted  map[string]bool // nil for every product
 	reading *reconcile.Reading
 	reply   int64
 }
 
-func newIntake(stager *store.Stager, productIDs []string, reading *reconcile.Reading) *intake {
-	return &intake{stager: stager, wanted: setOf(productIDs), reading: reading, reply: time.Now().UnixNano()}
+func newRowReader(stager *exports.Stager, productIDs []string, reading *reconcile.Reading) *rowReader {
+	return &rowReader{stager: stager, wanted: setOf(productIDs), reading: reading, reply: time.Now().UnixNano()}
 }
 
-func (in *intake) parse(fields joor.Fields, raw joor.Row) reconcile.Row {
+func (r *rowReader) parse(fields joor.Fields, raw joor.Row) reconcile.Row {
 	product, fault := fields.Product(raw)
-	row := reconcile.Row{Event: product, Page: raw.Page, Position: raw.Position, Reply: in.reply}
+	row := reconcile.Row{Event: product, Page: raw.Page, Position: raw.Position, Reply: r.reply}
 	if fault != nil {
 		row.Fault = fault.Error()
 	}
 	return row
 }
 
-func (in *intake) take(ctx context.Context, row reconcile.Row) error {
-	if in.reading.Count(&row); row.Fault == "" {
-		in.stager.Survey(&row)
+func (r *rowReader) stage(ctx context.Context, row reconcile.Row) error {
+	r.reading.Count(&row)
+	if row.Fault == "" {
+		r.stager.Survey(&row)
 	}
-	if row.ProductID == "" || (in.wanted != nil && !in.wanted[row.ProductID]) {
+	if row.ProductID == "" || (r.wanted != nil && !r.wanted[row.ProductID]) {
 		return nil
 	}
-	return in.stager.Add(ctx, row)
+	return r.stager.Add(ctx, row)
 }
 
 func setOf(ids []string) map[string]bool {

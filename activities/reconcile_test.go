@@ -14,7 +14,7 @@ func TestAPageThatKeepsBreakingOffIsNoOutage(t *testing.T) {
 	t.Parallel()
 	isFinal := func(kind joor.Kind, status int, attempt int32) bool {
 		var failure *temporal.ApplicationError
-		require.ErrorAs(t, Classify(paced(&joor.Error{Kind: kind, Status: status}, attempt)), &failure)
+		require.ErrorAs(t, Classify(limitRetries(&joor.Error{Kind: kind, Status: status}, attempt)), &failure)
 		return failure.NonRetryable()
 	}
 	require.False(t, isFinal(joor.CutShort, 200, 7))
@@ -26,7 +26,7 @@ func TestAShortRetryAfterDoesNotSpendAllTheCredits(t *testing.T) {
 	t.Parallel()
 	wait := func(asked time.Duration, attempt int32) time.Duration {
 		failure := &joor.Error{Kind: joor.NotReady, RetryAfter: asked}
-		require.Same(t, failure, paced(failure, attempt))
+		require.Same(t, failure, limitRetries(failure, attempt))
 		return failure.RetryAfter
 	}
 	require.Equal(t, time.Second, wait(time.Second, 1))

@@ -3,14 +3,14 @@ package activities
 import (
 	"sync"
 
-	"joorsync/internal/store"
+	"joorsync/internal/store/deliveries"
 )
 
 // So many products refused in a row mean that the mirror takes none, as when its disk is full.
 const brakeProducts = 20
 
-// RetryBrake is on while the mirror takes no delivery at all, so that to retry
-// each would be a waste. The first delivery that goes through releases it.
+// RetryBrake is on while the mirror takes no delivery at all, when retrying each one
+// would be a waste. The first delivery that goes through releases it.
 type RetryBrake struct {
 	mu      sync.Mutex
 	down    bool
@@ -19,13 +19,13 @@ type RetryBrake struct {
 
 func newRetryBrake() *RetryBrake { return &RetryBrake{refused: map[string]bool{}} }
 
-// note takes what store.Apply returned.
-func (b *RetryBrake) note(receipts []store.Receipt, err error) {
+// note takes the outcome of a write to the mirror.
+func (b *RetryBrake) note(receipts []deliveries.Receipt, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.down = err != nil
 	for _, r := range receipts {
-		if !r.Busy {
+		if !r.Postponed {
 			clear(b.refused)
 			return
 		}

@@ -8,13 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"joorsync/internal/catalog"
-	"joorsync/internal/store"
+	"joorsync/internal/store/deliveries"
 )
 
 func TestTheBrakeIsOnOnlyWhileTheMirrorTakesNothing(t *testing.T) {
 	brake := newRetryBrake()
 	refuse := func(product int) {
-		brake.note([]store.Receipt{{Busy: true, Result: catalog.Result{ProductID: fmt.Sprint(product)}}}, nil)
+		brake.note([]deliveries.Receipt{{Postponed: true, Result: catalog.Result{ProductID: fmt.Sprint(product)}}}, nil)
 	}
 
 	for range 100 {
@@ -25,7 +25,7 @@ func TestTheBrakeIsOnOnlyWhileTheMirrorTakesNothing(t *testing.T) {
 		refuse(product)
 	}
 	require.True(t, brake.IsOn())
-	brake.note([]store.Receipt{{}}, nil)
+	brake.note([]deliveries.Receipt{{}}, nil)
 	require.False(t, brake.IsOn())
 	brake.note(nil, errors.New("connection refused"))
 	require.True(t, brake.IsOn())

@@ -12,7 +12,7 @@ import (
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
 	"joorsync/internal/joor/signature"
-	"joorsync/internal/store"
+	"joorsync/internal/store/mirror"
 )
 
 // handle is what a peer does with a delivery.
@@ -36,13 +36,13 @@ func servePeer(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	mirror, err := store.Open(settings.DatabaseURL, 16)
+	mirror, err := mirror.Open(settings.DatabaseURL, 16)
 	if err != nil {
 		return err
 	}
 	accept, err := peers[name](ctx, settings, func(ctx context.Context, d catalog.Delivery) error {
-		receipts, err := mirror.Apply(ctx, []catalog.Delivery{d})
-		if err == nil && receipts[0].Busy {
+		receipts, err := mirror.Deliveries.Apply(ctx, []catalog.Delivery{d})
+		if err == nil && receipts[0].Postponed {
 			return fmt.Errorf("product %s is locked", receipts[0].ProductID)
 		}
 		return err

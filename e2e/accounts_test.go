@@ -13,7 +13,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"joorsync/internal/joorsim"
-	"joorsync/internal/store"
+	"joorsync/internal/store/accounts"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"
 )
@@ -210,7 +210,7 @@ func TestAnIngressThatStartsWithoutTheMirrorServesStoredAccounts(t *testing.T) {
 	awaitCopyOf := func(name string) {
 		s.await("the inbox has a copy of "+name, func() bool {
 			copied, _ := inbox.Accounts(t.Context())
-			return slices.ContainsFunc(copied, func(a store.Account) bool { return a.Name == name && len(a.Secrets) > 0 })
+			return slices.ContainsFunc(copied, func(a accounts.Account) bool { return a.Name == name && len(a.Secrets) > 0 })
 		})
 	}
 	awaitCopyOf("removed")

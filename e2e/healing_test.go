@@ -3,6 +3,7 @@ package e2e
 import (
 	"flag"
 	"fmt"
+	"log/slog"
 	"math"
 	"slices"
 	"strconv"
@@ -15,6 +16,7 @@ import (
 
 	"joorsync/internal/joorsim"
 	"joorsync/internal/reconcile"
+	"joorsync/internal/starter"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"
 )
@@ -119,7 +121,7 @@ func (r *healingRun) audit() joorsim.Audit {
 
 // reconcile runs a full reconciliation, which may have to wait for credits.
 func (r *healingRun) reconcile(dryRun bool) (result reconcile.Result) {
-	run, err := workflows.StartReconcile(r.t.Context(), r.Temporal, workflows.ReconcileInput{Account: "default", DryRun: dryRun})
+	run, err := starter.New(r.Temporal, r.Namespace.Name, slog.Default()).StartReconcile(r.t.Context(), workflows.ReconcileInput{Account: "default", DryRun: dryRun})
 	require.NoError(r.t, err)
 	require.NoError(r.t, run.Get(r.t.Context(), &result))
 	return result

@@ -17,9 +17,9 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/joorsim"
-	"joorsync/internal/store"
+	"joorsync/internal/starter"
+	"joorsync/internal/store/subscriptions"
 	"joorsync/internal/testenv"
-	"joorsync/workflows"
 )
 
 // inspection is a stack on which a test runs explain and delivery.
@@ -114,7 +114,7 @@ func TestExplainAndDelivery(t *testing.T) {
 		const id, widening = "O'Neil \x1b[2J", `x" OR JoorProduct="42`
 		s.send(t, "odd/1", inspectEvent("created", id, 1, `"core"`, `"name":"Belt"`))
 		s.send(t, "odd/2", inspectEvent("created", widening, 1, `"core"`, `"name":"Belt"`))
-		require.NotContains(t, s.says(t, []string{"explain", id}, `--product='O'\''Neil`, "/workflows/"+url.PathEscape(workflows.DeliveryWorkflowID("default", "odd/1"))), "\x1b")
+		require.NotContains(t, s.says(t, []string{"explain", id}, `--product='O'\''Neil`, "/workflows/"+url.PathEscape(starter.DeliveryWorkflowID("default", "odd/1"))), "\x1b")
 
 		history := func(productID string) (workflowIDs []string) {
 			link, err := url.Parse(inspectLinks(t, s.MustRun("explain", productID, "--json")).HistoryURL)
@@ -162,9 +162,9 @@ func TestExplainAndDelivery(t *testing.T) {
 	})
 
 	t.Run("delivery shows JOOR's record of one that never got in", func(t *testing.T) {
-		_, err := mirror.RecordFailedDeliveries(t.Context(), "default", []store.FailedDelivery{
-			{DeliveryID: "lost", Expired: true, Attempts: []store.FailedAttempt{{Status: "failed", HTTPStatus: http.StatusBadGateway, At: time.Now()}, {Status: "expired"}}},
-			{DeliveryID: "knocking", Attempts: []store.FailedAttempt{{Status: "failed", HTTPStatus: http.StatusServiceUnavailable}}},
+		_, err := mirror.Subscriptions.RecordFailedDeliveries(t.Context(), "default", []subscriptions.FailedDelivery{
+			{DeliveryID: "lost", Expired: true, Attempts: []subscriptions.FailedAttempt{{Status: "failed", HTTPStatus: http.StatusBadGateway, At: time.Now()}, {Status: "expired"}}},
+			{DeliveryID: "knocking", Attempts: []subscriptions.FailedAttempt{{Status: "failed", HTTPStatus: http.StatusServiceUnavailable}}},
 		})
 		require.NoError(t, err)
 		s.says(t, []string{"delivery", "lost"}, "State expired", "failed, HTTP 502", "expired, no HTTP status")
@@ -198,7 +198,7 @@ func TestExplainAndDelivery(t *testing.T) {
 
 		body := inspectEvent("updated", "42", 5, `"core"`, `"name":"Greatcoat"`)
 		held := catalog.Delivery{Account: "default", ID: "held", ReceivedAt: catalog.Arrival(time.Now()), Body: []byte(body)}
-		_, err = workflows.NewStarter(s.Temporal, s.Namespace.Name, slog.New(slog.DiscardHandler)).StartDelivery(t.Context(), held)
+		_, err = starter.New(s.Temporal, s.Namespace.Name, slog.New(slog.DiscardHandler)).StartDelivery(t.Context(), held)
 		require.NoError(t, err)
 		testenv.Eventually(t, func() error {
 			if out := s.MustRun("delivery", "held"); !strings.Contains(out, "is locked by another transaction") {

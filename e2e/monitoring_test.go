@@ -76,7 +76,7 @@ func TestMonitoring(t *testing.T) {
 
 	t.Run("StatusAgreesWithTheMetrics", func(t *testing.T) {
 		printed := s.MustRun("status", "--json")
-		var report inspect.Report
+		var report inspect.Status
 		require.NoError(t, json.Unmarshal([]byte(printed), &report))
 		require.Len(t, report.Accounts, 1)
 		account := report.Accounts[0]

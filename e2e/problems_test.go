@@ -18,7 +18,7 @@ import (
 
 	"joorsync/internal/inspect/problems"
 	"joorsync/internal/joorsim"
-	"joorsync/internal/store"
+	"joorsync/internal/store/inbox"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"
 )
@@ -175,7 +175,7 @@ func TestRefusalsAreAProblemOnlyWhileNothingIsAccepted(t *testing.T) {
 	t.Parallel()
 	s := testenv.NewStack(t, testenv.Options{})
 	serve := s.Serve()
-	inbox := testenv.InboxAt(t, s.InboxURL)
+	shared := testenv.InboxAt(t, s.InboxURL)
 	// strays sends unsigned requests, and waits until status can know of them.
 	strays := func(n int) {
 		for range n {
@@ -184,8 +184,8 @@ func TestRefusalsAreAProblemOnlyWhileNothingIsAccepted(t *testing.T) {
 			require.NoError(t, reply.Body.Close())
 		}
 		testenv.Eventually(t, func() error {
-			saved, err := inbox.Processes(t.Context())
-			if err == nil && !slices.ContainsFunc(saved, func(p store.Process) bool { return len(p.Refusals) == 1 && p.Refusals[0].Requests == n }) {
+			saved, err := shared.Processes(t.Context())
+			if err == nil && !slices.ContainsFunc(saved, func(p inbox.Process) bool { return len(p.Refusals) == 1 && p.Refusals[0].Requests == n }) {
 				err = fmt.Errorf("the processes have saved %+v", saved)
 			}
 			return err
@@ -204,7 +204,7 @@ func TestRefusalsAreAProblemOnlyWhileNothingIsAccepted(t *testing.T) {
 	require.True(t, joorsim.Post(t.Context(), serve.WebhookURL, delivery).Accepted())
 	strays(200)
 	awaitProblems(t, s)
-	saved, err := inbox.Processes(t.Context())
+	saved, err := shared.Processes(t.Context())
 	require.NoError(t, err)
 	require.Len(t, saved, 2, "one row for each process, whatever the requests")
 }
@@ -213,10 +213,10 @@ func TestAReadOnlyDatabaseAndAFullDiskAreProblems(t *testing.T) {
 	t.Parallel()
 	s, dir := testenv.NewStack(t, testenv.Options{}), t.TempDir()
 	s.Serve("JOORSYNC_WATCH_DISK=" + dir)
-	inbox := testenv.InboxAt(t, s.InboxURL)
-	var reading store.Process
+	shared := testenv.InboxAt(t, s.InboxURL)
+	var reading inbox.Process
 	testenv.Eventually(t, func() error {
-		saved, err := inbox.Processes(t.Context())
+		saved, err := shared.Processes(t.Context())
 		if len(saved) == 0 {
 			return errors.Join(err, errors.New("the process has saved nothing"))
 		}
@@ -229,7 +229,7 @@ func TestAReadOnlyDatabaseAndAFullDiskAreProblems(t *testing.T) {
 
 	// No test can fill a disk, so a second process reports one.
 	reading.ID, reading.Disk.Free = "another", 0
-	require.NoError(t, inbox.SaveProcess(t.Context(), reading))
+	require.NoError(t, shared.SaveProcess(t.Context(), reading))
 	_, err := s.DB.Exec(t.Context(), `DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_read_only = on', current_database()); END $$`)
 	require.NoError(t, err)
 	checked := s.Run("status", "--check")

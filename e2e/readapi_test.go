@@ -51,7 +51,7 @@ func TestStalledReadersAreRefusedAndCostBoundedMemory(t *testing.T) {
 	mirror := testenv.MirrorAt(t, stack.DatabaseURL)
 	for i := range 50 {
 		body := inspectEvent("created", fmt.Sprint(i), 1, `"core"`, `"description":"`+strings.Repeat("x", 100<<10)+`"`)
-		_, err := mirror.Apply(t.Context(), []catalog.Delivery{{Account: "default", ID: fmt.Sprint(i), ReceivedAt: catalog.Arrival(time.Now()), Body: []byte(body)}})
+		_, err := mirror.Deliveries.Apply(t.Context(), []catalog.Delivery{{Account: "default", ID: fmt.Sprint(i), ReceivedAt: catalog.Arrival(time.Now()), Body: []byte(body)}})
 		require.NoError(t, err)
 	}
 	p := stack.Start("ingress")
@@ -81,7 +81,7 @@ func TestStalledReadersAreRefusedAndCostBoundedMemory(t *testing.T) {
 	}
 
 	idle := peak()
-	head, err := mirror.FeedHead(t.Context())
+	head, err := mirror.Feed.Head(t.Context())
 	require.NoError(t, err)
 	for range 300 {
 		ask(fmt.Sprint("/changes?wait=60&after=", head.Seq))

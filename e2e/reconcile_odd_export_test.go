@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"joorsync/internal/store/runs"
 	"joorsync/internal/testenv"
 )
 
@@ -22,10 +23,10 @@ func TestAnExportThatHealsNothingIsNoSuccess(t *testing.T) {
 	uncounted := func(name string, step func(*testing.T)) {
 		t.Run(name, func(t *testing.T) {
 			r.t = t
-			before, err := mirror.LastRuns(t.Context(), "default")
+			before, err := mirror.Runs.Last(t.Context(), "default", runs.WithoutFiles)
 			require.NoError(t, err)
 			step(t)
-			after, err := mirror.LastRuns(t.Context(), "default")
+			after, err := mirror.Runs.Last(t.Context(), "default", runs.WithoutFiles)
 			require.NoError(t, err)
 			require.Equal(t, before.Complete.ID, after.Complete.ID, "the run would cover lost deliveries")
 			require.Empty(t, r.discrepancies())

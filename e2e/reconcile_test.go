@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"errors"
+	"log/slog"
 	"net/http"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"joorsync/internal/joorsim"
+	"joorsync/internal/starter"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"
 )
@@ -95,7 +97,7 @@ func TestReconcileRepairs(t *testing.T) {
 
 	step("a run that waits for a worker can be cancelled", func(t *testing.T) {
 		r.serve.Kill()
-		run, err := workflows.StartReconcile(t.Context(), r.Temporal, workflows.ReconcileInput{Account: "default"})
+		run, err := starter.New(r.Temporal, r.Namespace.Name, slog.Default()).StartReconcile(t.Context(), workflows.ReconcileInput{Account: "default"})
 		require.NoError(t, err)
 		testenv.Eventually(t, func() error {
 			if out := r.MustRun("reconcile", "--cancel"); out != "Cancelled "+run.GetID()+"\n" {

@@ -15,7 +15,9 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"joorsync/internal/joorsim"
-	"joorsync/internal/store"
+	"joorsync/internal/store/mirror"
+	"joorsync/internal/store/runs"
+	"joorsync/internal/subscription"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"
 )
@@ -25,7 +27,7 @@ type recoveryRig struct {
 	*testenv.Stack
 	sim    *joorsim.Sim
 	serve  *testenv.Process
-	mirror *store.Store
+	mirror *mirror.Store
 }
 
 // newRecoveryRig returns once the first backfill is done.
@@ -60,10 +62,10 @@ func (r recoveryRig) awaitEqual(t *testing.T) {
 	})
 }
 
-func (r recoveryRig) awaitSubscription(t *testing.T, holds func(store.Subscription) bool) (known store.Subscription) {
+func (r recoveryRig) awaitSubscription(t *testing.T, holds func(subscription.Subscription) bool) (known subscription.Subscription) {
 	t.Helper()
 	testenv.Eventually(t, func() (err error) {
-		if known, err = r.mirror.Subscription(t.Context(), "default"); err == nil && !holds(known) {
+		if known, err = r.mirror.Subscriptions.Get(t.Context(), "default"); err == nil && !holds(known) {
 			return fmt.Errorf("the subscription is %+v", known)
 		}
 		return err
@@ -73,23 +75,23 @@ func (r recoveryRig) awaitSubscription(t *testing.T, holds func(store.Subscripti
 
 func (r recoveryRig) awaitBlocked(t *testing.T, reason string) {
 	t.Helper()
-	r.awaitSubscription(t, func(s store.Subscription) bool { return strings.Contains(s.BlockedBy, reason) })
+	r.awaitSubscription(t, func(s subscription.Subscription) bool { return strings.Contains(s.BlockedBy, reason) })
 }
 
 // awaitChecks waits until the monitor has run some more times.
 func (r recoveryRig) awaitChecks(t *testing.T, n int) {
 	t.Helper()
-	last := r.awaitSubscription(t, func(s store.Subscription) bool { return s.CheckedAt != nil })
+	last := r.awaitSubscription(t, func(s subscription.Subscription) bool { return s.CheckedAt != nil })
 	for range n {
-		last = r.awaitSubscription(t, func(s store.Subscription) bool { return s.CheckedAt.After(*last.CheckedAt) })
+		last = r.awaitSubscription(t, func(s subscription.Subscription) bool { return s.CheckedAt.After(*last.CheckedAt) })
 	}
 }
 
 // awaitCovered waits for a complete reconciliation that began after the last sign of a loss.
 func (r recoveryRig) awaitCovered(t *testing.T) {
 	t.Helper()
-	r.awaitSubscription(t, func(s store.Subscription) bool {
-		last, err := r.mirror.LastRuns(t.Context(), "default")
+	r.awaitSubscription(t, func(s subscription.Subscription) bool {
+		last, err := r.mirror.Runs.Last(t.Context(), "default", runs.WithoutFiles)
 		require.NoError(t, err)
 		return s.ResyncWantedAt != nil && last.Complete != nil && last.Complete.BeganAt.After(*s.ResyncWantedAt)
 	})
@@ -131,17 +133,17 @@ func TestSuspendedSubscriptionIsResumedAndCatchesUp(t *testing.T) {
 	backlog := r.suspendWith(t, 5)
 	r.serve.AwaitLog("the subscription is not active")
 	r.awaitEqual(t)
-	known := r.awaitSubscription(t, func(s store.Subscription) bool { return s.State == "active" && s.ResumedAt != nil })
-	require.Zero(t, known.Relapses)
+	known := r.awaitSubscription(t, func(s subscription.Subscription) bool { return s.State == "active" && s.ResumedAt != nil })
+	require.Zero(t, known.CountRelapses())
 	require.Equal(t, 1, r.sim.Stats().Calls.Resume)
 	require.NoError(t, r.sim.Wait(t.Context()))
 	require.Len(t, r.sim.Attempts(), len(backlog), "the backlog came as webhooks")
 
 	// Suspended again so soon, it is resumed only after a back-off, and flagged.
 	r.suspendWith(t, 1)
-	again := r.awaitSubscription(t, func(s store.Subscription) bool { return s.ResumedAt.After(*known.ResumedAt) })
+	again := r.awaitSubscription(t, func(s subscription.Subscription) bool { return s.ResumedAt.After(*known.ResumedAt) })
 	require.GreaterOrEqual(t, again.ResumedAt.Sub(*known.ResumedAt).Seconds(), 5.0)
-	require.Equal(t, 1, again.Relapses)
+	require.Equal(t, 1, again.CountRelapses())
 	r.awaitEqual(t)
 }
 
@@ -174,7 +176,7 @@ func TestExpiredUpdateIsRepairedByOneReconciliation(t *testing.T) {
 	r.awaitCovered(t)
 	r.awaitChecks(t, 2)
 	require.Equal(t, before+2, r.sim.Stats().Calls.Export, "one run: a page and the empty one after it")
-	record, err := r.mirror.FailedDelivery(t.Context(), "default", lost.ID)
+	record, err := r.mirror.Subscriptions.FailedDelivery(t.Context(), "default", lost.ID)
 	require.NoError(t, err)
 	require.True(t, record.Expired)
 }

@@ -11,8 +11,8 @@ import (
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
 	"joorsync/internal/joorsim"
+	"joorsync/internal/starter"
 	"joorsync/internal/testenv"
-	"joorsync/workflows"
 )
 
 // route sends hand-made webhooks to a process, and reads what became of them.
@@ -32,7 +32,7 @@ func (r route) post(id, body string) {
 // await waits for a delivery's workflow to exist and to end.
 func (r route) await(id string) (result catalog.Result, err error) {
 	r.t.Helper()
-	workflowID := workflows.DeliveryWorkflowID(config.DefaultAccount, id)
+	workflowID := starter.DeliveryWorkflowID(config.DefaultAccount, id)
 	testenv.Eventually(r.t, func() error {
 		run, err := r.Temporal.DescribeWorkflowExecution(r.t.Context(), workflowID, "")
 		if err == nil && run.GetWorkflowExecutionInfo().GetCloseTime() == nil {

@@ -15,6 +15,7 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
+	"joorsync/internal/starter"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"
 )
@@ -79,7 +80,7 @@ func TestTheDrainDoesNotQueueBehindWaitingDeliveries(t *testing.T) {
 			return nil
 		})
 	}
-	starter := workflows.NewStarter(stack.Temporal, stack.Namespace.Name, slog.Default())
+	starter := starter.New(stack.Temporal, stack.Namespace.Name, slog.Default())
 	for n := range waiting {
 		_, err := starter.StartDelivery(ctx, catalog.Delivery{Account: config.DefaultAccount, ID: fmt.Sprint(n), ReceivedAt: time.Now()})
 		require.NoError(t, err)

@@ -20,7 +20,8 @@ import (
 
 	"joorsync/activities"
 	"joorsync/internal/joorsim"
-	"joorsync/internal/store"
+	"joorsync/internal/starter"
+	"joorsync/internal/subscription"
 	"joorsync/internal/testenv"
 	"joorsync/workflows"
 )
@@ -75,14 +76,16 @@ func saveForUpgrade(t *testing.T, dir string) {
 func runEveryWorkflow(t *testing.T, rig recoveryRig) {
 	ctx, ids := t.Context(), rig.sim.IDs()
 	rig.suspendWith(t, 2)
-	rig.awaitSubscription(t, func(s store.Subscription) bool { return rig.sim.Stats().Calls.Resume > 0 && s.Status == "active" })
+	rig.awaitSubscription(t, func(s subscription.Subscription) bool {
+		return rig.sim.Stats().Calls.Resume > 0 && s.Status == "active"
+	})
 	rig.sim.Lose(rig.sim.Delete(ids[0]), rig.sim.Delete(ids[1]), rig.sim.Edit(ids[2], joorsim.Core))
 	rig.awaitCovered(t)
 	rig.MustRun("reconcile")
 	rig.MustRun("discrepancies", "accept", "--product", ids[0])
 	rig.MustRun("discrepancies", "dismiss", "--product", ids[1])
 	rig.MustRun("discrepancies", "reopen", "--product", ids[1])
-	require.NoError(t, rig.Temporal.ScheduleClient().GetHandle(ctx, workflows.PruneSchedule().ID).Trigger(ctx, client.ScheduleTriggerOptions{}))
+	require.NoError(t, rig.Temporal.ScheduleClient().GetHandle(ctx, starter.PruneSchedule().ID).Trigger(ctx, client.ScheduleTriggerOptions{}))
 
 	r := route{rig.Stack, t, rig.serve.WebhookURL}
 	r.deliver("created", eventBody("created", 1, 2, `"core","skus"`, `"name":"A","prices":[19.990000000000000001]`))

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"joorsync/internal/catalog"
-	"joorsync/workflows"
+	"joorsync/internal/starter"
 )
 
 // path is a way to make a delivery durable.
@@ -46,7 +46,7 @@ type attempt struct {
 // a back end does not. An attempt that loses the race is left to finish: to
 // cancel a start half-way could delay its workflow.
 func (s *dispatcher) store(d catalog.Delivery, deadline time.Time) (path, error) {
-	plan := s.traffic.enter(time.Now(), catalog.Size(d.Body) > workflows.MaxInlineBody)
+	plan := s.traffic.enter(time.Now(), catalog.Size(d.Body) > starter.MaxInlineBody)
 	defer s.traffic.leave()
 
 	results := make(chan attempt, 2)

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"joorsync/internal/catalog"
-	"joorsync/workflows"
+	"joorsync/internal/starter"
 )
 
 // intake receives bodies that nobody has vouched for yet, within fixed bounds
@@ -80,9 +80,9 @@ func (in *intake) spoolRefusal(err error) *refusal {
 func (b *body) fill(src io.Reader, length int64) (err error) {
 	room := length
 	if length < 0 {
-		room = workflows.MaxInlineBody
+		room = starter.MaxInlineBody
 	}
-	if room <= workflows.MaxInlineBody && b.intake.buffers.TryAcquire(room) {
+	if room <= starter.MaxInlineBody && b.intake.buffers.TryAcquire(room) {
 		b.buffered = room
 		if length >= 0 {
 			b.data = make([]byte, length)

@@ -13,7 +13,7 @@ import (
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
 	"joorsync/internal/joor/signature"
-	"joorsync/workflows"
+	"joorsync/internal/starter"
 )
 
 func (h *handler) webhook(w http.ResponseWriter, r *http.Request) {
@@ -109,7 +109,7 @@ func (h *handler) store(a *account, claim *signature.Claim, body *body, arrival 
 	via, err := h.dispatch.store(d, body.completed.Add(h.limits.answerTime))
 	if err != nil {
 		cause := "neither Temporal nor the inbox took the delivery within 4 s"
-		if catalog.Size(data) > workflows.MaxInlineBody {
+		if catalog.Size(data) > starter.MaxInlineBody {
 			cause = "the inbox did not take the delivery within 4 s, and it is too large for Temporal"
 		}
 		return refuse(notStored, "%s", cause).because(fmt.Errorf("delivery %s: %w", d.ID, err))

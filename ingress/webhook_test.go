@@ -10,7 +10,7 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
-	"joorsync/workflows"
+	"joorsync/internal/starter"
 )
 
 func TestTheRawBytesAreVerifiedAndPassedOn(t *testing.T) {
@@ -108,7 +108,7 @@ func TestASignedIDIsFoundAtTheEndOfABodyOfAnySize(t *testing.T) {
 	t.Parallel()
 	g := newRig(t)
 	g.setAccount("default", config.Values{config.WebhookSecret: "key", config.SignatureHeader: "Sig", config.SignedContent: "{id}.{body}"})
-	for _, size := range []int{0, workflows.MaxInlineBody} {
+	for _, size := range []int{0, starter.MaxInlineBody} {
 		body := `{"data":"` + strings.Repeat("x", size) + `","delivery_id":"d-1"}`
 		require.Equal(t, "200 ok", g.sendText(fmt.Sprintf("POST /webhooks/joor HTTP/1.1\r\nHost: test\r\nSig: %x\r\nContent-Length: %d\r\n\r\n%s",
 			mac("key", "d-1."+body), len(body), body)))
@@ -119,7 +119,7 @@ func TestBodiesTooLargeForAHistoryGoToTheInboxAlone(t *testing.T) {
 	t.Parallel()
 	for _, chunked := range []bool{false, true} {
 		g := newRig(t)
-		r := signed("d-1", strings.Repeat("0123456789abcdef", workflows.MaxInlineBody/16))
+		r := signed("d-1", strings.Repeat("0123456789abcdef", starter.MaxInlineBody/16))
 		r.chunked = chunked
 		require.Equal(t, "200 ok", g.send(r))
 		require.Equal(t, []byte(r.body), g.temporal.deliveries()[0].Body)

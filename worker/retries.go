@@ -9,18 +9,19 @@ import (
 	"golang.org/x/time/rate"
 
 	"joorsync/activities"
+	"joorsync/internal/starter"
 	"joorsync/workflows"
 )
 
-// retryWorker takes the deliveries that wait for the mirror. Their queue is their
-// own, so that to hold them back delays nothing else.
+// retryWorker runs the deliveries that wait for the mirror. They have a task queue
+// of their own, so that holding them back delays nothing else.
 func (d Deps) retryWorker(deliveries *activities.Deliveries, turns <-chan struct{}) worker.Worker {
 	slots, _ := worker.NewFixedSizeSlotSupplier(64) // fails only for no slots
 	tuner, _ := worker.NewCompositeTuner(worker.CompositeTunerOptions{
 		ActivitySlotSupplier: pacedSlots{slots, turns},
 		WorkflowSlotSupplier: slots, LocalActivitySlotSupplier: slots, NexusSlotSupplier: slots, SessionActivitySlotSupplier: slots, // unused
 	})
-	w := worker.New(d.Client, workflows.RetryQueue, worker.Options{
+	w := worker.New(d.Temporal.Client, workflows.RetryQueue, worker.Options{
 		Identity: d.Identity, Tuner: tuner, MaxConcurrentActivityTaskPollers: 8, DisableWorkflowWorker: true, WorkerStopTimeout: stopTime,
 	})
 	w.RegisterActivity(deliveries)
@@ -47,15 +48,16 @@ func (s pacedSlots) ReserveSlot(ctx context.Context, info worker.SlotReservation
 // waiting costs Temporal no action. After an outage, CatchUp goes first.
 func (d Deps) paceRetries(ctx context.Context, brake *activities.RetryBrake, turns chan<- struct{}) {
 	const brakedPace = 5 * time.Second
-	catchUps := rate.Sometimes{Interval: brakedPace} // stuck products can make the brake flutter
+	catchUps := rate.Sometimes{Interval: brakedPace} // stuck products can turn the brake on and off quickly
 	look := time.Tick(100 * time.Millisecond)
 	var lastTurn time.Time
-	for wasOn := true; ctx.Err() == nil; { // nobody may have been at work before this start
+	for wasOn := true; ctx.Err() == nil; { // deliveries may have piled up before this worker started
 		on, offer := brake.IsOn(), turns
 		if wasOn && !on {
 			catchUps.Do(func() { d.catchUp(ctx) })
 		}
-		if wasOn = on; on && time.Since(lastTurn) < brakedPace {
+		wasOn = on
+		if on && time.Since(lastTurn) < brakedPace {
 			offer = nil
 		}
 		select {
@@ -71,10 +73,10 @@ func (d Deps) catchUp(ctx context.Context) {
 	const few = 100
 	quick, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	waiting, err := workflows.CountRuns(quick, d.Client, workflows.Open)
+	waiting, err := d.Temporal.CountRuns(quick, starter.Open)
 	if err == nil && waiting > few {
 		var run client.WorkflowRun
-		if run, err = d.Starter.StartCatchUp(quick); err == nil {
+		if run, err = d.Temporal.StartCatchUp(quick); err == nil {
 			err = run.Get(ctx, nil)
 		}
 	}

@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"time"
 
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
 	"joorsync/internal/config"
-	"joorsync/workflows"
+	"joorsync/internal/starter"
 )
 
 // sweepInterval is how often the schedules are compared with Temporal's while
@@ -19,32 +18,18 @@ import (
 // of a new account.
 const sweepInterval = 30 * time.Second
 
-// keepSchedules keeps Temporal's schedules in step with the accounts until ctx
-// ends. Any number of workers may run it at once.
-func (d Deps) keepSchedules(ctx context.Context) {
-	k := newKeeper(d)
-	for tick := time.Tick(time.Second); ; {
-		k.step(ctx, time.Now())
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
-	}
-}
-
+// keeper keeps Temporal's schedules in step with the accounts. Any number of workers may do so at once.
 type keeper struct {
 	Deps
 	kept    map[string]string // the summary of each schedule that this worker has put in place
 	strays  map[string]bool   // what the last sweep found and did not want
-	swept   time.Time
-	notices notices
-	failing bool
+	sweptAt time.Time
+	off     offFeatures
 }
 
 func newKeeper(d Deps) *keeper { return &keeper{Deps: d, kept: map[string]string{}} }
 
-func (k *keeper) step(ctx context.Context, now time.Time) {
+func (k *keeper) step(ctx context.Context, now time.Time) error {
 	// Until stored accounts have loaded, an absent account or key proves nothing.
 	loaded := k.Accounts.Loaded()
 	accounts := k.Accounts.All()
@@ -54,37 +39,34 @@ func (k *keeper) step(ctx context.Context, now time.Time) {
 	defer cancel()
 	err := k.putChanged(limited, wanted)
 	if loaded {
-		k.notices.update(k.Log, k.Settings, accounts)
+		k.off.update(k.Log, k.Settings, accounts)
 		err = errors.Join(err, k.dropUnwanted(limited, wanted))
-		if err == nil && now.Sub(k.swept) >= sweepInterval {
+		if err == nil && now.Sub(k.sweptAt) >= sweepInterval {
 			err = k.sweep(limited, wanted, now)
 		}
 	}
-	if err != nil && !k.failing && ctx.Err() == nil {
-		k.Log.Warn("cannot keep the schedules; trying on", "cause", err)
-	}
-	k.failing = err != nil
+	return err
 }
 
 // schedulesFor returns the schedules that the accounts call for, by ID.
 func (k *keeper) schedulesFor(accounts []config.Account) map[string]client.ScheduleOptions {
 	schedules := map[string]client.ScheduleOptions{}
 	add := func(s client.ScheduleOptions) { schedules[s.ID] = s }
-	add(workflows.PruneSchedule())
+	add(starter.PruneSchedule())
 	for _, account := range accounts {
 		exports := account.IsOn(config.Export)
 		if exports || account.IsOn(config.Monitoring) {
-			add(workflows.MonitorSchedule(account.Name, k.Settings.MonitorInterval))
+			add(starter.MonitorSchedule(account.Name, k.Settings.MonitorInterval))
 		}
 		if exports {
-			add(workflows.ReconcileSchedule(account.Name))
+			add(starter.ReconcileSchedule(account.Name))
 		}
 	}
 	return schedules
 }
 
 // putChanged acts only on a change in this worker's own settings, so two
-// workers that disagree during an upgrade do not take turns.
+// workers that disagree during an upgrade do not keep undoing each other.
 func (k *keeper) putChanged(ctx context.Context, wanted map[string]client.ScheduleOptions) (errs error) {
 	for id, schedule := range wanted {
 		if k.kept[id] == summaryOf(schedule.Action) {
@@ -101,7 +83,7 @@ func (k *keeper) putChanged(ctx context.Context, wanted map[string]client.Schedu
 
 // put creates a schedule, or brings it up to date and keeps its pause and note.
 func (k *keeper) put(ctx context.Context, schedule client.ScheduleOptions) error {
-	schedules := k.Client.ScheduleClient()
+	schedules := k.Temporal.Client.ScheduleClient()
 	if _, err := schedules.Create(ctx, schedule); !errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
 		return err
 	}
@@ -119,7 +101,7 @@ func (k *keeper) put(ctx context.Context, schedule client.ScheduleOptions) error
 	})
 }
 
-// summaryOf stands for a schedule's settings, which all show in it.
+// summaryOf is enough to compare two schedules, since all their settings show in it.
 func summaryOf(action client.ScheduleAction) string {
 	if start, ok := action.(*client.ScheduleWorkflowAction); ok {
 		return start.StaticSummary
@@ -144,38 +126,37 @@ func (k *keeper) dropUnwanted(ctx context.Context, wanted map[string]client.Sche
 // that went while no worker ran. It removes one only on its second sighting:
 // another worker may know of a new account before this one does.
 func (k *keeper) sweep(ctx context.Context, wanted map[string]client.ScheduleOptions, now time.Time) error {
-	missing, strays := maps.Clone(wanted), map[string]bool{}
-	list, err := k.Client.ScheduleClient().List(ctx, client.ScheduleListOptions{})
-	for err == nil && list.HasNext() {
-		var entry *client.ScheduleListEntry
-		if entry, err = list.Next(); err != nil {
-			break
-		}
-		delete(missing, entry.ID)
-		_, isOurs := workflows.ScheduleAccount(entry.ID)
-		if _, isWanted := wanted[entry.ID]; isOurs && !isWanted {
-			if strays[entry.ID] = true; k.strays[entry.ID] {
-				err = k.remove(ctx, entry.ID)
-			}
-		}
-	}
+	listed, err := k.Temporal.Schedules(ctx)
 	if err != nil {
-		return fmt.Errorf("go through the schedules: %w", err)
+		return err
 	}
-	for id := range missing {
-		delete(k.kept, id) // the next step puts it back
+	strays := map[string]bool{}
+	for id := range listed {
+		_, isOurs := starter.ScheduleAccount(id)
+		_, isWanted := wanted[id]
+		strays[id] = isOurs && !isWanted
+		if strays[id] && k.strays[id] {
+			err = errors.Join(err, k.remove(ctx, id))
+		}
 	}
-	k.strays, k.swept = strays, now
-	return nil
+	for id := range wanted {
+		if _, exists := listed[id]; !exists {
+			delete(k.kept, id) // the next step puts it back
+		}
+	}
+	if err == nil {
+		k.strays, k.sweptAt = strays, now
+	}
+	return err
 }
 
 // remove deletes a schedule, unless it is paused and its account still exists:
 // an operator's hold outlasts a key that is unset for a while.
 func (k *keeper) remove(ctx context.Context, id string) error {
-	handle := k.Client.ScheduleClient().GetHandle(ctx, id)
+	handle := k.Temporal.Client.ScheduleClient().GetHandle(ctx, id)
 	described, err := handle.Describe(ctx)
 	if err == nil {
-		account, _ := workflows.ScheduleAccount(id)
+		account, _ := starter.ScheduleAccount(id)
 		if _, exists := k.Accounts.Lookup(account); exists && described.Schedule.State.Paused {
 			return nil
 		}
@@ -183,7 +164,7 @@ func (k *keeper) remove(ctx context.Context, id string) error {
 			k.Log.Info("removed a schedule whose account or keys are gone", "schedule", id)
 		}
 	}
-	if err != nil && !workflows.IsGone(err) {
+	if err != nil && !starter.IsGone(err) {
 		return fmt.Errorf("remove schedule %s: %w", id, err)
 	}
 	return nil

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"joorsync/internal/config"
+	"joorsync/internal/starter"
 	"joorsync/internal/testenv"
 )
 
@@ -39,19 +39,14 @@ func TestSchedulesFollowTheAccounts(t *testing.T) {
 	var log bytes.Buffer
 	workerWith := func(accounts config.Accounts) *keeper {
 		return newKeeper(Deps{
-			Client: c, Accounts: accounts, Settings: config.Settings{MonitorInterval: time.Hour},
+			Temporal: starter.New(c, "", nil), Accounts: accounts, Settings: config.Settings{MonitorInterval: time.Hour},
 			Log: slog.New(slog.NewTextHandler(&log, nil)),
 		})
 	}
 	now := time.Now()
 	sweep := func(k *keeper) {
 		now = now.Add(sweepInterval)
-		testenv.Eventually(t, func() error {
-			if k.step(t.Context(), now); k.failing {
-				return errors.New(log.String())
-			}
-			return nil
-		})
+		testenv.Eventually(t, func() error { return k.step(t.Context(), now) })
 	}
 	handle := func(id string) client.ScheduleHandle {
 		return c.ScheduleClient().GetHandle(t.Context(), "joorsync:"+id)

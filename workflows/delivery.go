@@ -25,13 +25,13 @@ func ApplyDelivery(ctx workflow.Context, delivery activities.Delivery) (catalog.
 	})
 	if err := workflow.ExecuteLocalActivity(quick, deliveries.ApplyToMirror, delivery).Get(ctx, &result); err != nil {
 		// Only an ordinary one shows its attempts and last error in the UI.
-		patient := withEndlessRetries(ctx, workflow.ActivityOptions{
+		retried := withEndlessRetries(ctx, workflow.ActivityOptions{
 			Summary:             "The first try failed; retrying until the mirror takes it",
 			TaskQueue:           RetryQueue,
 			StartToCloseTimeout: 5 * time.Minute,
 			HeartbeatTimeout:    30 * time.Second, // only the work on a stored body heartbeats, and so may take longer
 		})
-		if err := workflow.ExecuteActivity(patient, deliveries.ApplyToMirror, delivery).Get(ctx, &result); err != nil {
+		if err := workflow.ExecuteActivity(retried, deliveries.ApplyToMirror, delivery).Get(ctx, &result); err != nil {
 			return result, err
 		}
 	}
@@ -45,15 +45,15 @@ func ApplyDelivery(ctx workflow.Context, delivery activities.Delivery) (catalog.
 	return result, nil
 }
 
-// drainMemo marks the run that the drain starts, to report what it has applied.
+// DrainMemo marks a run that the drain starts for a delivery that it has applied.
 // The UI does not copy a memo to a run that a person starts.
-const drainMemo = "applied_by"
+const DrainMemo = "applied_by"
 
-// isFirstReport tells a run that reports work done on its behalf, by the drain,
-// by CatchUp or by a try whose answer was lost, from one that repeats a delivery.
+// isFirstReport reports whether a result that is marked as a repeat is in fact this run's
+// own. The drain, CatchUp or a try whose answer was lost has then applied it for this run.
 func isFirstReport(run *workflow.Info, result catalog.Result) bool {
 	wasReset := run.OriginalRunID != run.WorkflowExecution.RunID
-	return !wasReset && (run.Memo.GetFields()[drainMemo] != nil || result.RecordedAt.After(run.WorkflowStartTime))
+	return !wasReset && (run.Memo.GetFields()[DrainMemo] != nil || result.RecordedAt.After(run.WorkflowStartTime))
 }
 
 // withEndlessRetries is for activities that wait out an outage of our own.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/workflow"
 
 	"joorsync/activities"
@@ -50,29 +49,11 @@ func decide(
 		return DecisionResult{}, activities.Final(err)
 	}
 	var chosen activities.Chosen
-	if err := workflow.ExecuteActivity(patientStep(ctx, "List the chosen discrepancies, with both values"), list, in).Get(ctx, &chosen); err != nil {
+	if err := workflow.ExecuteActivity(withHeartbeat(ctx, "List the chosen discrepancies, with both values"), list, in).Get(ctx, &chosen); err != nil {
 		return DecisionResult{}, err
 	}
 	result := DecisionResult{DryRun: in.DryRun, By: in.By, NeedsForce: chosen.NeedsForce, Discrepancies: append([]reconcile.Example{}, chosen.First...)}
 	chosen.First = nil // the history has them already
-	err := workflow.ExecuteActivity(patientStep(ctx, withDryRun(summary, in.DryRun)), act, chosen).Get(ctx, &result.Decided)
+	err := workflow.ExecuteActivity(withHeartbeat(ctx, WithDryRun(summary, in.DryRun)), act, chosen).Get(ctx, &result.Decided)
 	return result, err
-}
-
-// Decision is one of the three workflows above, as a command starts it.
-type Decision struct {
-	kind, verb string
-	workflow   func(workflow.Context, activities.Choice) (DecisionResult, error)
-}
-
-// The decisions.
-var (
-	Accept  = Decision{"accept", "Accept", AcceptDiscrepancies}
-	Dismiss = Decision{"dismiss", "Dismiss", DismissDiscrepancies}
-	Reopen  = Decision{"reopen", "Reopen", ReopenDiscrepancies}
-)
-
-// Start starts the decision for a person.
-func (d Decision) Start(ctx context.Context, c client.Client, in activities.Choice) (client.WorkflowRun, error) {
-	return c.ExecuteWorkflow(ctx, byHand(d.kind, in.Account, withDryRun(d.verb+" discrepancies of "+in.Account, in.DryRun)), d.workflow, in)
 }

@@ -48,7 +48,7 @@ func MonitorSubscription(ctx workflow.Context, in MonitorInput) (MonitorResult, 
 		return result, activities.Final(err)
 	}
 
-	checkErr := workflow.ExecuteActivity(briefly(ctx, "Read the subscription's status and stats"),
+	checkErr := workflow.ExecuteActivity(withFewRetries(ctx, "Read the subscription's status and stats"),
 		subscriptions.CheckSubscription, account).Get(ctx, check)
 	if check.Problem != "" {
 		checkErr = temporal.NewApplicationError(check.Problem, activities.FailureJOOR)
@@ -62,7 +62,7 @@ func MonitorSubscription(ctx workflow.Context, in MonitorInput) (MonitorResult, 
 
 	// The count rolls over 24 hours, so it can stay flat while deliveries are lost.
 	if check.Problem != "" || (check.Expired24h != nil && *check.Expired24h > 0) {
-		listErr = workflow.ExecuteActivity(briefly(ctx, "Record JOOR's failed attempts and their codes"),
+		listErr = workflow.ExecuteActivity(withFewRetries(ctx, "Record JOOR's failed attempts and their codes"),
 			subscriptions.RecordFailedAttempts, account).Get(ctx, &result.Attempts)
 	}
 
@@ -86,8 +86,8 @@ func startDetached[In, Out any](ctx workflow.Context, id, summary string, child 
 	return err == nil, err
 }
 
-// briefly is for a step that the monitor's next run would repeat anyway.
-func briefly(ctx workflow.Context, summary string) workflow.Context {
+// withFewRetries is for a step that the monitor's next run would repeat anyway.
+func withFewRetries(ctx workflow.Context, summary string) workflow.Context {
 	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:                summary,
 		StartToCloseTimeout:    30 * time.Second,

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// maxReconcileTime bounds both the wait for a turn and the reading of an export.
-	maxReconcileTime = 12 * time.Hour
+	// MaxReconcileTime bounds both the wait for another run and the reading of an export.
+	MaxReconcileTime = 12 * time.Hour
 
 	// stepsPerHistory is how many steps a run takes before it continues as new.
 	stepsPerHistory = 100
@@ -119,7 +119,7 @@ func (r *reconciliation) begin(ctx workflow.Context) error {
 	waiting := workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:                "Wait until the account has no other reconciliation",
 		StartToCloseTimeout:    30 * time.Second,
-		ScheduleToCloseTimeout: maxReconcileTime,
+		ScheduleToCloseTimeout: MaxReconcileTime,
 		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 5 * time.Second},
 	})
 	in := r.in
@@ -128,7 +128,7 @@ func (r *reconciliation) begin(ctx workflow.Context) error {
 		Account: in.Account, ProductIDs: in.ProductIDs, DryRun: in.DryRun, FileID: in.FileID,
 	}).Get(ctx, &r.Begun)
 
-	r.ReadUntil, r.Untrusted = workflow.Now(ctx).Add(maxReconcileTime), r.Earlier.Untrusted
+	r.ReadUntil, r.Untrusted = workflow.Now(ctx).Add(MaxReconcileTime), r.Earlier.Untrusted
 	r.Evidence = reconcile.Evidence{SomeProducts: in.ProductIDs != nil, ExpectCount: in.ExpectCount, VouchedFor: in.Complete}
 	switch {
 	case r.File != nil: // the command has read it
@@ -140,14 +140,14 @@ func (r *reconciliation) begin(ctx workflow.Context) error {
 	return err
 }
 
-// end gives up the run's turn, even if the run was cancelled.
+// end records the run's result, even if the run was cancelled.
 func (r *reconciliation) end(ctx workflow.Context, stopped error) (reconcile.Result, error) {
 	if stopped != nil {
 		r.Failure = MessageOf(stopped)
 	}
 	result := r.result()
 	ending, _ := workflow.NewDisconnectedContext(ctx)
-	ending = patientStep(ending, "End the run: "+result.Headline())
+	ending = withHeartbeat(ending, "End the run: "+result.Headline())
 	err := workflow.ExecuteActivity(ending, exports.EndRun, activities.Ended{RunID: r.RunID, Result: result}).Get(ending, nil)
 	workflow.SetCurrentDetails(ctx, r.details())
 	switch {
@@ -159,10 +159,10 @@ func (r *reconciliation) end(ctx workflow.Context, stopped error) (reconcile.Res
 	return result, nil
 }
 
-// patientStep is for a step that heartbeats. Temporal does its waiting: for
-// credits, for a job, and through an outage of up to an hour. The summary must
-// hold no text from outside: the UI's timeline would show its Markdown escapes.
-func patientStep(ctx workflow.Context, summary string) workflow.Context {
+// withHeartbeat is for a long step. Temporal retries it while it waits for credits or
+// for a job, and through an outage of up to an hour. The summary must hold no text
+// from outside, since the UI's timeline would show its Markdown escapes.
+func withHeartbeat(ctx workflow.Context, summary string) workflow.Context {
 	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:                summary,
 		ScheduleToCloseTimeout: 70 * time.Minute,

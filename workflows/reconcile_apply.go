@@ -13,7 +13,7 @@ func (r *reconciliation) apply(ctx workflow.Context) error {
 	var applied activities.Applied
 	done, total := r.Written.Products, r.Plan.Due
 	summary := fmt.Sprintf("Write to the mirror (%d of %d done so far)", done, total)
-	if err := workflow.ExecuteActivity(patientStep(ctx, summary), exports.Apply, r.stretch(done, total)).Get(ctx, &applied); err != nil {
+	if err := workflow.ExecuteActivity(withHeartbeat(ctx, summary), exports.Apply, r.nextBatches(done, total)).Get(ctx, &applied); err != nil {
 		return err
 	}
 	r.Written.Add(applied.Written)

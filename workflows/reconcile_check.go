@@ -25,7 +25,7 @@ func (s *checkState) isWhole() bool { return s.Checked.Ending == reconcile.Compl
 // listProducts learns from JOOR's live API which products the export should have had.
 func (r *reconciliation) listProducts(ctx workflow.Context) error {
 	var listing activities.Listing
-	err := workflow.ExecuteActivity(patientStep(ctx, "Ask GET /products which products JOOR has"), exports.ListProducts, r.RunID).Get(ctx, &listing)
+	err := workflow.ExecuteActivity(withHeartbeat(ctx, "Ask GET /products which products JOOR has"), exports.ListProducts, r.RunID).Get(ctx, &listing)
 	r.Stage, r.Evidence.Listed, r.NoLiveAPI = askingByID, listing.Listed, err != nil
 	if r.mayHaveSecondPage() {
 		r.Stage = tryingWays
@@ -41,11 +41,12 @@ func (r *reconciliation) mayHaveSecondPage() bool {
 func (r *reconciliation) tryOtherPaging(ctx workflow.Context) error {
 	var lines []string
 	request := activities.PageRequest{RunID: r.RunID, Place: r.Pages.Place}
-	err := workflow.ExecuteActivity(patientStep(ctx, "Ask for a second page in other ways"), exports.FindOtherPaging, request).Get(ctx, &lines)
+	err := workflow.ExecuteActivity(withHeartbeat(ctx, "Ask for a second page in other ways"), exports.FindOtherPaging, request).Get(ctx, &lines)
 	if err != nil {
 		return r.stopReading(err)
 	}
-	if r.Stage = askingByID; r.Evidence.SomeProducts {
+	r.Stage = askingByID
+	if r.Evidence.SomeProducts {
 		r.Stage = checking
 	}
 	if lines != nil {
@@ -68,11 +69,12 @@ func (r *reconciliation) check(ctx workflow.Context) error {
 	var checked activities.Checked
 	request := activities.CheckRequest{RunID: r.RunID, Evidence: r.Evidence}
 	request.Evidence.NamelessRows = nil // the history has them already
-	if err := workflow.ExecuteActivity(patientStep(ctx, "Check that the export is whole"), exports.CheckExport, request).Get(ctx, &checked); err != nil {
+	if err := workflow.ExecuteActivity(withHeartbeat(ctx, "Check that the export is whole"), exports.CheckExport, request).Get(ctx, &checked); err != nil {
 		return err
 	}
 	r.Checked, r.Failure = checked, cmp.Or(r.Failure, checked.Failure)
-	if r.Stage, r.After = confirming, ""; r.Evidence.File || r.NoLiveAPI || checked.ToCompare == 0 {
+	r.Stage, r.After = confirming, ""
+	if r.Evidence.File || r.NoLiveAPI || checked.ToCompare == 0 {
 		r.Stage = comparing
 	}
 	return nil
@@ -83,10 +85,11 @@ func (r *reconciliation) check(ctx workflow.Context) error {
 func (r *reconciliation) askLiveAPI(ctx workflow.Context) error {
 	var listing activities.Listing
 	search := activities.Search{RunID: r.RunID, After: r.After, Whole: r.isWhole()}
-	err := workflow.ExecuteActivity(patientStep(ctx, "Ask GET /products about products that only one side has"), exports.AskLiveAPI, search).Get(ctx, &listing)
+	err := workflow.ExecuteActivity(withHeartbeat(ctx, "Ask GET /products about products that only one side has"), exports.AskLiveAPI, search).Get(ctx, &listing)
 	r.After, r.Relisted = listing.Next, r.Relisted || listing.Listed > 0
 	if listing.Next == "" {
-		if r.Stage, r.NoLiveAPI = comparing, true; r.Relisted && r.isWhole() {
+		r.Stage, r.NoLiveAPI = comparing, true
+		if r.Relisted && r.isWhole() {
 			r.Stage = checking
 		}
 	}

@@ -20,8 +20,8 @@ type planState struct {
 	AfterBatch int64             `json:"after_batch,omitempty"`
 }
 
-func (r *reconciliation) stretch(done, total int) activities.Stretch {
-	return activities.Stretch{RunID: r.RunID, After: r.AfterBatch, Whole: r.isWhole(), Untrusted: r.Untrusted, Done: done, Total: total}
+func (r *reconciliation) nextBatches(done, total int) activities.Batches {
+	return activities.Batches{RunID: r.RunID, After: r.AfterBatch, Whole: r.isWhole(), Untrusted: r.Untrusted, Done: done, Total: total}
 }
 
 // compare adds the next products to the plan. It changes none.
@@ -29,7 +29,7 @@ func (r *reconciliation) compare(ctx workflow.Context) error {
 	var compared activities.Compared
 	done, total := r.Plan.Products, r.Checked.ToCompare
 	summary := fmt.Sprintf("Compare with the mirror (%d of %d done so far)", done, total)
-	if err := workflow.ExecuteActivity(patientStep(ctx, summary), exports.Compare, r.stretch(done, total)).Get(ctx, &compared); err != nil {
+	if err := workflow.ExecuteActivity(withHeartbeat(ctx, summary), exports.Compare, r.nextBatches(done, total)).Get(ctx, &compared); err != nil {
 		return err
 	}
 	r.Plan.Add(compared.Plan)
@@ -48,7 +48,8 @@ func (r *reconciliation) compare(ctx workflow.Context) error {
 			return err
 		}
 	}
-	if r.Stage = applying; r.in.DryRun || r.Plan.Due == 0 {
+	r.Stage = applying
+	if r.in.DryRun || r.Plan.Due == 0 {
 		r.Stage = finished
 	}
 	return nil
@@ -61,5 +62,5 @@ func (r *reconciliation) recordPlan(ctx workflow.Context) error {
 	record := activities.PlanRecord{RunID: r.RunID, Plan: r.Plan}
 	record.Findings.Untrusted, record.Findings.NotCarried = r.Untrusted, r.Plan.NotCarried
 	record.Findings.FromOne = !r.Pages.Place.FromZero
-	return workflow.ExecuteActivity(patientStep(ctx, "The plan: "+r.Plan.Total().String()), exports.RecordPlan, record).Get(ctx, nil)
+	return workflow.ExecuteActivity(withHeartbeat(ctx, "The plan: "+r.Plan.Total().String()), exports.RecordPlan, record).Get(ctx, nil)
 }

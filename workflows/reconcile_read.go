@@ -25,11 +25,11 @@ type readState struct {
 // readPage reads the next page of the whole export.
 func (r *reconciliation) readPage(ctx workflow.Context) error {
 	if workflow.Now(ctx).After(r.ReadUntil) {
-		return r.stopReading(fmt.Errorf("the export had not ended after %d rows and %s", r.Evidence.Rows, maxReconcileTime))
+		return r.stopReading(fmt.Errorf("the export had not ended after %d rows and %s", r.Evidence.Rows, MaxReconcileTime))
 	}
 	var page activities.Page
 	request := activities.PageRequest{RunID: r.RunID, Place: r.Pages.Place, Read: r.Evidence.Rows}
-	err := workflow.ExecuteActivity(patientStep(ctx, "Read "+request.Place.NextInWords()), exports.ReadPage, request).Get(ctx, &page)
+	err := workflow.ExecuteActivity(withHeartbeat(ctx, "Read "+request.Place.NextInWords()), exports.ReadPage, request).Get(ctx, &page)
 	if err != nil {
 		return r.stopReading(err)
 	}
@@ -46,7 +46,7 @@ func (r *reconciliation) readPage(ctx workflow.Context) error {
 	return nil
 }
 
-// stopReading lets the run go on with the rows that it has. Those still repair.
+// stopReading lets the run go on with the rows that it has. Those can still repair products.
 func (r *reconciliation) stopReading(err error) error {
 	if temporal.IsCanceledError(err) {
 		return err
@@ -63,7 +63,7 @@ const maxAskedOfPartial = 1000
 func (r *reconciliation) askByID(ctx workflow.Context) error {
 	var question activities.Question
 	search := activities.Search{RunID: r.RunID, After: r.After}
-	if err := workflow.ExecuteActivity(patientStep(ctx, "Find products that have no row"), exports.FindLacking, search).Get(ctx, &question); err != nil {
+	if err := workflow.ExecuteActivity(withHeartbeat(ctx, "Find products that have no row"), exports.FindLacking, search).Get(ctx, &question); err != nil {
 		return err
 	}
 	e := &r.Evidence
@@ -107,7 +107,7 @@ func (r *reconciliation) ask(ctx workflow.Context, question activities.Question)
 	for !request.Place.Ended && len(came) < len(question.ProductIDs) {
 		var page activities.Page
 		summary := fmt.Sprintf("Ask by ID for %s: read %s", reconcile.Some(len(question.ProductIDs), "product"), request.Place.NextInWords())
-		if err := workflow.ExecuteActivity(patientStep(ctx, summary), exports.ReadPage, request).Get(ctx, &page); err != nil {
+		if err := workflow.ExecuteActivity(withHeartbeat(ctx, summary), exports.ReadPage, request).Get(ctx, &page); err != nil {
 			return all, "", err
 		}
 		if page.Unasked || page.Place.Requests > maxRequests {

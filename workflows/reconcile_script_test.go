@@ -20,7 +20,7 @@ import (
 	"joorsync/activities"
 	"joorsync/internal/joor"
 	"joorsync/internal/reconcile"
-	"joorsync/internal/store"
+	"joorsync/internal/store/exports"
 	"joorsync/workflows"
 )
 
@@ -29,8 +29,8 @@ import (
 // has ten rows to a page, and one product needs a repair.
 type script struct {
 	pages   int
-	file    *store.StagedFile
-	earlier store.Findings
+	file    *exports.StagedFile
+	earlier reconcile.Findings
 	listed  int
 	lacking []string
 	trust   reconcile.Trust
@@ -42,8 +42,8 @@ type script struct {
 	env       *testsuite.TestWorkflowEnvironment
 	began     time.Time
 	steps     []string
-	stretches []activities.Stretch
-	findings  store.Findings
+	stretches []activities.Batches
+	findings  reconcile.Findings
 	ended     *reconcile.Result
 	histories int
 }
@@ -99,7 +99,7 @@ func (a steps) AskLiveAPI(ctx context.Context, _ activities.Search) (activities.
 	return activities.Listing{}, a.s.note(ctx)
 }
 
-func (a steps) Compare(ctx context.Context, in activities.Stretch) (activities.Compared, error) {
+func (a steps) Compare(ctx context.Context, in activities.Batches) (activities.Compared, error) {
 	a.s.stretches = append(a.s.stretches, in)
 	plan := reconcile.Plan{Products: 10, Due: 1, ToWrite: reconcile.Tally{Repaired: 1}, NoWrite: reconcile.Tally{Unchanged: 9}, Trust: a.s.trust}
 	return activities.Compared{Plan: plan}, a.s.note(ctx)
@@ -111,7 +111,7 @@ func (a steps) RecordPlan(ctx context.Context, in activities.PlanRecord) error {
 }
 
 // Apply finds that a webhook has overtaken the plan.
-func (a steps) Apply(ctx context.Context, in activities.Stretch) (activities.Applied, error) {
+func (a steps) Apply(ctx context.Context, in activities.Batches) (activities.Applied, error) {
 	a.s.stretches = append(a.s.stretches, in)
 	return activities.Applied{Written: reconcile.Written{Products: 1, Tally: reconcile.Tally{Outdated: 1}}}, a.s.note(ctx)
 }

@@ -13,7 +13,7 @@ import (
 	"joorsync/activities"
 	"joorsync/internal/joor"
 	"joorsync/internal/reconcile"
-	"joorsync/internal/store"
+	"joorsync/internal/store/exports"
 	"joorsync/workflows"
 )
 
@@ -34,7 +34,7 @@ func TestARunWritesOnlyAfterItHasReadCheckedAndCompared(t *testing.T) {
 func TestAFileTakesTheSameStepsAndAsksJOORNothing(t *testing.T) {
 	t.Parallel()
 	for complete, want := range map[bool]reconcile.Ending{false: reconcile.Unchecked, true: reconcile.Complete} {
-		s := &script{file: &store.StagedFile{Reading: reconcile.Reading{Rows: 10}}}
+		s := &script{file: &exports.StagedFile{Reading: reconcile.Reading{Rows: 10}}}
 		require.NoError(t, s.run(t, workflows.ReconcileInput{FileID: "f", Complete: complete}))
 		require.Equal(t, "BeginRun CheckExport Compare RecordPlan Apply EndRun", s.course())
 		require.Equal(t, want, s.ended.Ending)
@@ -188,7 +188,7 @@ func TestARewalkGoesByItsControlsAndTheLastFullRun(t *testing.T) {
 	} {
 		s := &script{
 			pages: 3, lacking: []string{"1", "2"}, byID: answering(c.answer),
-			earlier: store.Findings{Untrusted: []string{"prices"}}, trust: reconcile.Trust{"prices": {Compared: 50}},
+			earlier: reconcile.Findings{Untrusted: []string{"prices"}}, trust: reconcile.Trust{"prices": {Compared: 50}},
 		}
 		require.NoError(t, s.run(t, workflows.ReconcileInput{ProductIDs: s.lacking}), name)
 		require.Equal(t, byID, s.course(), name)

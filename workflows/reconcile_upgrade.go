@@ -31,7 +31,7 @@ func startAgainAfterUpgrade(ctx workflow.Context, in ReconcileInput) (result rec
 	}
 	compare := func() error {
 		var progress struct{ Done bool }
-		for deadline := workflow.Now(ctx).Add(maxReconcileTime); !progress.Done; {
+		for deadline := workflow.Now(ctx).Add(MaxReconcileTime); !progress.Done; {
 			if workflow.Now(ctx).After(deadline) {
 				return errors.New("the export had not ended in time")
 			}

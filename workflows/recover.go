@@ -48,13 +48,13 @@ func RecoverSubscription(ctx workflow.Context, in RecoverInput) (RecoverResult, 
 	}
 
 	// The record explains the suspension, but the resume does not depend on it.
-	err := workflow.ExecuteActivity(briefly(ctx, "Record JOOR's failed attempts and their codes"),
+	err := workflow.ExecuteActivity(withFewRetries(ctx, "Record JOOR's failed attempts and their codes"),
 		subscriptions.RecordFailedAttempts, account).Get(ctx, &result.Attempts)
 	if err != nil {
 		result.AttemptsError = MessageOf(err)
 	}
 
-	err = workflow.ExecuteActivity(patiently(ctx, "Wait until the ingress can verify and store", 10*time.Second),
+	err = workflow.ExecuteActivity(withLongRetries(ctx, "Wait until the ingress can verify and store", 10*time.Second),
 		subscriptions.AwaitIngress, account).Get(ctx, nil)
 	if err != nil {
 		return result, err
@@ -64,7 +64,7 @@ func RecoverSubscription(ctx workflow.Context, in RecoverInput) (RecoverResult, 
 	if in.Scheduled {
 		resume.Hold = MonitorID(account)
 	}
-	err = workflow.ExecuteActivity(patiently(ctx, "Resume the subscription", time.Minute),
+	err = workflow.ExecuteActivity(withLongRetries(ctx, "Resume the subscription", time.Minute),
 		subscriptions.ResumeSubscription, resume).Get(ctx, &result.Resumption)
 	if err != nil || !result.ResyncAdvised {
 		return result, err
@@ -75,8 +75,8 @@ func RecoverSubscription(ctx workflow.Context, in RecoverInput) (RecoverResult, 
 	return result, err
 }
 
-// patiently is for a step that waits out an outage, up to half an hour.
-func patiently(ctx workflow.Context, summary string, eachTry time.Duration) workflow.Context {
+// withLongRetries is for a step that waits out an outage, up to half an hour.
+func withLongRetries(ctx workflow.Context, summary string, eachTry time.Duration) workflow.Context {
 	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:                summary,
 		StartToCloseTimeout:    eachTry,

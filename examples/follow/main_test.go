@@ -30,7 +30,7 @@ func TestCopyEqualsTheMirror(t *testing.T) {
 		for _, d := range deliveries {
 			batch = append(batch, catalog.Delivery{Account: "default", ID: d.ID, ReceivedAt: catalog.Arrival(time.Now()), Body: d.Body})
 		}
-		_, err := mirror.Apply(t.Context(), batch)
+		_, err := mirror.Deliveries.Apply(t.Context(), batch)
 		return err
 	}
 	var created []joorsim.Delivery

@@ -10,8 +10,9 @@ import (
 	"errors"
 	"fmt"
 
+	stored "joorsync/internal/store/accounts"
+
 	"joorsync/internal/config"
-	"joorsync/internal/store"
 )
 
 const (
@@ -62,7 +63,7 @@ const (
 	UnknownKey  Seal = "unknown" // or the stored bytes were altered
 )
 
-func (k keyring) open(secret store.Secret) (string, Seal) {
+func (k keyring) open(secret stored.Secret) (string, Seal) {
 	if value, ok := openWith(k.current, secret); ok {
 		return value, CurrentKey
 	}
@@ -72,7 +73,7 @@ func (k keyring) open(secret store.Secret) (string, Seal) {
 	return "", UnknownKey
 }
 
-func openWith(master cipher.AEAD, secret store.Secret) (string, bool) {
+func openWith(master cipher.AEAD, secret stored.Secret) (string, bool) {
 	if master == nil {
 		return "", false
 	}

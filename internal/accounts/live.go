@@ -9,14 +9,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
+	"joorsync/internal/logs"
+	stored "joorsync/internal/store/accounts"
 
 	"joorsync/internal/config"
-	"joorsync/internal/store"
+	"joorsync/internal/store/inbox"
 )
 
-// One read that times out, the next one and a copy together stay within the
-// 10 s in which a change is promised to be taken up.
+// A changed account must take effect within 10 s. That leaves time for one read that
+// times out, the next one, and the copy to the inbox.
 const (
 	refreshEvery = 2 * time.Second
 	refreshTime  = 2 * time.Second
@@ -25,13 +26,12 @@ const (
 	firstReadEvery = 250 * time.Millisecond
 )
 
-// Live is a config.Accounts that follows the mirror's database, and keeps the
-// last accounts that it read for as long as that is away. Until its first read
-// it has the copy that processes keep in the inbox, or else only the default
-// account, from the environment.
+// Live is a config.Accounts that follows the mirror's database. While that is down, it
+// keeps the accounts that it read last. Before its first read it uses the inbox's
+// copy, or else only the default account, from the environment.
 type Live struct {
 	vault   *Vault
-	inbox   *store.Inbox
+	inbox   *inbox.Store
 	log     *slog.Logger
 	current atomic.Pointer[Snapshot]
 	loaded  atomic.Bool
@@ -41,7 +41,7 @@ type Live struct {
 }
 
 // NewLive reads nothing until Refresh or Run is called.
-func NewLive(vault *Vault, inbox *store.Inbox, log *slog.Logger) *Live {
+func NewLive(vault *Vault, inbox *inbox.Store, log *slog.Logger) *Live {
 	l := &Live{vault: vault, inbox: inbox, log: log}
 	l.current.Store(&Snapshot{Fixed: config.Fixed{config.Resolve(config.DefaultAccount, vault.env, nil)}})
 	return l
@@ -58,7 +58,7 @@ func (l *Live) Loaded() bool { return l.loaded.Load() }
 
 // Run refreshes the accounts and the inbox's copy until ctx ends, and returns nil.
 func (l *Live) Run(ctx context.Context) error {
-	copyLog := rate.Sometimes{Interval: time.Minute}
+	copyLog := logs.Throttle(l.log, 1, time.Minute)
 	for {
 		pause := refreshEvery
 		if !l.Loaded() {
@@ -73,7 +73,7 @@ func (l *Live) Run(ctx context.Context) error {
 			continue
 		}
 		if err := l.writeCopy(ctx); err != nil && ctx.Err() == nil {
-			copyLog.Do(func() { l.log.Warn("the inbox's copy of the stored accounts may be out of date", "cause", err) })
+			copyLog.Warn("the inbox's copy of the stored accounts may be out of date", "cause", err)
 		}
 	}
 }
@@ -104,7 +104,7 @@ func (l *Live) Refresh(ctx context.Context) error {
 	reading, cancel := context.WithTimeout(ctx, refreshTime)
 	defer cancel()
 
-	rows, err := l.vault.store.Accounts(reading)
+	rows, err := l.vault.mirror.Accounts.All(reading)
 	if err != nil {
 		if ctx.Err() == nil {
 			l.logFailure(err)
@@ -125,7 +125,7 @@ func (l *Live) Refresh(ctx context.Context) error {
 }
 
 // take puts accounts in force, and returns those before and after.
-func (l *Live) take(rows []store.Account) (last, next *Snapshot) {
+func (l *Live) take(rows []stored.Account) (last, next *Snapshot) {
 	last = l.current.Load()
 	next = l.vault.open(rows, last)
 	l.current.Store(next)
@@ -141,7 +141,7 @@ func (l *Live) logFailure(err error) {
 	case l.failing:
 	case l.Loaded():
 		l.log.Warn("cannot read the stored accounts: going on with those last read", "cause", err)
-	case !errors.Is(err, store.ErrNoAccountTables):
+	case !errors.Is(err, stored.ErrNoTables):
 		l.log.Warn("cannot read the stored accounts yet: going on with the inbox's copy, or else with the environment alone", "cause", err)
 	default:
 		return // a first start: the tables are being made

@@ -7,25 +7,27 @@ import (
 	"slices"
 	"time"
 
+	stored "joorsync/internal/store/accounts"
+
 	"joorsync/internal/config"
-	"joorsync/internal/store"
+	"joorsync/internal/store/mirror"
 )
 
 // Vault reads and writes the stored accounts.
 type Vault struct {
-	store *store.Store
-	keys  keyring
-	env   config.Values
+	mirror *mirror.Store
+	keys   keyring
+	env    config.Values
 }
 
 // NewVault fails only on a malformed master key. Without any, it still serves
 // the environment's values.
-func NewVault(st *store.Store, settings config.Settings) (*Vault, error) {
+func NewVault(mirror *mirror.Store, settings config.Settings) (*Vault, error) {
 	keys, err := newKeyring(settings)
 	if err != nil {
 		return nil, err
 	}
-	return &Vault{store: st, keys: keys, env: settings.Env}, nil
+	return &Vault{mirror: mirror, keys: keys, env: settings.Env}, nil
 }
 
 // Snapshot is the accounts as of one moment.
@@ -33,7 +35,7 @@ type Snapshot struct {
 	config.Fixed // by name
 
 	Stored []Stored // by account and key
-	rows   []store.Account
+	rows   []stored.Account
 	values map[version]string
 }
 
@@ -65,9 +67,9 @@ func (s *Snapshot) Account(name string) (config.Account, error) {
 // SealedWith names the stored values that have the given seal, as account/key.
 func (s *Snapshot) SealedWith(seal Seal) []string {
 	var names []string
-	for _, stored := range s.Stored {
-		if stored.Seal == seal {
-			names = append(names, stored.String())
+	for _, value := range s.Stored {
+		if value.Seal == seal {
+			names = append(names, value.String())
 		}
 	}
 	return names
@@ -83,7 +85,7 @@ func noSuchAccount(name string) error {
 // Load reads every account. A value that cannot be decrypted is no error here:
 // it stops the features of its own account that read it.
 func (v *Vault) Load(ctx context.Context) (*Snapshot, error) {
-	rows, err := v.store.Accounts(ctx)
+	rows, err := v.mirror.Accounts.All(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +94,7 @@ func (v *Vault) Load(ctx context.Context) (*Snapshot, error) {
 
 // open decrypts accounts. It takes from the last snapshot any value that has
 // since been re-encrypted, but not changed, under a key that this process lacks.
-func (v *Vault) open(rows []store.Account, last *Snapshot) *Snapshot {
+func (v *Vault) open(rows []stored.Account, last *Snapshot) *Snapshot {
 	next := &Snapshot{rows: rows, values: map[version]string{}}
 	for _, row := range rows {
 		values := config.Values{}
@@ -119,7 +121,7 @@ func (v *Vault) Add(ctx context.Context, name string) (added bool, err error) {
 	if err := config.CheckAccountName(name); err != nil {
 		return false, err
 	}
-	return v.store.AddAccount(ctx, name)
+	return v.mirror.Accounts.Add(ctx, name)
 }
 
 // Remove deletes an account and its stored values, but nothing that was mirrored.
@@ -130,8 +132,8 @@ func (v *Vault) Remove(ctx context.Context, name string) error {
 	if err := config.CheckAccountName(name); err != nil {
 		return err
 	}
-	err := v.store.RemoveAccount(ctx, name)
-	if errors.Is(err, store.ErrNotFound) {
+	removed, err := v.mirror.Accounts.Remove(ctx, name)
+	if err == nil && !removed {
 		return noSuchAccount(name)
 	}
 	return err
@@ -141,7 +143,7 @@ func (v *Vault) Remove(ctx context.Context, name string) error {
 // it encrypted would most likely be unreadable to the running processes.
 var ErrForeignKey = errors.New("JOORSYNC_MASTER_KEY opens none of the values that are already stored")
 
-// CheckWritable tells, before a value is asked for, whether Set would be sound.
+// CheckWritable tells, before a value is asked for, whether Set would store it in a form that the running processes can read.
 func (v *Vault) CheckWritable(ctx context.Context, account string) error {
 	now, err := v.Load(ctx)
 	if err != nil {
@@ -167,8 +169,8 @@ func (v *Vault) Set(ctx context.Context, account string, key config.Key, value s
 	if err := CheckValue(key, value); err != nil {
 		return err
 	}
-	err := v.store.SetSecret(ctx, account, string(key), v.keys.seal(account, string(key), value))
-	if errors.Is(err, store.ErrNotFound) {
+	found, err := v.mirror.Accounts.SetSecret(ctx, account, string(key), v.keys.seal(account, string(key), value))
+	if err == nil && !found {
 		return noSuchAccount(account)
 	}
 	return err
@@ -176,7 +178,7 @@ func (v *Vault) Set(ctx context.Context, account string, key config.Key, value s
 
 // Unset deletes a stored value. It reports false if there was none.
 func (v *Vault) Unset(ctx context.Context, account string, key config.Key) (deleted bool, err error) {
-	return v.store.UnsetSecret(ctx, account, string(key))
+	return v.mirror.Accounts.UnsetSecret(ctx, account, string(key))
 }
 
 // Reencrypt moves every value from the previous master key to the current one,
@@ -186,7 +188,7 @@ func (v *Vault) Reencrypt(ctx context.Context) (moved int, err error) {
 	if v.keys.current == nil {
 		return 0, errNoMasterKey
 	}
-	rows, err := v.store.Accounts(ctx)
+	rows, err := v.mirror.Accounts.All(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -196,7 +198,7 @@ func (v *Vault) Reencrypt(ctx context.Context) (moved int, err error) {
 			if seal != PreviousKey {
 				continue
 			}
-			swapped, err := v.store.ResealSecret(ctx, secret, v.keys.seal(secret.Account, secret.Key, value))
+			swapped, err := v.mirror.Accounts.ReencryptSecret(ctx, secret, v.keys.seal(secret.Account, secret.Key, value))
 			if err != nil {
 				return moved, fmt.Errorf("re-encrypt %s/%s: %w", secret.Account, secret.Key, err)
 			}

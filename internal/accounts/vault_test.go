@@ -11,7 +11,7 @@ import (
 	"joorsync/internal/accounts"
 	"joorsync/internal/config"
 	"joorsync/internal/joorsim"
-	"joorsync/internal/store"
+	"joorsync/internal/store/mirror"
 	"joorsync/internal/testenv"
 )
 
@@ -23,7 +23,7 @@ const (
 )
 
 // vaultWith has the simulator's webhook settings and a client ID in its environment.
-func vaultWith(t *testing.T, st *store.Store, current, previous string) *accounts.Vault {
+func vaultWith(t *testing.T, st *mirror.Store, current, previous string) *accounts.Vault {
 	t.Helper()
 	env := joorsim.Env()
 	maps.Copy(env, map[string]string{"JOORSYNC_MASTER_KEY": current, "JOORSYNC_MASTER_KEY_PREVIOUS": previous, "JOOR_CLIENT_ID": "from-env"})
@@ -77,12 +77,12 @@ func TestValueCopiedToAnotherAccountOrKeyDoesNotOpen(t *testing.T) {
 	mirror := testenv.Mirror(t)
 	vault := vaultWith(t, mirror, oldKey, "")
 	put(t, vault, "acme", config.WebhookSecret, "acme's own")
-	rows, err := mirror.Accounts(t.Context())
+	rows, err := mirror.Accounts.All(t.Context())
 	require.NoError(t, err)
 	sealed := rows[0].Secrets[0].Sealed
-	require.NoError(t, mirror.SetSecret(t.Context(), "default", string(config.WebhookSecret), sealed))
-	require.NoError(t, mirror.SetSecret(t.Context(), "acme", string(config.Password), sealed))
-	require.NoError(t, mirror.SetSecret(t.Context(), "acme", string(config.Username), sealed[:3]))
+	plant(t, mirror, "default", string(config.WebhookSecret), sealed)
+	plant(t, mirror, "acme", string(config.Password), sealed)
+	plant(t, mirror, "acme", string(config.Username), sealed[:3])
 
 	all := load(t, vault)
 	require.Equal(t, []string{"acme/JOOR_WEBHOOK_SECRET"}, all.SealedWith(accounts.CurrentKey))
@@ -110,7 +110,7 @@ func TestReencryptMovesEveryValueThatOpens(t *testing.T) {
 	t.Parallel()
 	mirror := testenv.Mirror(t)
 	put(t, vaultWith(t, mirror, oldKey, ""), "acme", config.Password, "pässword")
-	require.NoError(t, mirror.SetSecret(t.Context(), "acme", string(config.ClientSecret), []byte("damaged")))
+	plant(t, mirror, "acme", string(config.ClientSecret), []byte("damaged"))
 	both := vaultWith(t, mirror, newKey, oldKey)
 	put(t, both, "acme", config.Username, "user")
 
@@ -130,12 +130,12 @@ func TestReencryptionNeverUndoesASet(t *testing.T) {
 	mirror := testenv.Mirror(t)
 	vault := vaultWith(t, mirror, oldKey, "")
 	put(t, vault, "default", config.Password, "first")
-	rows, err := mirror.Accounts(t.Context())
+	rows, err := mirror.Accounts.All(t.Context())
 	require.NoError(t, err)
 	put(t, vault, "default", config.Password, "second")
 
 	stale := rows[0].Secrets[0]
-	swapped, err := mirror.ResealSecret(t.Context(), stale, stale.Sealed)
+	swapped, err := mirror.Accounts.ReencryptSecret(t.Context(), stale, stale.Sealed)
 	require.NoError(t, err)
 	require.False(t, swapped)
 	require.Equal(t, "second", lookup(t, load(t, vault), "default").Get(config.Password))
@@ -147,7 +147,7 @@ func TestStoredFormatStaysReadable(t *testing.T) {
 	mirror := testenv.Mirror(t)
 	sealed, err := hex.DecodeString("7477656c766520627974657300353e0680c6c044ed4a23bd671d4924d4c4815f97c92ded284ae0")
 	require.NoError(t, err)
-	require.NoError(t, mirror.SetSecret(t.Context(), "default", "JOOR_PASSWORD", sealed))
+	plant(t, mirror, "default", "JOOR_PASSWORD", sealed)
 	require.Equal(t, "open sesame", lookup(t, load(t, vaultWith(t, mirror, oldKey, "")), "default").Get(config.Password))
 }
 
@@ -158,4 +158,12 @@ func TestMalformedMasterKeyIsRefusedAndNotQuoted(t *testing.T) {
 		require.ErrorContains(t, err, "must be 32 bytes in base64")
 		require.NotContains(t, err.Error(), settings.MasterKey)
 	}
+}
+
+// plant stores bytes as if they were an encrypted value.
+func plant(t *testing.T, mirror *mirror.Store, account, key string, sealed []byte) {
+	t.Helper()
+	stored, err := mirror.Accounts.SetSecret(t.Context(), account, key, sealed)
+	require.NoError(t, err)
+	require.True(t, stored)
 }

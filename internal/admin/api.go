@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"joorsync/internal/config"
-	"joorsync/internal/store"
+	"joorsync/internal/store/mirror"
 )
 
 //go:embed openapi.yaml
@@ -24,7 +24,7 @@ var openAPI []byte
 type Options struct {
 	// Mirror should have a pool of its own, so that no number of readers can
 	// keep a delivery waiting for a connection.
-	Mirror   *store.Store
+	Mirror   *mirror.Store
 	Accounts config.Accounts
 	Address  net.Addr // where the server listens
 	Token    string   // if set, every request must bear it

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"joorsync/internal/store"
+	"joorsync/internal/store/feed"
 )
 
 // pollInterval is how often the feed is looked at while anyone waits on it.
@@ -12,9 +12,9 @@ import (
 const pollInterval = 100 * time.Millisecond
 
 type changePage struct {
-	Changes []store.FeedChange `json:"changes"`
-	Cursor  string             `json:"cursor"`
-	More    bool               `json:"more"`
+	Changes []feed.Change `json:"changes"`
+	Cursor  string        `json:"cursor"`
+	More    bool          `json:"more"`
 }
 
 func (a *api) changes(ctx context.Context, r request) (any, error) {
@@ -45,15 +45,15 @@ func (a *api) changes(ctx context.Context, r request) (any, error) {
 	}
 }
 
-func (a *api) readChanges(ctx context.Context, account string, after store.Cursor, limit int) (store.FeedPage, error) {
+func (a *api) readChanges(ctx context.Context, account string, after feed.Cursor, limit int) (feed.Page, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	return a.Mirror.Changes(ctx, account, after, limit)
+	return a.Mirror.Feed.Changes(ctx, account, after, limit)
 }
 
 // awaitMove waits until the feed is worth reading again, or reports false once
 // ctx ends. It holds no connection: all who wait share one query per interval.
-func (a *api) awaitMove(ctx context.Context, from store.Cursor) bool {
+func (a *api) awaitMove(ctx context.Context, from feed.Cursor) bool {
 	for ctx.Err() == nil {
 		select {
 		case head := <-a.heads.DoChan("", a.nextHead):
@@ -70,6 +70,6 @@ func (a *api) nextHead() (seq any, err error) {
 	time.Sleep(pollInterval)
 	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout) // no one waiter's to cancel
 	defer cancel()
-	head, err := a.Mirror.FeedHead(ctx)
+	head, err := a.Mirror.Feed.Head(ctx)
 	return head.Seq, err
 }

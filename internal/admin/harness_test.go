@@ -22,7 +22,7 @@ import (
 	"joorsync/internal/admin"
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
-	"joorsync/internal/store"
+	"joorsync/internal/store/mirror"
 	"joorsync/internal/testenv"
 )
 
@@ -32,7 +32,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 type harness struct {
 	*testing.T
 	url      string
-	mirror   *store.Store
+	mirror   *mirror.Store
 	db       *pgxpool.Pool
 	spec     routers.Router
 	sent     atomic.Int64 // deliveries
@@ -66,8 +66,8 @@ func newHarness(t *testing.T, adjust ...func(*admin.Options)) *harness {
 }
 
 // openMirror has one connection, so a request that holds it stops all others.
-func openMirror(t *testing.T, database string) *store.Store {
-	mirror, err := store.Open(database, 1)
+func openMirror(t *testing.T, database string) *mirror.Store {
+	mirror, err := mirror.Open(database, 1)
 	require.NoError(t, err)
 	t.Cleanup(mirror.Close)
 	return mirror
@@ -163,7 +163,7 @@ func (h *harness) refused(status int, code, path string, adjust ...func(*http.Re
 
 func (h *harness) apply(account, body string) {
 	h.Helper()
-	receipts, err := h.mirror.Apply(h.Context(), []catalog.Delivery{{
+	receipts, err := h.mirror.Deliveries.Apply(h.Context(), []catalog.Delivery{{
 		Account: account, ID: fmt.Sprint("d", h.sent.Add(1)), ReceivedAt: catalog.Arrival(time.Now()), Body: []byte(body),
 	}})
 	require.NoError(h, err)

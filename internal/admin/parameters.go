@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"joorsync/internal/store"
+	"joorsync/internal/store/feed"
 )
 
 func parseQuery(raw string, known []string) (url.Values, error) {
@@ -50,7 +50,7 @@ func checkProductID(name, id string) error {
 }
 
 // formatCursor writes the seq and, if known, the row's time in microseconds.
-func formatCursor(c store.Cursor) string {
+func formatCursor(c feed.Cursor) string {
 	text := strconv.FormatInt(c.Seq, 10)
 	if !c.ChangedAt.IsZero() {
 		text += "-" + strconv.FormatInt(c.ChangedAt.UnixMicro(), 36)
@@ -59,18 +59,18 @@ func formatCursor(c store.Cursor) string {
 }
 
 // parseCursor undoes formatCursor.
-func parseCursor(text string) (store.Cursor, error) {
+func parseCursor(text string) (feed.Cursor, error) {
 	bad := badRequest("after: give the cursor from an earlier reply of /products or /changes, or a seq such as 0")
 	seqText, timeText, stamped := strings.Cut(text, "-")
 	seq, err := strconv.ParseUint(seqText, 10, 63)
 	if err != nil {
-		return store.Cursor{}, bad
+		return feed.Cursor{}, bad
 	}
-	cursor := store.Cursor{Seq: int64(seq)}
+	cursor := feed.Cursor{Seq: int64(seq)}
 	if stamped {
 		micros, err := strconv.ParseUint(timeText, 36, 56) // within the range of a timestamptz
 		if err != nil {
-			return store.Cursor{}, bad
+			return feed.Cursor{}, bad
 		}
 		cursor.ChangedAt = time.UnixMicro(int64(micros))
 	}

@@ -7,12 +7,13 @@ import (
 	"net/http"
 
 	"joorsync/internal/store"
+	"joorsync/internal/store/products"
 )
 
 type productPage struct {
-	Products []store.LiveProduct `json:"products"`
-	Next     *string             `json:"next"`
-	Cursor   string              `json:"cursor"`
+	Products []products.Row `json:"products"`
+	Next     *string        `json:"next"`
+	Cursor   string         `json:"cursor"`
 }
 
 func (a *api) product(ctx context.Context, r request) (any, error) {
@@ -21,7 +22,7 @@ func (a *api) product(ctx context.Context, r request) (any, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	product, err := a.Mirror.LiveProduct(ctx, r.account, r.productID)
+	product, err := a.Mirror.Products.Get(ctx, r.account, r.productID)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, &problem{http.StatusNotFound, "product_not_found", fmt.Sprintf("account %s has no live product %.255q", r.account, r.productID)}
 	}
@@ -41,11 +42,11 @@ func (a *api) products(ctx context.Context, r request) (any, error) {
 	defer cancel()
 
 	// The cursor is read first: whatever the page then misses comes after it.
-	head, err := a.Mirror.FeedHead(ctx)
+	head, err := a.Mirror.Feed.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
-	products, more, err := a.Mirror.LiveProducts(ctx, r.account, after, limit, maxPageBytes)
+	products, more, err := a.Mirror.Products.List(ctx, r.account, after, limit, maxPageBytes)
 	page := productPage{Products: products, Cursor: formatCursor(head)}
 	if more {
 		page.Next = &products[len(products)-1].ProductID

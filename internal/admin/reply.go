@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/go-json-experiment/json"
+	"joorsync/internal/store/feed"
 
-	"joorsync/internal/store"
+	"github.com/go-json-experiment/json"
 )
 
 // problem is an error that the client is told about.
@@ -29,9 +29,9 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 	p, told := errors.AsType[*problem](err)
 	switch {
 	case told:
-	case errors.Is(err, store.ErrCursorExpired):
+	case errors.Is(err, feed.ErrCursorExpired):
 		p = &problem{http.StatusGone, "cursor_expired", err.Error() + startOver}
-	case errors.Is(err, store.ErrCursorUnknown):
+	case errors.Is(err, feed.ErrCursorUnknown):
 		p = &problem{http.StatusGone, "cursor_unknown", err.Error() + startOver}
 	default:
 		if r.Context().Err() == nil {

@@ -16,7 +16,6 @@ import (
 	"go.temporal.io/sdk/log"
 	"golang.org/x/sync/errgroup"
 
-	"joorsync/activities"
 	"joorsync/ingress"
 	"joorsync/internal/accounts"
 	"joorsync/internal/admin"
@@ -24,9 +23,10 @@ import (
 	"joorsync/internal/inspect"
 	"joorsync/internal/metrics"
 	"joorsync/internal/notify"
-	"joorsync/internal/store"
+	"joorsync/internal/starter"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/mirror"
 	"joorsync/worker"
-	"joorsync/workflows"
 )
 
 // Options says what a process does.
@@ -42,11 +42,10 @@ type process struct {
 	Options
 	settings config.Settings
 	metrics  *prometheus.Registry
-	mirror   *store.Store
-	reads    *store.Store // the mirror again, so that readers and writers cannot starve each other
-	inbox    *store.Inbox
-	temporal client.Client
-	starter  *workflows.Starter
+	mirror   *mirror.Store
+	reads    *mirror.Store // the mirror again, so that readers and writers cannot starve each other
+	inbox    *inbox.Store
+	temporal *starter.Starter
 	accounts *accounts.Live
 
 	fingerprint string // the mirror's, once it has answered
@@ -55,20 +54,20 @@ type process struct {
 }
 
 // Serve runs until ctx ends, and then stops gracefully. It listens first and
-// reaches for its back ends afterwards, so it starts while they are down.
+// connects to its back ends afterwards, so it starts while they are down.
 func Serve(ctx context.Context, settings config.Settings, options Options) (err error) {
 	p := &process{Options: options, settings: settings, metrics: prometheus.NewRegistry()}
 	p.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
-	if p.mirror, err = store.Open(settings.DatabaseURL, 16); err != nil {
+	if p.mirror, err = mirror.Open(settings.DatabaseURL, 16); err != nil {
 		return err
 	}
 	defer p.mirror.Close()
-	if p.reads, err = store.Open(settings.DatabaseURL, 4); err != nil {
+	if p.reads, err = mirror.Open(settings.DatabaseURL, 4); err != nil {
 		return err
 	}
 	defer p.reads.Close()
-	if p.inbox, err = store.OpenInbox(settings.InboxDatabaseURL, 8); err != nil {
+	if p.inbox, err = inbox.Open(settings.InboxDatabaseURL, 8); err != nil {
 		return err
 	}
 	defer p.inbox.Close()
@@ -76,17 +75,18 @@ func Serve(ctx context.Context, settings config.Settings, options Options) (err 
 	p.Temporal.MetricsHandler = metrics.NewSDKHandler(p.metrics)
 	// The SDK's gzip takes a tenth of a delivery's time, to save a few kilobytes.
 	p.Temporal.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{}
-	if p.temporal, err = client.NewLazyClient(p.Temporal); err != nil {
+	c, err := client.NewLazyClient(p.Temporal)
+	if err != nil {
 		return fmt.Errorf("the Temporal settings: %w", err)
 	}
-	defer p.temporal.Close()
-	p.starter = workflows.NewStarter(p.temporal, cmp.Or(p.Temporal.Namespace, client.DefaultNamespace), p.Log)
+	defer c.Close()
+	p.temporal = starter.New(c, cmp.Or(p.Temporal.Namespace, client.DefaultNamespace), p.Log)
 	vault, err := accounts.NewVault(p.reads, settings)
 	if err != nil {
 		return err
 	}
 	p.accounts = accounts.NewLive(vault, p.inbox, p.Log)
-	// A brief try, which logs its failure, so that a restart refuses no stored account's delivery.
+	// One quick try before listening, so that a restart refuses no stored account's delivery. It logs its own failure.
 	_ = p.accounts.Refresh(ctx)
 	if p.journal, err = inspect.NewJournal(settings, p.accounts, p.Worker); err != nil {
 		return err
@@ -113,9 +113,8 @@ func (p *process) run(ctx context.Context) error {
 		}
 		host, _ := os.Hostname() // only for people to read
 		worker.Run(running, worker.Deps{
-			Identity: workflows.WorkerIdentity(fmt.Sprintf("%d@%s", os.Getpid(), host), p.fingerprint),
-			Client:   p.temporal, Starter: p.starter, Store: p.mirror, Inbox: p.inbox,
-			JOOR:     activities.NewJOOR(p.accounts, p.mirror, p.settings.CreditBudget),
+			Identity: starter.WorkerIdentity(fmt.Sprintf("%d@%s", os.Getpid(), host), p.fingerprint),
+			Temporal: p.temporal, Mirror: p.mirror, Inbox: p.inbox,
 			Accounts: p.accounts, Settings: p.settings, Log: p.Log, Metrics: p.metrics,
 		})
 		return nil
@@ -136,7 +135,7 @@ func (p *process) serveIngress(ctx context.Context) error {
 		return err
 	}
 	return ingress.Serve(ctx, listener, ingress.Options{
-		Accounts: p.accounts, Starter: p.starter, Inbox: p.inbox, Journal: p.journal, Log: p.Log, Metrics: p.metrics,
+		Accounts: p.accounts, Starter: p.temporal, Inbox: p.inbox, Journal: p.journal, Log: p.Log, Metrics: p.metrics,
 		CaptureDir: p.settings.CaptureDir, Tolerance: p.settings.TimestampTolerance,
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/errgroup"
 
+	"joorsync/internal/logs"
 	"joorsync/internal/store"
 )
 
@@ -20,7 +21,7 @@ func (p *process) awaitBackEnds(ctx context.Context) error {
 			if err := p.mirror.Migrate(ctx); err != nil {
 				return err
 			}
-			if p.fingerprint, err = p.mirror.Fingerprint(ctx); err != nil {
+			if p.fingerprint, err = p.mirror.Feed.Fingerprint(ctx); err != nil {
 				return err
 			}
 			return p.accounts.Refresh(ctx)
@@ -30,16 +31,16 @@ func (p *process) awaitBackEnds(ctx context.Context) error {
 		return p.await(ctx, "Temporal", func(ctx context.Context) error {
 			ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 			defer cancel()
-			return p.starter.Ping(ctx)
+			return p.temporal.Ping(ctx)
 		})
 	})
 	return group.Wait()
 }
 
 // await retries until a back end is ready. It gives up only on what waiting will
-// not mend: a database that cannot work, or a schema from a later build.
+// not help: a database that cannot work, or a schema from a later build.
 func (p *process) await(ctx context.Context, what string, ready func(context.Context) error) error {
-	var warned time.Time
+	log := logs.Throttle(p.Log, 1, time.Minute)
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := ready(ctx)
 		if _, unusable := errors.AsType[*store.UnusableError](err); unusable || errors.Is(err, store.ErrNewerSchema) {
@@ -49,12 +50,7 @@ func (p *process) await(ctx context.Context, what string, ready func(context.Con
 	},
 		backoff.WithBackOff(&backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, Multiplier: 2, MaxInterval: 2 * time.Second}),
 		backoff.WithMaxElapsedTime(0),
-		backoff.WithNotify(func(err error, _ time.Duration) {
-			if time.Since(warned) > time.Minute {
-				warned = time.Now()
-				p.Log.Warn("waiting for "+what, "cause", err)
-			}
-		}))
+		backoff.WithNotify(func(err error, _ time.Duration) { log.Warn("waiting for "+what, "cause", err) }))
 	if err == nil {
 		p.Log.Info("connected to " + what)
 	}

@@ -5,11 +5,10 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"joorsync/internal/config"
 	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
+	"joorsync/internal/logs"
 	"joorsync/internal/notify"
 	"joorsync/internal/replay"
 	"joorsync/internal/store"
@@ -35,13 +34,12 @@ func (p *process) watch(ctx context.Context) error {
 	})
 	group.Go(func() { p.repeat(ctx, min(pace, 10*time.Second), "look for stopped deliveries", p.stoppedFinder()) })
 	// The feed's readers must hear of a restore even while nothing changes.
-	group.Go(func() { p.repeat(ctx, time.Second, "look for a restore of the mirror", p.reads.CheckFeed) })
-	group.Go(func() { p.repeat(ctx, time.Hour, "prune the records of processes", p.inbox.PruneProcesses) })
+	group.Go(func() { p.repeat(ctx, time.Second, "look for a restore of the mirror", p.reads.Feed.CheckForRestore) })
 	for _, recipient := range p.recipients {
 		notifier := notify.NewNotifier(recipient, p.inbox, pace, p.Log)
 		group.Go(func() {
 			p.repeat(ctx, pace/2, "share the record of notices, so each process sends its own", func(ctx context.Context) error {
-				report := inspect.Read(ctx, p.statusSources())
+				report := inspect.ReadStatus(ctx, p.statusSources())
 				if ctx.Err() != nil {
 					return nil // our own stop is no outage
 				}
@@ -53,19 +51,16 @@ func (p *process) watch(ctx context.Context) error {
 	return nil
 }
 
-// stoppedFinder goes through all that Temporal keeps once an hour, and
-// otherwise through the last minutes, by which Temporal's list may lag.
+// stoppedFinder returns a step that records stopped deliveries. Once an hour it goes
+// through all that Temporal keeps. Otherwise it looks two minutes back, as Temporal's list may lag.
 func (p *process) stoppedFinder() func(context.Context) error {
-	replayer := &replay.Replayer{Mirror: p.reads, Client: p.temporal}
+	replayer := &replay.Replayer{Mirror: p.reads, Temporal: p.temporal}
 	var lastLook, lastFullLook time.Time
 	return func(ctx context.Context) error {
 		now, since := time.Now(), lastLook.Add(-2*time.Minute)
 		full := now.Sub(lastFullLook) > time.Hour
 		if full {
 			since = now.Add(-store.StoppedRetention)
-			if err := p.reads.PruneStopped(ctx, now); err != nil {
-				return err
-			}
 		}
 		if err := replayer.RecordStopped(ctx, since); err != nil {
 			return err
@@ -81,7 +76,7 @@ func (p *process) stoppedFinder() func(context.Context) error {
 // the first steps may come before the tables are made.
 func (p *process) repeat(ctx context.Context, pause time.Duration, what string, step func(context.Context) error) {
 	const stepTime = 30 * time.Second
-	warning, worked := rate.Sometimes{Interval: 10 * time.Minute}, time.Now()
+	log, worked := logs.Throttle(p.Log, 1, 10*time.Minute), time.Now()
 	for {
 		select {
 		case <-ctx.Done():
@@ -94,7 +89,7 @@ func (p *process) repeat(ctx context.Context, pause time.Duration, what string, 
 		if err == nil {
 			worked = time.Now()
 		} else if ctx.Err() == nil && time.Since(worked) > time.Minute {
-			warning.Do(func() { p.Log.Warn("cannot "+what, "cause", err) })
+			log.Warn("cannot "+what, "cause", err)
 		}
 	}
 }

@@ -38,10 +38,32 @@ func Parse(body []byte) (Event, error) {
 	}
 	var env envelope
 	altered, err := decode(body, &env)
-	e := Event{Name: clip(env.Event), Altered: altered}
-	switch {
-	case err != nil:
+	if err != nil {
+		return Event{Name: clip(env.Event), Altered: altered}, err
+	}
+	e, err := env.heading()
+	e.Altered = altered
+	if err != nil || e.Kind == Deleted || e.Kind == Ignored {
 		return e, err
+	}
+	if err := e.readContent(env.Data.Product); err != nil {
+		return e, within("data.product.", err)
+	}
+	if e.Kind == Updated && !env.listsChanges() {
+		return e, errors.New("changes: missing")
+	}
+	for part := range (AllParts &^ e.Named).All() {
+		if list := env.Data.Product[part.String()]; part != Core && list.Kind() == '[' && string(list) != part.Empty() {
+			e.Unnamed = e.Unnamed.With(part)
+		}
+	}
+	return e, nil
+}
+
+// heading reads what an event is about: its kind, its product and the parts that it names.
+func (env *envelope) heading() (e Event, err error) {
+	e.Name = clip(env.Event)
+	switch {
 	case env.Event == "":
 		return e, errors.New("event: missing")
 	case env.Event == "product.deleted":
@@ -59,25 +81,33 @@ func Parse(body []byte) (Event, error) {
 	if env.Data.Product == nil {
 		return e, errors.New("data.product: missing")
 	}
-
-	listed := env.Changes != nil || env.Data.Changes != nil
-	if listed {
+	if env.listsChanges() {
 		e.nameSections(append(env.Changes, env.Data.Changes...))
 	} else if e.Kind == Created {
 		e.Named = partsPresent(env.Data.Product)
 	}
-	if err := e.readProduct(env.Data.Product); err != nil {
-		return e, within("data.product.", err)
+	e.ProductID, err = parseID(env.Data.Product["id"])
+	return e, within("data.product.id: ", err)
+}
+
+func (env *envelope) listsChanges() bool { return env.Changes != nil || env.Data.Changes != nil }
+
+// Label is what the Temporal UI shows of a delivery beside its ID.
+type Label struct{ ProductID, Headline string }
+
+// LabelOf gives the label of what Parse would return, but leaves the product's content
+// for the worker to parse. It ignores faults, which the delivery's workflow reports.
+func LabelOf(body []byte) Label {
+	var (
+		env envelope
+		e   Event
+	)
+	if json.Unmarshal(body, &env) == nil && !bytes.Contains(body, []byte(`\u0000`)) && !tooDeep(body) {
+		e, _ = env.heading()
+	} else { // it is compressed, faulty or in need of mending
+		e, _ = Parse(body)
 	}
-	if !listed && e.Kind == Updated {
-		return e, errors.New("changes: missing")
-	}
-	for part := range (AllParts &^ e.Named).All() {
-		if list := env.Data.Product[part.String()]; part != Core && list.Kind() == '[' && string(list) != part.Empty() {
-			e.Unnamed = e.Unnamed.With(part)
-		}
-	}
-	return e, nil
+	return Label{e.ProductID, e.Headline()}
 }
 
 // SameEvent reports whether two bodies say the same. A retry need not have the same bytes.
@@ -92,14 +122,17 @@ func SameEvent(a, b []byte) bool {
 
 // ParseRow reads one product of a bulk export, as an update that names just
 // the parts whose keys the row has. Errors are as for Parse.
-func ParseRow(row []byte) (Event, error) {
-	e := Event{Name: "export", Kind: Updated}
+func ParseRow(row []byte) (e Event, err error) {
+	e = Event{Name: "export", Kind: Updated}
 	var product object
 	if _, err := decode(row, &product); err != nil {
 		return e, err
 	}
 	e.Named = partsPresent(product)
-	err := e.readProduct(product)
+	if e.ProductID, err = parseID(product["id"]); err != nil {
+		return e, within("id: ", err)
+	}
+	err = e.readContent(product)
 	return e, err
 }
 
@@ -110,7 +143,7 @@ func decode[T envelope | object](raw []byte, into *T) (altered []string, _ error
 	if err != nil {
 		return nil, err
 	}
-	err = json.Unmarshal(clean, into, jsontext.AllowDuplicateNames(true)) // canonical has checked the names
+	err = json.Unmarshal(clean, into, jsontext.AllowDuplicateNames(true)) // canonical has already checked the names
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		if wrong.JSONPointer == "" {
 			return altered, fmt.Errorf("not a JSON object but %s", describe(wrong.JSONKind))
@@ -133,10 +166,8 @@ func (e *Event) nameSections(sections []string) {
 	}
 }
 
-func (e *Event) readProduct(product object) (err error) {
-	if e.ProductID, err = parseID(product["id"]); err != nil {
-		return within("id: ", err)
-	}
+// readContent reads the version, and the parts that the event names.
+func (e *Event) readContent(product object) (err error) {
 	if e.Version, err = parseVersion(product["version_at"]); err != nil {
 		return within("version_at: ", err)
 	}

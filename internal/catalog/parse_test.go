@@ -97,7 +97,7 @@ func TestTheDeliveryIDIsFoundAtTheTopLevelOnly(t *testing.T) {
 	}
 }
 
-// FuzzParse checks that whatever Parse returns can be stored.
+// FuzzParse checks that whatever Parse returns can be stored, and that LabelOf agrees with it.
 func FuzzParse(f *testing.F) {
 	for body := range faults {
 		f.Add([]byte(body[:min(len(body), 200)]))
@@ -105,6 +105,8 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte(update(`"core","skus","videos"`, `,"name":"a\u0000\ud83d","prices":[19.990000000000000001]`)))
 	f.Add([]byte(update(`"core"`, ",\"a\xff\":1,\"a\xfe\":{\"b\":1,\"b\":2}")))
 	f.Add([]byte(`{"event":"product.deleted","data":{"product_id":42}}`))
+	f.Add([]byte(`{"event":"product.deleted","data":{"product_id":"\u0034\u0000"}}`))
+	f.Add([]byte(update(`"skus","videos"`, `,"name":"plain"`)))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		storable := func(text string) {
 			require.True(t, utf8.ValidString(text) && !strings.ContainsRune(text, 0), "%q", text)
@@ -112,6 +114,7 @@ func FuzzParse(f *testing.F) {
 		event, err := catalog.Parse(body)
 		storable(event.ProductID)
 		storable(event.Headline())
+		require.Equal(t, catalog.Label{ProductID: event.ProductID, Headline: event.Headline()}, catalog.LabelOf(body))
 		id, _ := catalog.DeliveryID(body)
 		storable(catalog.CleanID(id))
 		if err != nil {

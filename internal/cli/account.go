@@ -5,8 +5,11 @@ import (
 	"errors"
 	"net/url"
 
+	"joorsync/internal/accounts"
 	"joorsync/internal/config"
-	"joorsync/internal/store"
+	"joorsync/internal/inspect"
+	"joorsync/internal/store/mirror"
+	"joorsync/internal/store/products"
 )
 
 type accountCmd struct {
@@ -19,11 +22,7 @@ type accountAddCmd struct {
 	Name string `arg:"" help:"Up to 40 lower-case letters, digits, - and _."`
 }
 
-func (c accountAddCmd) Run(ctx context.Context, e *env) error {
-	vault, mirror, err := e.vault(ctx)
-	if err != nil {
-		return err
-	}
+func (c accountAddCmd) Run(ctx context.Context, e *env, vault *accounts.Vault, mirror *mirror.Store) error {
 	added, err := vault.Add(ctx, c.Name)
 	if err != nil {
 		return err
@@ -34,9 +33,9 @@ func (c accountAddCmd) Run(ctx context.Context, e *env) error {
 	}
 	e.printf("Added account %s. Its webhook is %s\n", c.Name, e.webhookURL(c.Name))
 	e.printf("Next: joorsync secret set --account %s %s\n", c.Name, config.WebhookSecret)
-	products, err := mirror.CountAccountProducts(ctx, c.Name)
-	if products > 0 {
-		e.notef("It takes over what an earlier account of this name left in the mirror (products: %s).\n", store.CountText(products, store.ProductLimit))
+	count, err := mirror.Products.Count(ctx, c.Name)
+	if count > 0 {
+		e.notef("It takes over what an earlier account of this name left in the mirror (products: %s).\n", inspect.CountText(count, products.CountLimit))
 	}
 	return err
 }
@@ -66,15 +65,7 @@ type accountSummary struct {
 	Export     string `json:"export"`
 }
 
-func (c accountListCmd) Run(ctx context.Context, e *env) error {
-	mirror, err := e.mirror(ctx)
-	if err != nil {
-		return err
-	}
-	all, err := e.accounts(ctx, mirror)
-	if err != nil {
-		return err
-	}
+func (c accountListCmd) Run(e *env, all *accounts.Snapshot) error {
 	var summaries []accountSummary
 	for _, a := range all.All() {
 		summaries = append(summaries, accountSummary{
@@ -112,18 +103,14 @@ func (accountRemoveCmd) Help() string {
 		"Its products, deliveries and changes stay in the mirror, and an account added under the same name takes them over."
 }
 
-func (c accountRemoveCmd) Run(ctx context.Context, e *env) error {
-	vault, mirror, err := e.vault(ctx)
-	if err != nil {
-		return err
-	}
+func (c accountRemoveCmd) Run(ctx context.Context, e *env, vault *accounts.Vault, mirror *mirror.Store) error {
 	if err := vault.Remove(ctx, c.Name); err != nil {
 		return err
 	}
 	e.printf("Removed account %s and its stored values. Its route and schedules stop.\n", c.Name)
-	products, err := mirror.CountAccountProducts(ctx, c.Name)
-	if products > 0 {
-		e.printf("Its data stays in the mirror (products: %s), and is no longer kept up to date.\n", store.CountText(products, store.ProductLimit))
+	count, err := mirror.Products.Count(ctx, c.Name)
+	if count > 0 {
+		e.printf("Its data stays in the mirror (products: %s), and is no longer kept up to date.\n", inspect.CountText(count, products.CountLimit))
 	}
 	return err
 }

@@ -4,20 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"time"
+
+	"joorsync/internal/reconcile"
 
 	"github.com/schollz/progressbar/v3"
 	"go.temporal.io/sdk/client"
-	"golang.org/x/term"
-
-	"joorsync/internal/store"
 )
 
 // await waits for a workflow's result, and shows what progress says meanwhile.
 // stop says how to stop the workflow.
-func await[T any](ctx context.Context, e *env, run client.WorkflowRun, result *T, stop string, progress func() store.Progress) error {
-	e.notef("Started %s\n", e.workflowURL(run.GetID()))
+func await[T any](ctx context.Context, e *env, run client.WorkflowRun, result *T, stop string, progress func() reconcile.Progress) error {
+	e.notef("Started %s\n", e.ui().Workflow(run.GetID()))
 	done := make(chan error, 1)
 	go func() { done <- run.Get(ctx, result) }()
 	meter := e.newMeter()
@@ -42,18 +40,18 @@ type meter struct {
 	interval time.Duration
 
 	bar  *progressbar.ProgressBar
-	last store.Progress
+	last reconcile.Progress
 	said string // the last reason for a wait
 }
 
 func (e *env) newMeter() *meter {
-	if file, ok := e.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if isTerminal(e.stderr) {
 		return &meter{e: e, terminal: true, interval: 200 * time.Millisecond}
 	}
 	return &meter{e: e, interval: 3 * time.Second}
 }
 
-func (m *meter) show(p store.Progress) {
+func (m *meter) show(p reconcile.Progress) {
 	if p.Waiting != "" && p.Waiting != m.said {
 		m.clear()
 		m.e.notef("Waiting: %s\n", p.Waiting)
@@ -69,7 +67,7 @@ func (m *meter) show(p store.Progress) {
 	m.last = p
 }
 
-func (m *meter) draw(p store.Progress) {
+func (m *meter) draw(p reconcile.Progress) {
 	if m.bar == nil || p.Step != m.last.Step || p.Total != m.last.Total {
 		m.clear()
 		const spinner = -1
@@ -82,7 +80,7 @@ func (m *meter) draw(p store.Progress) {
 	m.bar.Describe(printable(inWords(p)))
 }
 
-func inWords(p store.Progress) string {
+func inWords(p reconcile.Progress) string {
 	switch {
 	case p.Total > 0:
 		return fmt.Sprintf("%s: %d of %d", p.Step, p.Done, p.Total)

@@ -1,4 +1,4 @@
-// Package cli is the joorsync command, with one file for each subcommand.
+// Package cli is the joorsync command. It parses flags and prints, with one file for each subcommand.
 package cli
 
 import (
@@ -46,6 +46,7 @@ func Main(args []string) int {
 	parser := kong.Must(&commands{},
 		kong.Name("joorsync"),
 		kong.Description("Mirrors a JOOR product catalog in PostgreSQL. Settings come from the environment: see joorsync serve --help."),
+		kong.Vars{"default_account": config.DefaultAccount},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 	)
 	kongplete.Complete(parser)
@@ -85,5 +86,8 @@ func run(command *kong.Context) error {
 	e := &env{settings: settings, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	defer e.close()
 	command.BindTo(ctx, (*context.Context)(nil))
+	if err := e.bind(command); err != nil {
+		return err
+	}
 	return command.Run(e)
 }

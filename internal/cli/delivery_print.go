@@ -9,13 +9,17 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/cli/shell"
+	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
+	"joorsync/internal/store/deliveries"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/subscriptions"
 )
 
-func (r *deliveryReport) print(e *env) {
-	rows := [][]string{{"Delivery", r.DeliveryID + " (account " + r.Account + ")"}, {"State", r.verdict()}}
+func printDelivery(e *env, d *inspect.Delivery) {
+	rows := [][]string{{"Delivery", d.DeliveryID + " (account " + d.Account + ")"}, {"State", string(d.State) + ": " + d.State.Meaning()}}
 	section := func(label, place string, lines []string, none string) {
-		if slices.Contains(r.Unreachable, place) {
+		if slices.Contains(d.Unreachable, place) {
 			none = "cannot be reached"
 		}
 		if len(lines) == 0 {
@@ -23,61 +27,43 @@ func (r *deliveryReport) print(e *env) {
 		}
 		rows = append(rows, labelled([]string{label}, lines)...)
 	}
-	if entry := r.Ledger; entry != nil {
+	if entry := d.Ledger; entry != nil {
 		if entry.Event != "" {
 			rows = append(rows, []string{"Event", strings.TrimSpace(entry.Event + " " + entry.ProductID)})
 		}
 		rows = append(rows, labelled([]string{"Result"}, resultLines(entry.Result))...)
 	}
-	for _, other := range r.Dropped {
+	for _, other := range d.Dropped {
 		rows = append(rows, []string{"Dropped", fmt.Sprintf("%s  %s %s, another event under this ID", instant(other.ReceivedAt), other.Event, other.ProductID)})
 	}
-	section("Ledger", placeMirror, r.ledgerLines(), "no entry")
-	section("Inbox", placeInbox, r.inboxLines(), "no entry")
-	section("Workflow", placeTemporal, r.workflowLines(), "none")
-	section("At JOOR", placeMirror, r.attemptLines(), "no failed attempt that we know of")
-	if next := r.next(); next != "" {
+	section("Ledger", inspect.InMirror, ledgerLines(d.Ledger), "no entry")
+	section("Inbox", inspect.InInbox, inboxLines(d.Inbox), "no entry")
+	section("Workflow", inspect.InTemporal, workflowLines(d.Workflow), "none")
+	section("At JOOR", inspect.InMirror, attemptLines(d.JOOR), "no failed attempt that we know of")
+	if next := nextCommand(d); next != "" {
 		rows = append(rows, []string{"Next", next})
 	}
 	e.printTable(rows)
 }
 
-func (r *deliveryReport) verdict() string {
-	meanings := map[deliveryState]string{
-		deliveryState(catalog.OutcomeApplied):   "it changed the mirror",
-		deliveryState(catalog.OutcomeUnchanged): "the mirror already said the same",
-		deliveryState(catalog.OutcomeDiscarded): "the mirror held something newer",
-		deliveryState(catalog.OutcomeIgnored):   "it is not about a product",
-		deliveryState(catalog.OutcomeFailed):    "its body is kept, but cannot be applied",
-		deliveryPending:                         "it is stored, and a worker has yet to apply it",
-		deliveryStopped:                         "its workflow ended without applying it",
-		deliveryUnrecorded:                      "it was applied once, but the ledger lacks it, as after a restore from backup",
-		deliveryRetrying:                        "JOOR has tried, and we have not accepted it yet",
-		deliveryExpired:                         "we never accepted it, and JOOR has given up",
-		deliveryUnknown:                         "not every place could be asked",
-	}
-	return string(r.State) + ": " + meanings[r.State]
-}
-
-// next is the command that an operator would run next, if there is one.
-func (r *deliveryReport) next() string {
+// nextCommand is the command that an operator would run next, if there is one.
+func nextCommand(d *inspect.Delivery) string {
 	switch {
-	case r.State == deliveryState(catalog.OutcomeFailed):
-		return commandLine(r.Account, "delivery --body", r.DeliveryID)
-	case r.State == deliveryStopped, r.State == deliveryUnrecorded:
-		return commandLine(r.Account, "replay", r.DeliveryID)
-	case r.State == deliveryExpired:
+	case d.State == inspect.DeliveryState(catalog.OutcomeFailed):
+		return commandLine(d.Account, "delivery --body", d.DeliveryID)
+	case d.State == inspect.Stopped, d.State == inspect.Unrecorded:
+		return commandLine(d.Account, "replay", d.DeliveryID)
+	case d.State == inspect.Expired:
 		return "joorsync status, to see whether a reconciliation has covered it"
-	case r.State == deliveryPending, r.State == deliveryRetrying:
+	case d.State == inspect.Pending, d.State == inspect.Retrying:
 		return "joorsync doctor"
-	case r.Ledger != nil && r.Ledger.ProductID != "":
-		return commandLine(r.Account, "explain", r.Ledger.ProductID)
+	case d.Ledger != nil && d.Ledger.ProductID != "":
+		return commandLine(d.Account, "explain", d.Ledger.ProductID)
 	}
 	return ""
 }
 
-func (r *deliveryReport) ledgerLines() []string {
-	entry := r.Ledger
+func ledgerLines(entry *deliveries.Entry) []string {
 	if entry == nil {
 		return nil
 	}
@@ -89,8 +75,7 @@ func (r *deliveryReport) ledgerLines() []string {
 	return []string{fmt.Sprintf("received %s, recorded %s later; %s", instant(entry.ReceivedAt), took, body)}
 }
 
-func (r *deliveryReport) inboxLines() []string {
-	entry := r.Inbox
+func inboxLines(entry *inbox.Entry) []string {
 	if entry == nil {
 		return nil
 	}
@@ -104,8 +89,7 @@ func (r *deliveryReport) inboxLines() []string {
 	return []string{"received " + instant(entry.ReceivedAt) + ", " + progress}
 }
 
-func (r *deliveryReport) workflowLines() []string {
-	w := r.Workflow
+func workflowLines(w *inspect.Workflow) []string {
 	if w == nil {
 		return nil
 	}
@@ -116,11 +100,11 @@ func (r *deliveryReport) workflowLines() []string {
 	return append(lines, w.URL)
 }
 
-func (r *deliveryReport) attemptLines() (lines []string) {
-	if r.JOOR == nil {
+func attemptLines(failed *subscriptions.FailedDelivery) (lines []string) {
+	if failed == nil {
 		return nil
 	}
-	for _, attempt := range r.JOOR.Attempts {
+	for _, attempt := range failed.Attempts {
 		line := attempt.Status + ", no HTTP status"
 		if attempt.HTTPStatus != 0 {
 			line = attempt.Status + ", HTTP " + strconv.Itoa(attempt.HTTPStatus)

@@ -31,7 +31,7 @@ func (c doctorCmd) Validate() error {
 
 func (c doctorCmd) Run(ctx context.Context, e *env) error {
 	report := doctor.Run(ctx, doctor.Options{
-		Settings: e.settings, Environment: config.ReadEnvironment(), Temporal: e.temporalOptions,
+		Settings: e.settings, Environment: config.ReadEnvironment(), Temporal: temporalOptions,
 		Account: c.Account, Timeout: c.Timeout, Now: time.Now,
 	})
 	if ctx.Err() != nil {

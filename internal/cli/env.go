@@ -3,28 +3,41 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
-	"net/url"
-	"strings"
 	"time"
 
+	"github.com/alecthomas/kong"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
 
+	"joorsync/internal/accounts"
 	"joorsync/internal/config"
-	"joorsync/internal/store"
+	"joorsync/internal/inspect"
+	"joorsync/internal/starter"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/mirror"
 )
 
-// env is what a command's Run method is given. Whatever it opens is closed
-// when the command ends.
+// env is a command's settings, streams and back ends. Whatever it opens is closed when the command ends.
 type env struct {
 	settings       config.Settings
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	mirror         *mirror.Store
 	closers        []func()
+}
+
+// bind lets a command's Run method take a back end or the accounts as a parameter.
+// Only those that it names are opened.
+func (e *env) bind(command *kong.Context) (err error) {
+	for _, open := range []any{e.Mirror, e.Inbox, e.Temporal, e.vault, e.accounts} {
+		err = errors.Join(err, command.BindToProvider(open))
+	}
+	return err
 }
 
 func (e *env) close() {
@@ -33,77 +46,86 @@ func (e *env) close() {
 	}
 }
 
-// openMirror prepares a pool, which connects on first use.
-func (e *env) openMirror() (*store.Store, error) {
-	mirror, err := store.Open(e.settings.DatabaseURL, 4)
+// open prepares a pool, which connects on first use.
+func open[T interface{ Close() }](e *env, openPool func(url string, conns int32) (T, error), url string) (T, error) {
+	db, err := openPool(url, 4)
 	if err == nil {
-		e.closers = append(e.closers, mirror.Close)
+		e.closers = append(e.closers, db.Close)
 	}
-	return mirror, err
+	return db, err
 }
 
-// openInbox is like openMirror, for the inbox.
-func (e *env) openInbox() (*store.Inbox, error) {
-	inbox, err := store.OpenInbox(e.settings.InboxDatabaseURL, 4)
-	if err == nil {
-		e.closers = append(e.closers, inbox.Close)
+// Mirror connects to the mirror once, and checks that its tables are this build's.
+func (e *env) Mirror(ctx context.Context) (_ *mirror.Store, err error) {
+	if e.mirror == nil {
+		if e.mirror, err = open(e, mirror.Open, e.settings.DatabaseURL); err == nil {
+			err = e.mirror.CheckSchema(ctx)
+		}
 	}
-	return inbox, err
+	return e.mirror, err
 }
 
-// mirror connects to the mirror, and checks that its tables are this build's.
-func (e *env) mirror(ctx context.Context) (*store.Store, error) {
-	mirror, err := e.openMirror()
-	if err != nil {
-		return nil, err
-	}
-	return mirror, mirror.CheckSchema(ctx)
-}
-
-// inbox is like mirror, for the inbox.
-func (e *env) inbox(ctx context.Context) (*store.Inbox, error) {
-	inbox, err := e.openInbox()
+// Inbox connects to the inbox, and checks that its tables are this build's.
+func (e *env) Inbox(ctx context.Context) (*inbox.Store, error) {
+	inbox, err := open(e, inbox.Open, e.settings.InboxDatabaseURL)
 	if err != nil {
 		return nil, err
 	}
 	return inbox, inbox.CheckSchema(ctx)
 }
 
-// temporalOptions reads the TEMPORAL_ settings. The address and namespace are never empty.
-func (e *env) temporalOptions() (client.Options, error) {
-	options, err := envconfig.LoadDefaultClientOptions()
+// Temporal connects to Temporal.
+func (e *env) Temporal(ctx context.Context) (*starter.Starter, error) {
+	options, err := temporalOptions()
 	if err != nil {
-		return options, fmt.Errorf("the TEMPORAL_ settings: %w", err)
-	}
-	options.HostPort = cmp.Or(options.HostPort, client.DefaultHostPort)
-	options.Namespace = cmp.Or(options.Namespace, client.DefaultNamespace)
-	options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
-	return options, nil
-}
-
-// temporal connects to Temporal, and returns the namespace too.
-func (e *env) temporal(ctx context.Context) (c client.Client, namespace string, err error) {
-	options, err := e.temporalOptions()
-	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	if c, err = client.DialContext(ctx, options); err != nil {
-		return nil, "", fmt.Errorf("reach Temporal at %s (TEMPORAL_ADDRESS): %w", options.HostPort, err)
+	c, err := client.DialContext(ctx, options)
+	if err != nil {
+		return nil, fmt.Errorf("reach Temporal at %s (TEMPORAL_ADDRESS): %w", options.HostPort, err)
 	}
 	e.closers = append(e.closers, c.Close)
-	return c, options.Namespace, nil
+	return starter.New(c, options.Namespace, noLog), nil
 }
 
-// workflowsURL is the namespace's list of workflows in the Temporal UI.
-func (e *env) workflowsURL() string {
-	options, _ := e.temporalOptions() // a link is no reason to fail
-	return strings.TrimSuffix(e.settings.TemporalUIURL, "/") +
-		"/namespaces/" + url.PathEscape(cmp.Or(options.Namespace, client.DefaultNamespace)) + "/workflows"
+var noLog = slog.New(slog.DiscardHandler)
+
+// temporalOptions reads the TEMPORAL_ settings. The address and namespace are never empty.
+func temporalOptions() (client.Options, error) {
+	options, err := envconfig.LoadDefaultClientOptions()
+	options.HostPort = cmp.Or(options.HostPort, client.DefaultHostPort)
+	options.Namespace = cmp.Or(options.Namespace, client.DefaultNamespace)
+	options.Logger = log.NewStructuredLogger(noLog)
+	if err != nil {
+		return options, fmt.Errorf("the TEMPORAL_ settings: %w", err)
+	}
+	return options, nil
 }
 
-// workflowURL is a workflow's page in the Temporal UI.
-func (e *env) workflowURL(workflowID string) string {
-	return e.workflowsURL() + "/" + url.PathEscape(workflowID)
+func (e *env) ui() inspect.UI {
+	options, _ := temporalOptions() // a link is no reason to fail
+	return inspect.NewUI(e.settings.TemporalUIURL, options.Namespace)
+}
+
+func (e *env) vault(ctx context.Context) (*accounts.Vault, error) {
+	mirror, err := e.Mirror(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return accounts.NewVault(mirror, e.settings)
+}
+
+func (e *env) accounts(ctx context.Context) (*accounts.Snapshot, error) {
+	vault, err := e.vault(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return vault.Load(ctx)
+}
+
+// accountFlag is the --account of every command that works on one.
+type accountFlag struct {
+	Account string `default:"${default_account}" placeholder:"NAME" help:"The account, if not default."`
 }

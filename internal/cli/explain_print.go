@@ -5,35 +5,36 @@ import (
 	"slices"
 
 	"joorsync/internal/catalog"
-	"joorsync/internal/store"
+	"joorsync/internal/inspect"
+	"joorsync/internal/store/discrepancies"
 )
 
-// print shows contents only for a single part: all five would bury the rest.
-func (r *productReport) print(e *env, withContent bool) {
-	e.printTable(r.summaryRows())
+// printExplanation shows contents only for a single part: all five would bury the rest.
+func printExplanation(e *env, r *inspect.Explanation, withContent bool) {
+	e.printTable(summaryRows(r))
 	if len(r.Parts) > 0 {
 		e.printf("\n")
-		e.printTable(r.partRows())
+		e.printTable(partRows(r))
 		if part := r.Parts[0]; withContent && part.Content != nil {
 			e.printf("\nThe mirror holds\n")
 			e.printTable(labelled([]string{""}, orNothing(entries(part.Content))))
 		}
 	}
 
-	printDiscrepancies := func(title, when string, discrepancies []store.Discrepancy, timeOf func(store.Discrepancy) string) {
-		if len(discrepancies) == 0 {
+	printDiscrepancies := func(title, when string, list []discrepancies.Row, timeOf func(discrepancies.Row) string) {
+		if len(list) == 0 {
 			return
 		}
 		e.printf("\n%s\n", title)
 		rows := [][]string{{when, "PART", "KIND", "WHAT DIFFERS"}}
-		for _, d := range discrepancies {
+		for _, d := range list {
 			lines := contrast("ours", d.Ours, "JOOR", d.Theirs, withContent && d.Part != catalog.Whole.Subject())
 			rows = append(rows, labelled([]string{timeOf(d), d.Part, string(d.Kind)}, lines)...)
 		}
 		e.printTable(rows)
 	}
 	printDiscrepancies("Open discrepancies: accept or dismiss them with joorsync discrepancies", "OPENED", r.Discrepancies,
-		func(d store.Discrepancy) string { return instant(d.OpenedAt) })
+		func(d discrepancies.Row) string { return instant(d.OpenedAt) })
 	printDiscrepancies("Dismissed discrepancies: undo that with joorsync discrepancies reopen", "DISMISSED", r.Dismissed, dismissal)
 	if len(r.Decisions) > 0 {
 		e.printf("\nDecisions, newest first\n")
@@ -48,7 +49,7 @@ func (r *productReport) print(e *env, withContent bool) {
 		rows := [][]string{{"REPAIRED", "PART", "WHAT CHANGED"}}
 		for _, repair := range r.Repairs {
 			lines := contrast("was", repair.Ours, "now", repair.Theirs, withContent && repair.Part != catalog.Whole.Subject())
-			by := newOrigin(repair.WorkflowID, repair.RepairedAt, true, repair.Accepted)
+			by := inspect.NewOrigin(repair.WorkflowID, repair.RepairedAt, true, repair.Accepted)
 			rows = append(rows, labelled([]string{instant(repair.RepairedAt), repair.Part}, append(lines, "by  "+by.String()))...)
 		}
 		e.printTable(rows)
@@ -69,20 +70,20 @@ func (r *productReport) print(e *env, withContent bool) {
 	}
 
 	e.printf("\n")
-	e.printTable(r.linkRows())
+	e.printTable(linkRows(r))
 }
 
-func (r *productReport) summaryRows() [][]string {
+func summaryRows(r *inspect.Explanation) [][]string {
 	rows := [][]string{{"Product", r.ProductID + " (account " + r.Account + ")"}}
 	switch r.State {
-	case productLive:
+	case inspect.Live:
 		rows = append(rows, []string{"State", "live, at version " + instant(r.VersionAt)})
 		if t := r.Tombstone; t != nil {
 			rows = append(rows, []string{"Tombstone", fmt.Sprintf("deleted %s by %s, and came back since", instant(t.ArrivedAt), t)})
 		}
-	case productDeleted:
+	case inspect.Deleted:
 		rows = append(rows, []string{"State", fmt.Sprintf("deleted %s by %s", instant(r.Tombstone.ArrivedAt), r.Tombstone)})
-	case productAbsent:
+	case inspect.Absent:
 		rows = append(rows, []string{"State", "not in the mirror: nothing has been applied to it"})
 	}
 	if !r.InDoubtSince.IsZero() {
@@ -94,7 +95,7 @@ func (r *productReport) summaryRows() [][]string {
 	return rows
 }
 
-func (r *productReport) partRows() [][]string {
+func partRows(r *inspect.Explanation) [][]string {
 	rows := [][]string{{"PART", "VERSION", "ARRIVED", "SET BY"}}
 	for _, p := range r.Parts {
 		if p.SetBy == nil {
@@ -105,7 +106,7 @@ func (r *productReport) partRows() [][]string {
 		if p.ChangedBy != "" {
 			setBy = "delivery " + p.ChangedBy + ", confirmed by " + setBy
 		}
-		if p.Hidden && r.State == productLive {
+		if p.Hidden && r.State == inspect.Live {
 			setBy += ", before the delete: reads as empty"
 		}
 		rows = append(rows, []string{p.Part, instant(p.VersionAt), instant(p.SetBy.ArrivedAt), setBy})
@@ -113,12 +114,12 @@ func (r *productReport) partRows() [][]string {
 	return rows
 }
 
-func (r *productReport) linkRows() [][]string {
+func linkRows(r *inspect.Explanation) [][]string {
 	rows := [][]string{{"Its workflows", r.HistoryURL}}
-	for _, o := range r.origins() {
+	for _, o := range r.Origins() {
 		if !slices.ContainsFunc(rows, func(row []string) bool { return row[1] == o.URL }) {
 			rows = append(rows, []string{o.String(), o.URL})
 		}
 	}
-	return append(rows, []string{"Compare with JOOR", r.compareCommand()})
+	return append(rows, []string{"Compare with JOOR", compareCommand(r.Account, r.ProductID)})
 }

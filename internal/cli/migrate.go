@@ -1,6 +1,11 @@
 package cli
 
-import "context"
+import (
+	"context"
+
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/mirror"
+)
 
 type migrateCmd struct{}
 
@@ -9,11 +14,11 @@ func (migrateCmd) Help() string {
 }
 
 func (migrateCmd) Run(ctx context.Context, e *env) error {
-	mirror, err := e.openMirror()
+	mirror, err := open(e, mirror.Open, e.settings.DatabaseURL)
 	if err != nil {
 		return err
 	}
-	inbox, err := e.openInbox()
+	inbox, err := open(e, inbox.Open, e.settings.InboxDatabaseURL)
 	if err != nil {
 		return err
 	}
@@ -21,7 +26,7 @@ func (migrateCmd) Run(ctx context.Context, e *env) error {
 	if err := mirror.Migrate(ctx); err != nil {
 		return err
 	}
-	if err := mirror.CheckFeed(ctx); err != nil { // it may just have been restored
+	if err := mirror.Feed.CheckForRestore(ctx); err != nil { // it may just have been restored
 		return err
 	}
 	if err := inbox.Migrate(ctx); err != nil {

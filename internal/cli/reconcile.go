@@ -7,19 +7,19 @@ import (
 	"fmt"
 	"strings"
 
-	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/workflowservice/v1"
-	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
+	"joorsync/internal/accounts"
+	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
 	"joorsync/internal/reconcile"
-	"joorsync/internal/store"
+	"joorsync/internal/starter"
+	"joorsync/internal/store/mirror"
 	"joorsync/workflows"
 )
 
 type reconcileCmd struct {
-	Account     string   `default:"default" placeholder:"NAME" help:"The account, if not default."`
+	accountFlag
 	Product     []string `sep:"none" placeholder:"ID" help:"Only this product. Repeat it, or separate IDs with commas."`
 	File        *string  `placeholder:"PATH" help:"Read a saved export, or - for standard input, in place of JOOR's API: a JSON array, an envelope or JSON Lines, gzipped or not."`
 	Complete    bool     `help:"The file is the whole export, so report the products that it lacks as missing."`
@@ -66,36 +66,33 @@ func (c reconcileCmd) Validate() error {
 	return c.input().Check()
 }
 
-func (c reconcileCmd) Run(ctx context.Context, e *env) error {
-	mirror, err := e.mirror(ctx)
+func (c reconcileCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, all *accounts.Snapshot) error {
+	account, err := all.Account(c.Account)
 	if err != nil {
 		return err
 	}
-	account, err := e.account(ctx, mirror, c.Account)
-	if err != nil {
-		return err
-	}
-	temporalClient, _, err := e.temporal(ctx)
+	starter, err := e.Temporal(ctx)
 	if err != nil {
 		return err
 	}
 	if c.Cancel {
-		return c.cancel(ctx, e, mirror, temporalClient)
+		return c.cancel(ctx, e, mirror, starter)
 	}
 	in := c.input()
-	if in.Complete = c.Complete; c.File != nil {
+	in.Complete = c.Complete
+	if c.File != nil {
 		if in.FileID, err = e.stageFile(ctx, mirror, account, *c.File, in.ProductIDs); err != nil {
 			return fmt.Errorf("--file: %w", err)
 		}
 	}
-	run, err := workflows.StartReconcile(ctx, temporalClient, in)
+	run, err := starter.StartReconcile(ctx, in)
 	if err != nil {
 		return fmt.Errorf("start Reconcile: %w", err)
 	}
 
 	var result reconcile.Result
 	failure := await(ctx, e, run, &result, "stop it with "+problems.Command(c.Account, "reconcile --cancel"),
-		func() store.Progress { return reconcileProgress(ctx, mirror, c.Account, run.GetID()) })
+		func() reconcile.Progress { return inspect.Progress(ctx, mirror, c.Account, run.GetID()) })
 	if temporal.IsCanceledError(failure) {
 		return errors.New("the run was cancelled")
 	} else if failure != nil {
@@ -112,19 +109,7 @@ func (c reconcileCmd) Run(ctx context.Context, e *env) error {
 	return cmp.Or(err, c.shortfall(result))
 }
 
-func reconcileProgress(ctx context.Context, mirror *store.Store, account, workflowID string) store.Progress {
-	open, err := mirror.OpenRun(ctx, account)
-	switch {
-	case err != nil:
-		return store.Progress{}
-	case open == nil:
-		return store.Progress{Step: "Waiting for a worker"}
-	case open.WorkflowID != workflowID:
-		return store.Progress{Step: "Waiting for " + open.WorkflowID + " to end"}
-	}
-	return open.Progress
-}
-
+// shortfall is why the command exits with 1 after a run that has ended, or nil.
 func (c reconcileCmd) shortfall(r reconcile.Result) error {
 	switch {
 	case r.Error != "":
@@ -143,51 +128,22 @@ func (c reconcileCmd) shortfall(r reconcile.Result) error {
 	return nil
 }
 
-// cancel stops the run that has the account's turn, or else those that wait for a worker.
-func (c reconcileCmd) cancel(ctx context.Context, e *env, mirror *store.Store, temporalClient client.Client) error {
-	open, err := mirror.OpenRun(ctx, c.Account)
+func (c reconcileCmd) cancel(ctx context.Context, e *env, mirror *mirror.Store, starter *starter.Starter) error {
+	open, err := mirror.Runs.Open(ctx, c.Account)
 	if err != nil {
 		return err
 	}
-	var ids []string
-	if open != nil {
-		ids = []string{open.WorkflowID}
-	} else if ids, err = waitingRuns(ctx, temporalClient, c.Account); err != nil {
-		return fmt.Errorf("look for runs that wait: %w", err)
-	}
-	if ids == nil {
-		e.printf("No reconciliation is running.\n")
-	}
-	for _, id := range ids {
-		err := temporalClient.CancelWorkflow(ctx, id, "")
-		if err != nil && !workflows.IsGone(err) {
-			return fmt.Errorf("cancel %s: %w", id, err)
-		}
+	cancelled, err := starter.CancelReconcile(ctx, c.Account, open)
+	for _, id := range cancelled {
 		e.printf("Cancelled %s\n", id)
 	}
-	if open == nil {
-		return nil
+	switch {
+	case err != nil:
+		return err
+	case open != nil: // its workflow would end it too, but no worker may be running
+		return mirror.Runs.End(ctx, open.ID, reconcile.RunEnd{Failure: "it was cancelled"})
+	case cancelled == nil:
+		e.printf("No reconciliation is running.\n")
 	}
-	// The workflow would do this too, but no worker may be running. Its steps can write no more after it.
-	return mirror.EndRun(ctx, open.ID, store.RunEnd{Failure: "it was cancelled"})
-}
-
-// waitingRuns lists the workflows of an account's commands that have not ended.
-func waitingRuns(ctx context.Context, temporalClient client.Client, account string) (ids []string, _ error) {
-	found, err := temporalClient.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{Query: workflows.CommandRunsQuery(account)})
-	if err != nil {
-		return nil, err
-	}
-	for _, run := range found.GetExecutions() {
-		// Temporal's search lags, and may still list a run that has just ended.
-		id := run.GetExecution().GetWorkflowId()
-		now, err := temporalClient.DescribeWorkflowExecution(ctx, id, "")
-		if err != nil {
-			return nil, err
-		}
-		if now.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
-			ids = append(ids, id)
-		}
-	}
-	return ids, nil
+	return nil
 }

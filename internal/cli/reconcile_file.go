@@ -10,7 +10,8 @@ import (
 	"joorsync/activities"
 	"joorsync/internal/config"
 	"joorsync/internal/joor"
-	"joorsync/internal/store"
+	"joorsync/internal/reconcile"
+	"joorsync/internal/store/mirror"
 )
 
 // maxExportFile is the size of the largest saved export, as it lies on disk.
@@ -19,7 +20,7 @@ const maxExportFile = 4 << 30
 var errFileTooLarge = fmt.Errorf("the file is over the limit of %d GiB: compress it with gzip", maxExportFile>>30)
 
 // stageFile reads a saved export, or standard input, into PostgreSQL.
-func (e *env) stageFile(ctx context.Context, mirror *store.Store, account config.Account, path string, productIDs []string) (id string, err error) {
+func (e *env) stageFile(ctx context.Context, mirror *mirror.Store, account config.Account, path string, productIDs []string) (id string, err error) {
 	fields, err := joor.FieldsOf(account)
 	if err != nil {
 		return "", err
@@ -58,7 +59,7 @@ func (f *meteredFile) Read(p []byte) (int, error) {
 	}
 	if time.Since(f.shownAt) > f.meter.interval {
 		f.shownAt = time.Now()
-		f.meter.show(store.Progress{Step: "Reading the file, in kB", Done: int(f.read / 1000), Total: int(f.size / 1000)})
+		f.meter.show(reconcile.Progress{Step: "Reading the file, in kB", Done: int(f.read / 1000), Total: int(f.size / 1000)})
 	}
 	return n, err
 }

@@ -4,21 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
 	"time"
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/replay"
-	"joorsync/workflows"
+	"joorsync/internal/starter"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/mirror"
 )
 
 type replayCmd struct {
-	DeliveryID string   `arg:"" optional:"" help:"The delivery to run again."`
-	Account    string   `default:"default" placeholder:"NAME" help:"The account, if not default."`
-	Failed     bool     `help:"Run every failed, terminated or cancelled delivery again, in all accounts."`
-	Since      timeFlag `placeholder:"TIME" help:"Refill a restored mirror with every delivery handled since this time, such as 2026-03-01T02:00:00Z."`
-	JSON       bool     `help:"Print JSON."`
+	DeliveryID string `arg:"" optional:"" help:"The delivery to run again."`
+	accountFlag
+	Failed bool     `help:"Run every failed, terminated or cancelled delivery again, in all accounts."`
+	Since  timeFlag `placeholder:"TIME" help:"Refill a restored mirror with every delivery handled since this time, such as 2026-03-01T02:00:00Z."`
+	JSON   bool     `help:"Print JSON."`
 }
 
 // timeFlag is a time whose error gives an example, and not Go's layout.
@@ -49,21 +50,10 @@ func (c replayCmd) Validate() error {
 	return nil
 }
 
-func (c replayCmd) Run(ctx context.Context, e *env) (err error) {
-	var r replay.Replayer
-	if r.Mirror, err = e.mirror(ctx); err != nil {
-		return err
-	}
-	if r.Inbox, err = e.inbox(ctx); err != nil {
-		return err
-	}
-	temporal, namespace, err := e.temporal(ctx)
-	if err != nil {
-		return err
-	}
-	r.Client, r.Starter = temporal, workflows.NewStarter(temporal, namespace, slog.New(slog.DiscardHandler))
+func (c replayCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, inbox *inbox.Store, temporal *starter.Starter) (err error) {
+	r := &replay.Replayer{Mirror: mirror, Inbox: inbox, Temporal: temporal}
 	if !c.Since.IsZero() {
-		return c.refill(ctx, e, &r)
+		return c.refill(ctx, e, r)
 	}
 
 	waiting := time.AfterFunc(10*time.Second, func() { e.notef("Still waiting. A replay needs a running worker.\n") })

@@ -21,9 +21,9 @@ type secretCmd struct {
 }
 
 type secretSetCmd struct {
-	Account string `default:"default" placeholder:"NAME" help:"The account, if not default."`
-	Force   bool   `help:"Store it even if JOORSYNC_MASTER_KEY opens none of the stored values, as when the old key is lost."`
-	Key     string `arg:"" help:"A key that joorsync secret list shows, such as JOOR_WEBHOOK_SECRET."`
+	accountFlag
+	Force bool   `help:"Store it even if JOORSYNC_MASTER_KEY opens none of the stored values, as when the old key is lost."`
+	Key   string `arg:"" help:"A key that joorsync secret list shows, such as JOOR_WEBHOOK_SECRET."`
 	// Without this, the parser would quote a misplaced value in its error.
 	Misplaced []string `arg:"" optional:"" passthrough:"" name:"nothing-else" help:"The value goes on standard input, never here."`
 }
@@ -41,7 +41,7 @@ func (c secretSetCmd) Run(ctx context.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	vault, _, err := e.vault(ctx)
+	vault, err := e.vault(ctx)
 	if err != nil {
 		return err
 	}
@@ -72,25 +72,19 @@ func (c secretSetCmd) Run(ctx context.Context, e *env) error {
 }
 
 type secretUnsetCmd struct {
-	Account string `default:"default" placeholder:"NAME" help:"The account, if not default."`
-	Key     string `arg:"" help:"The key."`
+	accountFlag
+	Key string `arg:"" help:"The key."`
 }
 
-func (c secretUnsetCmd) Run(ctx context.Context, e *env) error {
+func (c secretUnsetCmd) Run(ctx context.Context, e *env, vault *accounts.Vault, all *accounts.Snapshot) error {
 	key, err := accounts.ParseKey(c.Key)
 	if err != nil {
 		return err
 	}
-	vault, mirror, err := e.vault(ctx)
-	if err != nil {
+	if _, err := all.Account(c.Account); err != nil {
 		return err
 	}
-	deleted, err := vault.Unset(ctx, c.Account, key)
-	if err != nil {
-		return err
-	}
-	account, err := e.account(ctx, mirror, c.Account)
-	switch {
+	switch deleted, err := vault.Unset(ctx, c.Account, key); {
 	case err != nil:
 		return err
 	case deleted:
@@ -98,15 +92,15 @@ func (c secretUnsetCmd) Run(ctx context.Context, e *env) error {
 	default:
 		e.printf("Account %s has no stored %s.\n", c.Account, key)
 	}
-	if account.Source(key) == config.FromEnvironment {
+	if config.Resolve(c.Account, e.settings.Env, nil).Source(key) == config.FromEnvironment {
 		e.notef("The environment's %s applies to this account.\n", key)
 	}
 	return nil
 }
 
 type secretListCmd struct {
-	Account string `default:"default" placeholder:"NAME" help:"The account, if not default."`
-	JSON    bool   `help:"Print JSON."`
+	accountFlag
+	JSON bool `help:"Print JSON."`
 }
 
 func (secretListCmd) Help() string {
@@ -121,15 +115,7 @@ type secretSummary struct {
 	MasterKey accounts.Seal `json:"master_key,omitempty"`
 }
 
-func (c secretListCmd) Run(ctx context.Context, e *env) error {
-	mirror, err := e.mirror(ctx)
-	if err != nil {
-		return err
-	}
-	all, err := e.accounts(ctx, mirror)
-	if err != nil {
-		return err
-	}
+func (c secretListCmd) Run(e *env, all *accounts.Snapshot) error {
 	account, err := all.Account(c.Account)
 	if err != nil {
 		return err
@@ -163,11 +149,7 @@ func (secretReencryptCmd) Help() string {
 	return "Restart every process with both keys first. It is safe to interrupt, and to run twice."
 }
 
-func (secretReencryptCmd) Run(ctx context.Context, e *env) error {
-	vault, _, err := e.vault(ctx)
-	if err != nil {
-		return err
-	}
+func (secretReencryptCmd) Run(ctx context.Context, e *env, vault *accounts.Vault) error {
 	moved, err := vault.Reencrypt(ctx)
 	if err != nil {
 		return err

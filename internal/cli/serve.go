@@ -32,7 +32,7 @@ func serve(ctx context.Context, e *env, options app.Options) (err error) {
 	if err := config.ReadEnvironment().RefuseDemo(); err != nil {
 		return err
 	}
-	if options.Temporal, err = e.temporalOptions(); err != nil {
+	if options.Temporal, err = temporalOptions(); err != nil {
 		return err
 	}
 	options.Log = logs.New(e.settings.LogLevel)

@@ -10,6 +10,9 @@ import (
 	"joorsync/internal/config"
 	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
+	"joorsync/internal/starter"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/mirror"
 )
 
 type statusCmd struct {
@@ -27,12 +30,12 @@ func (c statusCmd) Run(ctx context.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	report := inspect.Read(ctx, sources)
+	report := inspect.ReadStatus(ctx, sources)
 	found := problems.List(report)
 	if c.JSON {
 		err = e.printJSON(struct {
 			Problems []problems.Problem `json:"problems"`
-			inspect.Report
+			inspect.Status
 		}{found, report})
 	} else {
 		e.printStatus(report)
@@ -50,27 +53,30 @@ func (c statusCmd) Run(ctx context.Context, e *env) error {
 // statusSources connects to nothing yet, since status is most wanted while a back end is down.
 func (e *env) statusSources() (s inspect.Sources, err error) {
 	s.Settings = e.settings
-	if s.Mirror, err = e.openMirror(); err != nil {
+	if s.Mirror, err = open(e, mirror.Open, e.settings.DatabaseURL); err != nil {
 		return s, err
 	}
-	if s.Inbox, err = e.openInbox(); err != nil {
+	if s.Inbox, err = open(e, inbox.Open, e.settings.InboxDatabaseURL); err != nil {
 		return s, err
 	}
 
-	options, err := e.temporalOptions()
+	options, err := temporalOptions()
 	if err != nil {
 		return s, err
 	}
-	if s.Temporal, err = client.NewLazyClient(options); err != nil {
+	c, err := client.NewLazyClient(options)
+	if err != nil {
 		return s, fmt.Errorf("the TEMPORAL_ settings: %w", err)
 	}
-	e.closers = append(e.closers, s.Temporal.Close)
+	e.closers = append(e.closers, c.Close)
+	s.Temporal = starter.New(c, options.Namespace, noLog)
 
+	e.mirror = s.Mirror
 	s.Accounts = func(ctx context.Context) (config.Accounts, error) {
 		if err := s.Mirror.CheckSchema(ctx); err != nil {
 			return nil, err
 		}
-		return e.accounts(ctx, s.Mirror)
+		return e.accounts(ctx)
 	}
 	return s, nil
 }

@@ -9,9 +9,11 @@ import (
 	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
 	"joorsync/internal/store"
+	"joorsync/internal/store/discrepancies"
+	"joorsync/internal/store/inbox"
 )
 
-func (e *env) printStatus(r inspect.Report) {
+func (e *env) printStatus(r inspect.Status) {
 	for _, account := range r.Accounts {
 		e.printf("Account %s\n", account.Name)
 		e.printTable(accountStatusRows(account, e.settings.CreditBudget))
@@ -64,7 +66,7 @@ func accountStatusRows(a inspect.Account, creditBudget int) (rows [][]string) {
 	}
 	add("Expired in 24 h", expired)
 	add("Reconciliation", reconciliationLines(a.Reconciliation)...)
-	add("Discrepancies", store.CountText(a.OpenDiscrepancies, store.DiscrepancyLimit))
+	add("Discrepancies", inspect.CountText(a.OpenDiscrepancies, discrepancies.CountLimit))
 	add("Failed deliveries", failuresText(a.Failed.Deliveries, a.Failed.LastAt))
 	add("Stopped deliveries", failuresText(a.Unrepaired.Stopped.Deliveries, a.Unrepaired.Stopped.LastAt))
 	add("Dropped events", failuresText(a.Dropped.Deliveries, a.Dropped.LastAt))
@@ -130,19 +132,19 @@ func reconciliationLines(r inspect.Reconciliation) (lines []string) {
 	return lines
 }
 
-func queueText(q store.Queue) string {
+func queueText(q inbox.Queue) string {
 	if q.Deliveries == 0 {
 		return "0"
 	}
 	age := time.Duration(q.AgeSeconds * float64(time.Second))
-	return fmt.Sprintf("%s, the oldest arrived %s ago", store.CountText(q.Deliveries, store.CountLimit), roughly(age))
+	return fmt.Sprintf("%s, the oldest arrived %s ago", inspect.CountText(q.Deliveries, store.CountLimit), roughly(age))
 }
 
 func failuresText(count int, last *time.Time) string {
 	if last == nil {
 		return "0"
 	}
-	return store.CountText(count, store.CountLimit) + ", the last " + ago(*last)
+	return inspect.CountText(count, store.CountLimit) + ", the last " + ago(*last)
 }
 
 func ago(t time.Time) string { return roughly(time.Since(t)) + " ago" }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"joorsync/internal/config"
-	"joorsync/internal/store"
+	"joorsync/internal/store/inbox"
 )
 
 // RefusalGap is the pause after which refusals are counted anew. It is longer
@@ -30,9 +30,9 @@ type Journal struct {
 
 	mu       sync.Mutex
 	accepted map[string]time.Time
-	refusals []store.Refusals
+	refusals []inbox.Refusals
 
-	saved store.Process
+	saved inbox.Process
 }
 
 // NewJournal fails if the disk that the settings name cannot be measured.
@@ -46,7 +46,7 @@ func (j *Journal) Accepted(account string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.accepted[account] = time.Now()
-	j.refusals = slices.DeleteFunc(j.refusals, func(r store.Refusals) bool { return r.Account == account || r.Account == "" })
+	j.refusals = slices.DeleteFunc(j.refusals, func(r inbox.Refusals) bool { return r.Account == account || r.Account == "" })
 }
 
 // Refused notes that a request got 503.
@@ -54,9 +54,9 @@ func (j *Journal) Refused(account, reason string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	now := time.Now()
-	i := slices.IndexFunc(j.refusals, func(r store.Refusals) bool { return r.Account == account && r.Reason == reason })
+	i := slices.IndexFunc(j.refusals, func(r inbox.Refusals) bool { return r.Account == account && r.Reason == reason })
 	if i < 0 {
-		i, j.refusals = len(j.refusals), append(j.refusals, store.Refusals{Account: account, Reason: reason})
+		i, j.refusals = len(j.refusals), append(j.refusals, inbox.Refusals{Account: account, Reason: reason})
 	}
 	r := &j.refusals[i]
 	if now.Sub(r.LastAt) > RefusalGap {
@@ -66,8 +66,8 @@ func (j *Journal) Refused(account, reason string) {
 }
 
 // Facts returns what the process knows now.
-func (j *Journal) Facts() store.Process {
-	p := store.Process{ID: j.id, At: time.Now()}
+func (j *Journal) Facts() inbox.Process {
+	p := inbox.Process{ID: j.id, At: time.Now()}
 	p.Disk, _ = measureDisk(j.settings.WatchDisk) // NewJournal has reported a wrong setting
 	if j.worker && j.accounts.Loaded() {
 		p.Duties = new(dutiesOf(j.settings, j.accounts))
@@ -78,9 +78,9 @@ func (j *Journal) Facts() store.Process {
 	return p
 }
 
-// Save writes the facts to the process's one row in the inbox, if more than
-// the disk has changed or the row is older than refresh. Calls must not overlap.
-func (j *Journal) Save(ctx context.Context, inbox *store.Inbox, refresh time.Duration) error {
+// Save writes the facts to the process's row in the inbox. It skips the write if only
+// the disk has changed and the row is younger than refresh. Calls must not overlap.
+func (j *Journal) Save(ctx context.Context, inbox *inbox.Store, refresh time.Duration) error {
 	facts, last := j.Facts(), j.saved
 	last.At, last.Disk = facts.At, facts.Disk
 	if reflect.DeepEqual(facts, last) && facts.At.Sub(j.saved.At) < refresh {
@@ -93,8 +93,8 @@ func (j *Journal) Save(ctx context.Context, inbox *store.Inbox, refresh time.Dur
 	return err
 }
 
-func dutiesOf(settings config.Settings, accounts config.Accounts) store.Duties {
-	duties := store.Duties{MonitorInterval: settings.MonitorInterval, ExportLag: settings.ExportLag}
+func dutiesOf(settings config.Settings, accounts config.Accounts) inbox.Duties {
+	duties := inbox.Duties{MonitorInterval: settings.MonitorInterval, ExportLag: settings.ExportLag}
 	for _, account := range accounts.All() {
 		if account.IsOn(config.Monitoring) {
 			duties.Monitored = append(duties.Monitored, account.Name)
@@ -107,7 +107,7 @@ func dutiesOf(settings config.Settings, accounts config.Accounts) store.Duties {
 }
 
 // measureDisk returns nil for no directory. Free leaves out the room that is kept for root.
-func measureDisk(dir string) (*store.Disk, error) {
+func measureDisk(dir string) (*inbox.Disk, error) {
 	if dir == "" {
 		return nil, nil
 	}
@@ -115,5 +115,5 @@ func measureDisk(dir string) (*store.Disk, error) {
 	if err := syscall.Statfs(dir, &fs); err != nil {
 		return nil, fmt.Errorf("JOORSYNC_WATCH_DISK: measure %s: %w", dir, err)
 	}
-	return &store.Disk{Dir: dir, Free: fs.Bavail * uint64(fs.Bsize), Total: fs.Blocks * uint64(fs.Bsize)}, nil
+	return &inbox.Disk{Dir: dir, Free: fs.Bavail * uint64(fs.Bsize), Total: fs.Blocks * uint64(fs.Bsize)}, nil
 }

@@ -1,6 +1,3 @@
-// Package status reads the facts of a deployment's health from its back ends.
-// The status command, the metrics and the notices all go by its Report, so they
-// cannot disagree.
 package inspect
 
 import (
@@ -11,30 +8,32 @@ import (
 	"sync"
 	"time"
 
-	"go.temporal.io/sdk/client"
-
 	"joorsync/internal/config"
-	"joorsync/internal/store"
+	"joorsync/internal/starter"
+	"joorsync/internal/store/feed"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/mirror"
 )
 
-// Timeout bounds Read. It is half of what Prometheus allows a scrape by default.
+// Timeout bounds ReadStatus. It is half of what Prometheus allows a scrape by default.
 const Timeout = 5 * time.Second
 
-// Sources is where a Report comes from.
+// Sources is where a Status comes from.
 type Sources struct {
-	Mirror   *store.Store
-	Inbox    *store.Inbox
-	Temporal client.Client
+	Mirror   *mirror.Store
+	Inbox    *inbox.Store
+	Temporal *starter.Starter
 	Accounts func(context.Context) (config.Accounts, error) // its error counts as the mirror's
 	Settings config.Settings
 	Self     *Journal // this process's own facts, which need no back end; nil for a command
 }
 
-// Report has one part for each back end. A part that could not be read is nil,
+// Status is the facts of a deployment's health, with one part for each back end.
+// A part that could not be read is nil,
 // never zero, and Errors says why.
-type Report struct {
+type Status struct {
 	Accounts  []Account      `json:"accounts"`
-	Inbox     *store.Backlog `json:"inbox"`
+	Inbox     *inbox.Backlog `json:"inbox"`
 	Workflows *Workflows     `json:"workflows"`
 	Errors    Errors         `json:"errors"`
 
@@ -42,10 +41,10 @@ type Report struct {
 	At             time.Time       `json:"-"`
 	MirrorReadOnly bool            `json:"-"`
 	InboxReadOnly  bool            `json:"-"`
-	Restores       []store.Restore `json:"-"` // that no replay has followed
+	Restores       []feed.Restore  `json:"-"` // that no replay has followed
 	Workers        *Workers        `json:"-"`
-	Processes      []store.Process `json:"-"` // the latest first
-	Duties         store.Duties    `json:"-"` // the latest worker's, or else what a worker with our settings would have
+	Processes      []inbox.Process `json:"-"` // the latest first
+	Duties         inbox.Duties    `json:"-"` // the latest worker's, or else what a worker with our settings would have
 }
 
 // Errors says why a back end could not be read. It is empty for one that could.
@@ -55,62 +54,62 @@ type Errors struct {
 	Temporal string `json:"temporal,omitempty"`
 }
 
-// Read asks the back ends side by side, so one that hangs hides no other.
-func Read(ctx context.Context, from Sources) Report {
+// ReadStatus asks the back ends side by side, so one that hangs hides no other.
+func ReadStatus(ctx context.Context, from Sources) Status {
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
-	r := Report{At: time.Now()}
+	s := Status{At: time.Now()}
 	var group sync.WaitGroup
-	group.Go(func() { r.Errors.Mirror = describe(r.readMirror(ctx, from)) })
-	group.Go(func() { r.Errors.Inbox = describe(r.readInbox(ctx, from.Inbox)) })
-	group.Go(func() { r.Errors.Temporal = describe(r.readTemporal(ctx, from.Temporal)) })
+	group.Go(func() { s.Errors.Mirror = describe(s.readMirror(ctx, from)) })
+	group.Go(func() { s.Errors.Inbox = describe(s.readInbox(ctx, from.Inbox)) })
+	group.Go(func() { s.Errors.Temporal = describe(s.readTemporal(ctx, from.Temporal)) })
 	group.Wait()
 
 	if from.Self != nil {
 		self := from.Self.Facts()
-		others := slices.DeleteFunc(r.Processes, func(p store.Process) bool { return p.ID == self.ID })
-		r.Processes = append([]store.Process{self}, others...)
+		others := slices.DeleteFunc(s.Processes, func(p inbox.Process) bool { return p.ID == self.ID })
+		s.Processes = append([]inbox.Process{self}, others...)
 	}
 	// An ingress or a command may lack the keys that the workers have.
-	if i := slices.IndexFunc(r.Processes, func(p store.Process) bool { return p.Duties != nil }); i >= 0 {
-		r.Duties = *r.Processes[i].Duties
+	if i := slices.IndexFunc(s.Processes, func(p inbox.Process) bool { return p.Duties != nil }); i >= 0 {
+		s.Duties = *s.Processes[i].Duties
 	}
-	return r
+	return s
 }
 
-func (r *Report) readMirror(ctx context.Context, from Sources) error {
+func (s *Status) readMirror(ctx context.Context, from Sources) error {
 	all, err := from.Accounts(ctx)
 	if err != nil {
 		return err
 	}
-	r.Duties = dutiesOf(from.Settings, all)
-	if r.MirrorReadOnly, err = from.Mirror.ReadOnly(ctx); err != nil {
+	s.Duties = dutiesOf(from.Settings, all)
+	if s.MirrorReadOnly, err = from.Mirror.ReadOnly(ctx); err != nil {
 		return err
 	}
-	if r.Restores, err = from.Mirror.UnreplayedRestores(ctx); err != nil {
+	if s.Restores, err = from.Mirror.Feed.UnreplayedRestores(ctx); err != nil {
 		return err
 	}
-	r.Accounts, err = readAccounts(ctx, from.Mirror, all)
+	s.Accounts, err = readAccounts(ctx, from.Mirror, all)
 	return err
 }
 
-func (r *Report) readInbox(ctx context.Context, inbox *store.Inbox) error {
+func (s *Status) readInbox(ctx context.Context, inbox *inbox.Store) error {
 	backlog, err := inbox.Backlog(ctx)
 	if err != nil {
 		return err
 	}
-	if r.InboxReadOnly, err = inbox.ReadOnly(ctx); err != nil {
+	if s.InboxReadOnly, err = inbox.ReadOnly(ctx); err != nil {
 		return err
 	}
-	if r.Processes, err = inbox.Processes(ctx); err != nil {
+	if s.Processes, err = inbox.Processes(ctx); err != nil {
 		return err
 	}
-	r.Inbox = &backlog
+	s.Inbox = &backlog
 	return nil
 }
 
-func (r *Report) readTemporal(ctx context.Context, temporal client.Client) error {
-	workflows, err := readWorkflows(ctx, temporal, r.At)
+func (s *Status) readTemporal(ctx context.Context, temporal *starter.Starter) error {
+	workflows, err := readWorkflows(ctx, temporal, s.At)
 	if err != nil {
 		return err
 	}
@@ -118,7 +117,7 @@ func (r *Report) readTemporal(ctx context.Context, temporal client.Client) error
 	if err != nil {
 		return err
 	}
-	r.Workflows, r.Workers = &workflows, &workers
+	s.Workflows, s.Workers = &workflows, &workers
 	return nil
 }
 

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"joorsync/internal/catalog"
-	"joorsync/internal/store"
+	"joorsync/internal/starter"
+	"joorsync/internal/subscription"
 	"joorsync/internal/testenv"
-	"joorsync/workflows"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -53,13 +53,14 @@ func TestOnlyACompleteRunThatBeganAfterALossCoversIt(t *testing.T) {
 				VALUES ($1, '', gen_random_uuid(), false, $2, now(), $3, $4, $5)`, account, loss.Add(r.began), r.file, r.ending, r.productIDs)
 			require.NoError(t, err)
 		}
-		pending := func(s store.Subscription) bool {
-			r, err := ReadReconciliation(t.Context(), mirror, s, account, c.hasExport)
+		pending := func(s subscription.Subscription) bool {
+			s.Account = account
+			r, err := readReconciliation(t.Context(), mirror, s, c.hasExport)
 			require.NoError(t, err)
 			return r.ResyncPending
 		}
-		require.Equal(t, c.pending, pending(store.Subscription{ResyncWantedAt: &loss}), account)
-		require.False(t, pending(store.Subscription{}), account+", with no loss")
+		require.Equal(t, c.pending, pending(subscription.Subscription{ResyncWantedAt: &loss}), account)
+		require.False(t, pending(subscription.Subscription{}), account+", with no loss")
 	}
 }
 
@@ -67,7 +68,7 @@ func TestAnOpenWorkflowBecomesOverdue(t *testing.T) {
 	t.Parallel()
 	namespace := testenv.Temporal(t)
 	temporal := namespace.Client(t)
-	starter := workflows.NewStarter(temporal, namespace.Name, slog.New(slog.DiscardHandler))
+	starter := starter.New(temporal, namespace.Name, slog.New(slog.DiscardHandler))
 	for _, id := range []string{"open", "closed"} {
 		_, err := starter.StartDelivery(t.Context(), catalog.Delivery{Account: "default", ID: id, ReceivedAt: time.Now()})
 		require.NoError(t, err)
@@ -76,7 +77,7 @@ func TestAnOpenWorkflowBecomesOverdue(t *testing.T) {
 
 	for later, want := range map[time.Duration]Workflows{0: {Open: 1}, OverdueAfter + time.Minute: {Open: 1, Overdue: 1}} {
 		testenv.Eventually(t, func() error {
-			got, err := readWorkflows(t.Context(), temporal, time.Now().Add(later))
+			got, err := readWorkflows(t.Context(), starter, time.Now().Add(later))
 			if err == nil && got != want {
 				err = fmt.Errorf("after %s: got %+v, want %+v", later, got, want)
 			}

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"joorsync/internal/subscription"
+
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -96,29 +98,19 @@ func (f Fields) String() string {
 	return strings.Join(pairs, ",")
 }
 
-// State is a subscription's status in our words.
-type State string
-
-// The states. Only a suspended subscription is ever resumed.
-const (
-	Active     State = "active"
-	Suspended  State = "suspended"
-	OtherState State = "other"
-)
-
 // Status reads a subscription's status, as JOOR spells it and as a State.
-func (f Fields) Status(reply []byte) (string, State, error) {
+func (f Fields) Status(reply []byte) (string, subscription.State, error) {
 	value := find(reply, f["status"])
 	status := text(value)
 	switch {
 	case value.Kind() != '"' || status == "":
 		return "", "", f.lacks("status", "text", reply)
 	case f.is(status, "active"):
-		return status, Active, nil
+		return status, subscription.Active, nil
 	case f.is(status, "suspended"):
-		return status, Suspended, nil
+		return status, subscription.Suspended, nil
 	default:
-		return status, OtherState, nil
+		return status, subscription.Other, nil
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"joorsync/internal/config"
+	"joorsync/internal/subscription"
 )
 
 func TestSubscriptionIsReadBareOrEnveloped(t *testing.T) {
@@ -21,7 +22,7 @@ func TestSubscriptionIsReadBareOrEnveloped(t *testing.T) {
 	} {
 		got, err := newFake(t, nil, answer(200, reply)).client.Subscription(t.Context())
 		require.NoError(t, err, reply)
-		require.Equal(t, Subscription{Status: "SUSPENDED", State: Suspended, Expired24h: 3}, got)
+		require.Equal(t, Subscription{Status: "SUSPENDED", State: subscription.Suspended, Expired24h: 3}, got)
 	}
 }
 
@@ -32,7 +33,7 @@ func TestMissingCounterIsAnErrorThatKeepsTheStatus(t *testing.T) {
 		got, err := newFake(t, nil, answer(200, reply)).client.Subscription(t.Context())
 		require.ErrorContains(t, err, "JOOR_FIELDS=expired_24h=")
 		require.ErrorContains(t, err, reply)
-		require.Equal(t, Suspended, got.State)
+		require.Equal(t, subscription.Suspended, got.State)
 	}
 }
 
@@ -40,7 +41,7 @@ func TestUnknownStatusIsNeitherActiveNorSuspended(t *testing.T) {
 	t.Parallel()
 	_, state, err := assumed.Status([]byte(`{"status":"disabled"}`))
 	require.NoError(t, err)
-	require.Equal(t, OtherState, state)
+	require.Equal(t, subscription.Other, state)
 }
 
 func TestFieldsCorrectNamesAndValues(t *testing.T) {
@@ -49,7 +50,7 @@ func TestFieldsCorrectNamesAndValues(t *testing.T) {
 		answer(200, `{"state":"paused","counts":{"lost":2}}`))
 	got, err := f.client.Subscription(t.Context())
 	require.NoError(t, err)
-	require.Equal(t, Subscription{Status: "paused", State: Suspended, Expired24h: 2}, got)
+	require.Equal(t, Subscription{Status: "paused", State: subscription.Suspended, Expired24h: 2}, got)
 }
 
 func TestStatsMayHaveAURLOfTheirOwn(t *testing.T) {

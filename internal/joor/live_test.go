@@ -18,6 +18,7 @@ import (
 
 	"joorsync/internal/config"
 	"joorsync/internal/joorsim"
+	"joorsync/internal/subscription"
 )
 
 func TestLive(t *testing.T) {
@@ -77,9 +78,9 @@ func runLive(t *testing.T, account config.Account, saveTo string) {
 
 	t.Run("subscription", func(t *testing.T) {
 		needs(t, account, config.Monitoring)
-		subscription, err := client.Subscription(ctx)
+		seen, err := client.Subscription(ctx)
 		require.NoError(t, err)
-		require.NotEqual(t, OtherState, subscription.State, "status %q: set active= or suspended= in JOOR_FIELDS", subscription.Status)
+		require.NotEqual(t, subscription.Other, seen.State, "status %q: set active= or suspended= in JOOR_FIELDS", seen.Status)
 		_, err = client.FailedAttempts(ctx)
 		require.NoError(t, err)
 	})

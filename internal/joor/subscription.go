@@ -6,12 +6,13 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
+	"joorsync/internal/subscription"
 )
 
 // Subscription is the health of an account's webhook subscription.
 type Subscription struct {
 	Status     string // as JOOR spells it
-	State      State
+	State      subscription.State
 	Expired24h int // deliveries lost in the last 24 hours
 }
 

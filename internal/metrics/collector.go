@@ -10,8 +10,8 @@ import (
 	"joorsync/internal/config"
 	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
-	"joorsync/internal/joor"
-	"joorsync/internal/store"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/subscription"
 )
 
 func describe(name, help string, labels ...string) *prometheus.Desc {
@@ -46,7 +46,7 @@ var (
 	creditsSpent       = describe("credits_spent", "API credits spent in the last 300 seconds, by all workers.", "account")
 )
 
-// Collector reads a inspect.Report at each scrape, which takes inspect.Timeout at
+// Collector reads an inspect.Status at each scrape, which takes inspect.Timeout at
 // most. A figure that is not known has no series.
 type Collector struct {
 	sources  inspect.Sources
@@ -65,8 +65,8 @@ func (*Collector) Describe(chan<- *prometheus.Desc) {}
 // Collect implements prometheus.Collector. Scrapes that overlap share one read,
 // so together they hold one connection of each pool.
 func (c *Collector) Collect(metrics chan<- prometheus.Metric) {
-	shared, _, _ := c.reads.Do("", func() (any, error) { return inspect.Read(context.Background(), c.sources), nil })
-	report := shared.(inspect.Report)
+	shared, _, _ := c.reads.Do("", func() (any, error) { return inspect.ReadStatus(context.Background(), c.sources), nil })
+	report := shared.(inspect.Status)
 
 	out := gauges(metrics)
 	out.settings(c.sources.Settings, c.accounts)
@@ -107,7 +107,7 @@ func (out gauges) problems(list []problems.Problem) {
 	}
 }
 
-func (out gauges) queue(q store.Queue, stage string) {
+func (out gauges) queue(q inbox.Queue, stage string) {
 	out.set(inboxDeliveries, float64(q.Deliveries), stage)
 	out.set(inboxAge, q.AgeSeconds, stage)
 }
@@ -126,9 +126,9 @@ func (out gauges) account(a inspect.Account) {
 	}
 }
 
-func (out gauges) subscription(s store.Subscription) {
-	for _, state := range []joor.State{joor.Active, joor.Suspended, joor.OtherState} {
-		out.flag(subscriptionState, s.State == string(state), s.Account, string(state))
+func (out gauges) subscription(s inspect.Subscription) {
+	for _, state := range []subscription.State{subscription.Active, subscription.Suspended, subscription.Other} {
+		out.flag(subscriptionState, s.State == state, s.Account, string(state))
 	}
 	out.set(relapses, float64(s.Relapses), s.Account)
 	out.time(lastMonitor, s.CheckedAt, s.Account)

@@ -19,9 +19,13 @@ import (
 	"joorsync/internal/config"
 	"joorsync/internal/inspect"
 	"joorsync/internal/metrics"
-	"joorsync/internal/store"
+	"joorsync/internal/starter"
+	"joorsync/internal/store/calls"
+	"joorsync/internal/store/deliveries"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/mirror"
+	"joorsync/internal/subscription"
 	"joorsync/internal/testenv"
-	"joorsync/workflows"
 )
 
 // scraped is a collector on real back ends, each behind a proxy, with the
@@ -29,8 +33,8 @@ import (
 type scraped struct {
 	*testenv.Stack
 	reg    *prometheus.Registry
-	mirror *store.Store
-	inbox  *store.Inbox
+	mirror *mirror.Store
+	inbox  *inbox.Store
 }
 
 func newScraped(t *testing.T) scraped {
@@ -53,7 +57,7 @@ func newScraped(t *testing.T) scraped {
 	env := config.Values{config.WebhookSecret: "secret", config.SignatureHeader: "X-Signature", config.SignedContent: "{body}"}
 	accounts := config.Fixed{config.Resolve("default", env, nil), config.Resolve("acme", env, nil)}
 	s.reg.MustRegister(metrics.NewCollector(inspect.Sources{
-		Mirror: s.mirror, Inbox: s.inbox, Temporal: temporal, Settings: config.Settings{MonitorInterval: time.Minute, CreditBudget: 150},
+		Mirror: s.mirror, Inbox: s.inbox, Temporal: starter.New(temporal, s.Namespace.Name, slog.Default()), Settings: config.Settings{MonitorInterval: time.Minute, CreditBudget: 150},
 		Accounts: func(context.Context) (config.Accounts, error) { return accounts, nil },
 	}, accounts))
 	return s
@@ -75,11 +79,11 @@ func (s scraped) await(t *testing.T, want map[string]float64) (got map[string]fl
 }
 
 // check does what the monitor does.
-func (s scraped) check(t *testing.T, account string, found store.SubscriptionCheck) {
+func (s scraped) check(t *testing.T, account string, found subscription.Check) {
 	t.Helper()
-	before, err := s.mirror.WatchSubscription(t.Context(), account)
+	_, err := s.mirror.Subscriptions.Watch(t.Context(), account)
 	require.NoError(t, err)
-	_, err = s.mirror.RecordSubscriptionCheck(t.Context(), before, found)
+	_, err = s.mirror.Subscriptions.Update(t.Context(), account, func(sub *subscription.Subscription, now time.Time) { sub.NoteCheck(found, now) })
 	require.NoError(t, err)
 }
 
@@ -125,8 +129,8 @@ func TestFiguresComeFromTheBackEnds(t *testing.T) {
 		for _, d := range []catalog.Delivery{done, applied, delivery("default", "old", time.Hour), delivery("acme", "new", 0)} {
 			require.NoError(t, s.inbox.Put(ctx, d))
 		}
-		require.NoError(t, s.inbox.MarkApplied(ctx, []catalog.Delivery{done, applied}, make([]store.Receipt, 2)))
-		require.NoError(t, s.inbox.MarkStarted(ctx, []store.Drained{{Account: done.Account, ID: done.ID, ReceivedAt: done.ReceivedAt}}))
+		require.NoError(t, s.inbox.MarkApplied(ctx, []catalog.Delivery{done, applied}, make([]deliveries.Receipt, 2)))
+		require.NoError(t, s.inbox.MarkStarted(ctx, []inbox.Applied{{Account: done.Account, ID: done.ID, ReceivedAt: done.ReceivedAt}}))
 
 		got := s.await(t, map[string]float64{
 			`joorsync_inbox_deliveries{stage="unapplied"}`:         2,
@@ -137,7 +141,7 @@ func TestFiguresComeFromTheBackEnds(t *testing.T) {
 	})
 
 	t.Run("ADeliveryThatNoWorkerTakesIsBacklogToo", func(t *testing.T) {
-		starter := workflows.NewStarter(s.Temporal, s.Namespace.Name, slog.New(slog.DiscardHandler))
+		starter := starter.New(s.Temporal, s.Namespace.Name, slog.New(slog.DiscardHandler))
 		_, err := starter.StartDelivery(ctx, delivery("default", "waiting", 0))
 		require.NoError(t, err)
 		_, err = starter.StartDrain(ctx)
@@ -146,11 +150,11 @@ func TestFiguresComeFromTheBackEnds(t *testing.T) {
 	})
 
 	t.Run("EachAccountHasItsOwnFigures", func(t *testing.T) {
-		_, err := s.mirror.Apply(ctx, []catalog.Delivery{delivery("acme", "bad", 48*time.Hour)})
+		_, err := s.mirror.Deliveries.Apply(ctx, []catalog.Delivery{delivery("acme", "bad", 48*time.Hour)})
 		require.NoError(t, err)
-		s.check(t, "acme", store.SubscriptionCheck{Status: "suspended", State: "suspended", Expired24h: new(3)})
-		s.check(t, "default", store.SubscriptionCheck{Status: "active", State: "active"})
-		_, err = s.mirror.SpendCredits(ctx, store.Charge{Account: "acme", Credits: 7, Window: time.Hour, Limit: 150, PurposeLimit: 150})
+		s.check(t, "acme", subscription.Check{Status: "suspended", State: "suspended", Expired24h: new(3)})
+		s.check(t, "default", subscription.Check{Status: "active", State: "active"})
+		_, err = s.mirror.Calls.SpendCredits(ctx, calls.Charge{Account: "acme", Credits: 7, Window: time.Hour, Limit: 150, PurposeLimit: 150})
 		require.NoError(t, err)
 
 		got := s.await(t, map[string]float64{

@@ -11,7 +11,7 @@ import (
 
 	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
-	"joorsync/internal/store"
+	"joorsync/internal/store/inbox"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 // from its own last copy, and so each sends what is new.
 type Notifier struct {
 	recipient Recipient
-	inbox     *store.Inbox
+	inbox     *inbox.Store
 	pace      time.Duration
 	log       *slog.Logger
 	holder    string
@@ -37,7 +37,7 @@ type Notifier struct {
 }
 
 // NewNotifier returns a Notifier whose waits are multiples of pace.
-func NewNotifier(to Recipient, inbox *store.Inbox, pace time.Duration, log *slog.Logger) *Notifier {
+func NewNotifier(to Recipient, inbox *inbox.Store, pace time.Duration, log *slog.Logger) *Notifier {
 	return &Notifier{recipient: to, inbox: inbox, pace: pace, log: log, holder: rand.Text(), record: record{}}
 }
 
@@ -47,7 +47,7 @@ func NewNotifier(to Recipient, inbox *store.Inbox, pace time.Duration, log *slog
 func (n *Notifier) Tell(ctx context.Context, found []problems.Problem, unread inspect.Errors, now time.Time) error {
 	ctx = context.WithoutCancel(ctx) // a stop between sending and saving would repeat the notice
 	err := n.hold(ctx)
-	if errors.Is(err, store.ErrNoticesHeld) {
+	if errors.Is(err, inbox.ErrNoticesHeld) {
 		return nil
 	}
 	if items := n.record.see(found, unread, now, n.pace); len(items) > 0 && !now.Before(n.retryAt) {

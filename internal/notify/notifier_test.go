@@ -14,7 +14,7 @@ import (
 
 	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
-	"joorsync/internal/store"
+	"joorsync/internal/store/inbox"
 	"joorsync/internal/testenv"
 )
 
@@ -29,7 +29,7 @@ var (
 type rig struct {
 	t         *testing.T
 	to        Recipient
-	inbox     *store.Inbox
+	inbox     *inbox.Store
 	proxy     *testenv.Proxy
 	processes []*Notifier
 	now       time.Time

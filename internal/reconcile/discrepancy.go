@@ -39,7 +39,6 @@ type Discrepancy struct {
 	FromFile  bool
 	Dismissed bool
 	SeenAt    time.Time // of a recorded one: when the last run that found it began
-	OpenedAt  time.Time // likewise: when it was first recorded with these values
 }
 
 func valuesHash(p *catalog.Product, kind Kind, part catalog.Part, theirs []byte) uint64 {
@@ -64,9 +63,10 @@ func lastNews(p *catalog.Product, part catalog.Part) time.Time {
 	return catalog.Arrival(at)
 }
 
-// Holds reports whether our side is still as it was recorded.
-func (d Discrepancy) Holds(p *catalog.Product) bool {
-	return p.Live() == (d.Kind != Deleted) && lastNews(p, d.Part).Equal(d.OursAt)
+// OursChanged reports whether anything has arrived for our side since the discrepancy
+// was recorded. If so, a person must not accept it before a run has looked again.
+func (d Discrepancy) OursChanged(p *catalog.Product) bool {
+	return !lastNews(p, d.Part).Equal(d.OursAt)
 }
 
 // Accept takes JOOR's side of discrepancies that hold. It is the one place where

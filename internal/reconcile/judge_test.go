@@ -177,7 +177,8 @@ func TestAcceptingEveryDiscrepancyMakesTheSidesAgree(t *testing.T) {
 		require.Len(t, again.Open, len(first.Open))
 
 		for _, d := range ours.Known {
-			require.True(t, d.Holds(&ours.Product))
+			require.Equal(t, d.Kind != reconcile.Deleted, ours.Product.Live())
+			require.False(t, d.OursChanged(&ours.Product))
 		}
 		accepted, err := reconcile.Accept(ours.Product, ours.Known, "decision")
 		require.NoError(t, err)

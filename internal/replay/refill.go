@@ -9,65 +9,56 @@ import (
 	"time"
 
 	"joorsync/internal/catalog"
+	"joorsync/internal/starter"
 	"joorsync/internal/store"
-	"joorsync/workflows"
+	"joorsync/internal/store/deliveries"
 )
 
-// Refilled is the account of a refill.
+// Refilled is the result of a refill.
 type Refilled struct {
 	Restored int        `json:"restored"`    // the mirror lacked these
 	Present  int        `json:"present"`     // the mirror had these already
 	Lost     []Replayed `json:"unrecovered"` // known to have arrived, but not applied
-	Gaps     []string   `json:"gaps"`        // why there may be others that nothing remembers
+	Gaps     []string   `json:"gaps"`        // why there may be lost deliveries that are not listed
 
-	outcomes map[delivery]catalog.Result // a delivery may be in both sources, and have several runs
+	outcomes map[store.Key]catalog.Result // a delivery may be in both sources, and have several runs
 }
-
-type delivery struct{ account, id string }
 
 // Since refills a mirror that was restored from a backup taken at since. It
 // applies every delivery that Temporal or the inbox has handled from then on,
 // and tells the feed's readers to start again.
 func (r *Replayer) Since(ctx context.Context, since time.Time) (*Refilled, error) {
-	report := &Refilled{Lost: []Replayed{}, outcomes: map[delivery]catalog.Result{}}
+	report := &Refilled{Lost: []Replayed{}, outcomes: map[store.Key]catalog.Result{}}
 	var err error
 	if report.Gaps, err = r.gaps(ctx, since); err != nil {
 		return nil, err
 	}
-	if err := r.Mirror.DeclareRestored(ctx); err != nil {
+	if err := r.Mirror.Feed.DeclareRestored(ctx); err != nil {
 		return nil, err
 	}
 	inInbox := map[string]bool{} // by workflow ID
-	for batch, err := range r.Inbox.AppliedSince(ctx, since) {
+	err = r.Inbox.EachAppliedSince(ctx, since, func(batch []catalog.Delivery) error {
 		for _, d := range batch {
-			inInbox[workflows.DeliveryWorkflowID(d.Account, d.ID)] = true
+			inInbox[starter.DeliveryWorkflowID(d.Account, d.ID)] = true
 		}
-		if err == nil {
-			err = r.apply(ctx, batch, report)
-		}
-		if err != nil {
-			return nil, err
-		}
+		return r.apply(ctx, batch, report)
+	})
+	if err != nil {
+		return nil, err
 	}
-
-	// A delivery from before the backup may have been applied after it.
-	for runs, err := range workflows.ListRuns(ctx, r.Client, closedSince(since)+` OR `+workflows.Open) {
-		if err == nil {
-			err = r.refill(ctx, slices.DeleteFunc(runs, func(run workflows.Run) bool {
-				return workflows.IsFromDrain(run) && inInbox[run.GetExecution().GetWorkflowId()]
-			}), report)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
+	// This goes by when a run ended, since a delivery from before the backup may have been applied after it.
+	err = r.Temporal.EachRun(ctx, starter.ClosedSince(since)+` OR `+starter.Open, func(runs []starter.Run) error {
+		return r.refill(ctx, slices.DeleteFunc(runs, func(run starter.Run) bool {
+			return starter.IsFromDrain(run) && inInbox[run.GetExecution().GetWorkflowId()]
+		}), report)
+	})
 	report.count()
-	return report, nil
+	return report, err
 }
 
 // refill applies the deliveries that some runs were started with.
-func (r *Replayer) refill(ctx context.Context, runs []workflows.Run, report *Refilled) error {
-	inputs, err := workflows.InputsOf(ctx, r.Client, runs)
+func (r *Replayer) refill(ctx context.Context, runs []starter.Run, report *Refilled) error {
+	inputs, err := r.Temporal.InputsOf(ctx, runs)
 	var batch []catalog.Delivery
 	for _, in := range inputs {
 		if d, inline := in.Unpack(); inline {
@@ -84,17 +75,17 @@ func (r *Replayer) refill(ctx context.Context, runs []workflows.Run, report *Ref
 
 // refillStored is for a delivery whose body is not in its history.
 func (r *Replayer) refillStored(ctx context.Context, d catalog.Delivery, report *Refilled) error {
-	entry, err := r.Mirror.LedgerEntry(ctx, d.Account, d.ID)
+	entry, err := r.Mirror.Deliveries.Entry(ctx, d.Account, d.ID)
 	if err != nil {
 		return err
 	}
 	if entry != nil {
-		report.add(d, store.Receipt{Result: entry.Repeated(entry.AppliedAt)})
+		report.add(d, deliveries.Receipt{Result: entry.Repeated(entry.AppliedAt)})
 		return nil
 	}
 	stored, err := r.Inbox.Get(ctx, d.Account, d.ID)
 	if errors.Is(err, store.ErrNotFound) {
-		report.add(d, store.Receipt{Result: catalog.Result{Outcome: catalog.OutcomeFailed, Reason: "its body was in the inbox, which no longer has it"}})
+		report.add(d, deliveries.Receipt{Result: catalog.Result{Outcome: catalog.OutcomeFailed, Reason: "its body was in the inbox, which no longer has it"}})
 		return nil
 	} else if err != nil {
 		return err
@@ -103,25 +94,24 @@ func (r *Replayer) refillStored(ctx context.Context, d catalog.Delivery, report 
 }
 
 func (r *Replayer) apply(ctx context.Context, batch []catalog.Delivery, report *Refilled) error {
-	receipts, err := r.Mirror.Apply(ctx, batch)
+	receipts, err := r.Mirror.Deliveries.Apply(ctx, batch)
 	for i, receipt := range receipts {
 		report.add(batch[i], receipt)
 	}
 	return err
 }
 
-// add keeps what became of a delivery's first copy, or of a later one that did better.
-func (f *Refilled) add(d catalog.Delivery, receipt store.Receipt) {
-	result := catalog.Result{Outcome: receipt.Outcome, Repeat: receipt.Repeat}
-	if receipt.Busy {
-		receipt.Outcome, receipt.Reason = catalog.OutcomeFailed, receipt.Reason+"; run this again"
+// add keeps the result of a delivery's first copy, or of a later one if the first failed.
+func (f *Refilled) add(d catalog.Delivery, receipt deliveries.Receipt) {
+	result := receipt.Result
+	if receipt.Postponed {
+		result.Outcome, result.Reason = catalog.OutcomeFailed, result.Reason+"; run this again"
 	}
-	if receipt.Outcome == catalog.OutcomeFailed {
-		result = receipt.Result
+	if result.Outcome != catalog.OutcomeFailed { // only failures are listed, and there may be millions of the others
+		result = catalog.Result{Outcome: result.Outcome, Repeat: result.Repeat}
 	}
-	k := delivery{d.Account, d.ID}
-	if first, seen := f.outcomes[k]; result.Outcome != catalog.OutcomeDropped && (!seen || first.Outcome == catalog.OutcomeFailed) {
-		f.outcomes[k] = result
+	if first, seen := f.outcomes[store.KeyOf(d)]; result.Outcome != catalog.OutcomeDropped && (!seen || first.Outcome == catalog.OutcomeFailed) {
+		f.outcomes[store.KeyOf(d)] = result
 	}
 }
 
@@ -129,7 +119,7 @@ func (f *Refilled) count() {
 	for d, result := range f.outcomes {
 		switch {
 		case result.Outcome == catalog.OutcomeFailed:
-			f.Lost = append(f.Lost, Replayed{Account: d.account, DeliveryID: d.id, Result: result})
+			f.Lost = append(f.Lost, Replayed{Account: d.Account, DeliveryID: d.ID, Result: result})
 		case result.Repeat:
 			f.Present++
 		default:
@@ -143,7 +133,7 @@ func (f *Refilled) count() {
 
 // gaps names the sources that do not reach back to since.
 func (r *Replayer) gaps(ctx context.Context, since time.Time) ([]string, error) {
-	retention, err := r.Starter.Retention(ctx)
+	retention, err := r.Temporal.Retention(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -1,29 +1,29 @@
 // Package replay runs deliveries again, from wherever their bodies are still
-// kept. Each keeps its first arrival stamp, so a replay rolls nothing back.
+// kept. Each keeps its first arrival time, so a replay rolls nothing back.
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 
-	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
 	"joorsync/activities"
 	"joorsync/internal/catalog"
+	"joorsync/internal/starter"
 	"joorsync/internal/store"
-	"joorsync/workflows"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/mirror"
 )
 
 // Replayer has the places where a delivery can be.
 type Replayer struct {
-	Mirror  *store.Store
-	Inbox   *store.Inbox
-	Client  client.Client
-	Starter *workflows.Starter
+	Mirror   *mirror.Store
+	Inbox    *inbox.Store
+	Temporal *starter.Starter
 }
 
 // Replayed is what became of one delivery.
@@ -36,7 +36,7 @@ type Replayed struct {
 // One runs a delivery's workflow again and waits for it. If the delivery has
 // been applied, the run reports the recorded outcome and changes nothing.
 func (r *Replayer) One(ctx context.Context, account, id string) (Replayed, error) {
-	run, err := r.rerun(ctx, workflows.DeliveryWorkflowID(account, id), activities.Delivery{Account: account, ID: id})
+	run, err := r.rerun(ctx, starter.DeliveryWorkflowID(account, id), activities.Delivery{Account: account, ID: id})
 	if err != nil {
 		return Replayed{}, err
 	}
@@ -54,7 +54,7 @@ func (r *Replayer) rerun(ctx context.Context, workflowID string, in activities.D
 			return nil, err
 		}
 	}
-	run, err := r.Starter.Rerun(ctx, workflowID, d)
+	run, err := r.Temporal.Rerun(ctx, workflowID, d)
 	if err != nil {
 		return nil, fmt.Errorf("start the workflow of delivery %q: %w", in.ID, err)
 	}
@@ -77,105 +77,105 @@ func notApplied(account, id, reason string) Replayed {
 	return Replayed{Account: account, DeliveryID: id, Result: catalog.Result{Outcome: catalog.OutcomeFailed, Reason: reason}}
 }
 
-// FromHistory looks in its workflow's histories for a body that activities.FindBody did not find.
+// FromHistory looks in Temporal for a body that activities.FindBody did not find.
 func (r *Replayer) FromHistory(ctx context.Context, account, id string) (catalog.Delivery, error) {
-	last, err := workflows.InputOf(ctx, r.Client, workflows.DeliveryWorkflowID(account, id), "")
-	if d, inline := last.Unpack(); err != nil || inline {
-		return d, err
+	last, err := r.Temporal.InputOf(ctx, starter.DeliveryWorkflowID(account, id), "")
+	found, inline := last.Unpack()
+	if err != nil || inline {
+		return found, err
 	}
-	for stopped, err := range r.unsuccessful(ctx) { // the last run may be a person's
-		if d, inline := stopped.input.Unpack(); err != nil || (inline && d.Account == account && d.ID == id) {
-			return d, err
+	errFound := errors.New("found")
+	err = r.Temporal.EachRun(ctx, starter.Unsuccessful, func(runs []starter.Run) error { // a person may have started the last run
+		inputs, err := r.Temporal.InputsOf(ctx, runs)
+		for _, in := range inputs {
+			if found, inline = in.Unpack(); inline && in.Account == account && in.ID == id {
+				return errFound
+			}
 		}
+		return err
+	})
+	if errors.Is(err, errFound) {
+		return found, nil
 	}
-	return catalog.Delivery{}, fmt.Errorf("delivery %q of account %s: %w in the ledger, the inbox or Temporal", id, account, store.ErrNotFound)
+	return catalog.Delivery{}, cmp.Or(err, fmt.Errorf("delivery %q of account %s: %w in the ledger, the inbox or Temporal", id, account, store.ErrNotFound))
 }
 
 // Failed replays every delivery whose last run did not succeed: it failed, or
 // someone terminated or cancelled it. It starts them all before it waits for
 // any, so that one whose product is locked holds up no other.
 func (r *Replayer) Failed(ctx context.Context, report func(Replayed)) error {
-	type started struct {
-		delivery
-		run client.WorkflowRun // nil without a body
-	}
-	var all []started
-	seen := map[string]bool{} // by workflow ID
-	start := func(workflowID string, in activities.Delivery) error {
-		if seen[workflowID] {
-			return nil
-		}
-		seen[workflowID] = true
-		run, err := r.rerun(ctx, workflowID, in)
-		if all = append(all, started{delivery{in.Account, in.ID}, run}); errors.Is(err, store.ErrNotFound) {
-			return nil
-		}
+	all := reruns{Replayer: r, started: map[string]bool{}}
+	if err := all.startFailed(ctx); err != nil {
 		return err
 	}
-
-	failed, err := r.Mirror.Failed(ctx)
-	for _, d := range failed {
-		if err == nil {
-			err = start(workflows.DeliveryWorkflowID(d.Account, d.ID), activities.Delivery{Account: d.Account, ID: d.ID})
-		}
-	}
-	if err != nil {
+	if err := r.Temporal.EachRun(ctx, starter.Unsuccessful, func(runs []starter.Run) error { return all.startStopped(ctx, runs) }); err != nil {
 		return err
 	}
-	for stopped, err := range r.unsuccessful(ctx) {
-		if err == nil && !seen[stopped.workflowID] {
-			if seen[stopped.workflowID], err = r.hasSucceeded(ctx, stopped.workflowID); err == nil {
-				err = start(stopped.workflowID, stopped.input)
-			}
+	for _, one := range all.list {
+		if one.run == nil {
+			report(notApplied(one.Account, one.ID, "its body is no longer kept"))
+			continue
 		}
+		replayed, err := await(ctx, one.Account, one.ID, one.run)
 		if err != nil {
 			return err
-		}
-	}
-
-	for _, s := range all {
-		replayed := notApplied(s.account, s.id, "its body is no longer kept")
-		if s.run != nil {
-			if replayed, err = await(ctx, s.account, s.id, s.run); err != nil {
-				return err
-			}
 		}
 		report(replayed)
 	}
 	return nil
 }
 
-// hasSucceeded asks about a workflow's last run, since the list has the earlier ones too.
-func (r *Replayer) hasSucceeded(ctx context.Context, workflowID string) (bool, error) {
-	last, err := r.Client.DescribeWorkflowExecution(ctx, workflowID, "")
-	if workflows.IsGone(err) {
-		return false, nil
-	}
-	return last.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_COMPLETED, err
+// reruns is the workflows that Failed has started.
+type reruns struct {
+	*Replayer
+	list    []rerun
+	started map[string]bool // by workflow ID
 }
 
-// stoppedRun is a run that ended without success, and whose input is a delivery.
-type stoppedRun struct {
-	workflowID string
-	input      activities.Delivery
+type rerun struct {
+	store.Key
+	run client.WorkflowRun // nil if the body is gone
 }
 
-func (r *Replayer) unsuccessful(ctx context.Context) iter.Seq2[stoppedRun, error] {
-	return func(yield func(stoppedRun, error) bool) {
-		for runs, err := range workflows.ListRuns(ctx, r.Client, workflows.Unsuccessful) {
-			var inputs []activities.Delivery
-			if err == nil {
-				inputs, err = workflows.InputsOf(ctx, r.Client, runs)
-			}
-			if err != nil {
-				yield(stoppedRun{}, err)
-				return
-			}
-			for i, in := range inputs {
-				if in.ID != "" && !yield(stoppedRun{runs[i].GetExecution().GetWorkflowId(), in}, nil) {
-					return
-				}
-			}
+// startFailed starts the deliveries that the ledger has as failed.
+func (all *reruns) startFailed(ctx context.Context) error {
+	failed, err := all.Mirror.Deliveries.Failed(ctx)
+	for _, d := range failed {
+		if err := all.start(ctx, starter.DeliveryWorkflowID(d.Account, d.ID), activities.Delivery{Account: d.Account, ID: d.ID}); err != nil {
+			return err
 		}
 	}
+	return err
+}
+
+// startStopped starts the workflows of unsuccessful runs, unless a later run has succeeded.
+func (all *reruns) startStopped(ctx context.Context, runs []starter.Run) error {
+	for _, run := range runs {
+		id := run.GetExecution().GetWorkflowId()
+		if all.started[id] {
+			continue
+		}
+		succeeded, err := all.Temporal.HasSucceeded(ctx, id)
+		var in activities.Delivery
+		if err == nil && !succeeded {
+			in, err = all.Temporal.InputOf(ctx, id, run.GetExecution().GetRunId())
+		}
+		if in.ID != "" {
+			err = all.start(ctx, id, in)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (all *reruns) start(ctx context.Context, workflowID string, in activities.Delivery) error {
+	run, err := all.rerun(ctx, workflowID, in)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	all.started[workflowID] = true
+	all.list = append(all.list, rerun{store.Key{Account: in.Account, ID: in.ID}, run})
+	return nil
 }

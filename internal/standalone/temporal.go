@@ -18,7 +18,7 @@ import (
 
 	"joorsync/internal/standalone/ports"
 	"joorsync/internal/standalone/postgres"
-	"joorsync/workflows"
+	"joorsync/internal/starter"
 )
 
 const (
@@ -75,7 +75,7 @@ func (t *temporalServer) createNamespace(ctx context.Context) error {
 		return err
 	}
 	defer c.Close()
-	starter := workflows.NewStarter(c, namespace, t.log.log)
+	temporal := starter.New(c, namespace, t.log.log)
 	err = await(ctx, func() error {
 		_, err := c.WorkflowService().RegisterNamespace(ctx, &workflowservice.RegisterNamespaceRequest{
 			Namespace:                        namespace,
@@ -84,10 +84,10 @@ func (t *temporalServer) createNamespace(ctx context.Context) error {
 		if _, exists := errors.AsType[*serviceerror.NamespaceAlreadyExists](err); err != nil && !exists {
 			return err
 		}
-		if err := starter.Ping(ctx); err != nil { // It registers the attributes.
+		if err := temporal.Ping(ctx); err != nil { // It registers the attributes.
 			return err
 		}
-		_, err = c.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: workflows.ProductAttribute.GetName() + " IS NULL"})
+		_, err = c.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: starter.ProductAttribute + " IS NULL"})
 		return err
 	})
 	if err != nil {

@@ -3,9 +3,9 @@ package store_test
 import (
 	"testing"
 
-	"github.com/stretchr/testify/require"
+	"joorsync/internal/store/products"
 
-	"joorsync/internal/store"
+	"github.com/stretchr/testify/require"
 )
 
 func TestCountingAnAccountsProductsStopsAtTheLimit(t *testing.T) {
@@ -13,8 +13,8 @@ func TestCountingAnAccountsProductsStopsAtTheLimit(t *testing.T) {
 	m := newTestMirror(t)
 	m.exec(`INSERT INTO joor.product_state (account, product_id, live, shown, state)
 		SELECT CASE WHEN n <= 3 THEN 'small' ELSE 'large' END, n, n > 1, 0, '{}' FROM generate_series(1, 1500) AS n`)
-	for account, want := range map[string]int{"small": 2, "large": store.ProductLimit} {
-		count, err := m.CountAccountProducts(t.Context(), account)
+	for account, want := range map[string]int{"small": 2, "large": products.CountLimit} {
+		count, err := m.Products.Count(t.Context(), account)
 		require.NoError(t, err)
 		require.Equal(t, want, count, account)
 	}

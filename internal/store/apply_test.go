@@ -31,7 +31,7 @@ func TestEveryOrderAndBatchingGivesTheStateOfTheRule(t *testing.T) {
 		together.SetLimit(rapid.IntRange(1, 3).Draw(t, "workers"))
 		for batch := range slices.Chunk(shuffled, rapid.IntRange(1, 5).Draw(t, "batch")) {
 			together.Go(func() error {
-				_, err := m.Apply(ctx, batch)
+				_, err := m.Deliveries.Apply(ctx, batch)
 				return err
 			})
 		}
@@ -68,7 +68,7 @@ func TestBatchesInOppositeOrderSurfaceNoDeadlock(t *testing.T) {
 				if lane%2 == 1 {
 					slices.Reverse(batch)
 				}
-				if _, err := m.Apply(t.Context(), batch); err != nil {
+				if _, err := m.Deliveries.Apply(t.Context(), batch); err != nil {
 					return err
 				}
 			}
@@ -96,7 +96,7 @@ func TestTwinsInOppositeOrderDoNotDeadlock(t *testing.T) {
 			var together errgroup.Group
 			for _, batch := range batches {
 				together.Go(func() error {
-					_, err := m.Apply(t.Context(), batch)
+					_, err := m.Deliveries.Apply(t.Context(), batch)
 					return err
 				})
 			}
@@ -118,7 +118,7 @@ func TestABadDeliveryDoesNotHoldUpItsBatch(t *testing.T) {
 	require.Contains(t, receipts[2].Reason, "data.product.prices: PostgreSQL cannot store it")
 	require.Equal(t, "first applied, huge failed, last applied, not-json failed",
 		m.value(`SELECT string_agg(delivery_id || ' ' || outcome, ', ' ORDER BY delivery_id) FROM joor.deliveries`))
-	kept, err := m.Get(t.Context(), "default", "not-json")
+	kept, err := m.Deliveries.Get(t.Context(), "default", "not-json")
 	require.NoError(t, err)
 	require.Equal(t, notJSON, kept)
 }
@@ -133,7 +133,7 @@ func TestALockedProductDoesNotHoldUpItsBatch(t *testing.T) {
 	require.NoError(t, err)
 
 	receipts := m.apply(renaming("b", 1, 2), renaming("c", 2, 2))
-	require.True(t, receipts[0].Busy)
+	require.True(t, receipts[0].Postponed)
 	require.Equal(t, catalog.OutcomeApplied, receipts[1].Outcome)
 
 	require.NoError(t, holder.Rollback(t.Context()))
@@ -152,7 +152,7 @@ func TestAFailedDeliveryIsTriedAgainUnderItsFirstStamp(t *testing.T) {
 
 	require.Equal(t, catalog.OutcomeDropped, m.apply(renaming("a", 1, 5))[0].Outcome)
 	require.Equal(t, catalog.OutcomeApplied, m.apply(again)[0].Outcome)
-	record, err := m.LedgerEntry(t.Context(), "default", "a")
+	record, err := m.Deliveries.Entry(t.Context(), "default", "a")
 	require.NoError(t, err)
 	require.Equal(t, first.ReceivedAt, record.ReceivedAt)
 

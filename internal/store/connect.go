@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
@@ -17,8 +18,8 @@ import (
 // write. The next one may find that the address leads to the primary by then.
 const readOnlyStay = time.Second
 
-// connector suits a pool's connections to whatever its address leads to, which
-// can change at any time: a server or a pooler, a primary or a standby.
+// connector adapts a pool's connections to what is behind its address: a server
+// or a pooler, a primary or a standby. That can change at any time.
 type connector struct {
 	pooler atomic.Bool  // the latest connection went through one
 	seen   atomic.Int64 // the furthest seq of joor.changes that has been read
@@ -56,7 +57,7 @@ func (c *connector) beforeConnect(ctx context.Context, cfg *pgx.ConnConfig) erro
 	return nil
 }
 
-// preferPrimary has a URL with several hosts lead to one that can write, if
+// preferPrimary makes a URL with several hosts connect to one that can write, if
 // there is one. pgx would take the first that answers.
 func preferPrimary(ctx context.Context, cfg *pgconn.Config) {
 	isAnother := func(f *pgconn.FallbackConfig) bool { return f.Host != cfg.Host || f.Port != cfg.Port }
@@ -72,6 +73,7 @@ func preferPrimary(ctx context.Context, cfg *pgconn.Config) {
 }
 
 func (c *connector) afterConnect(ctx context.Context, conn *pgx.Conn) error {
+	conn.TypeMap().RegisterType(&pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC}})
 	cfg := conn.Config()
 	ctx, cancel := context.WithTimeout(ctx, cfg.ConnectTimeout)
 	defer cancel()
@@ -82,7 +84,7 @@ func (c *connector) afterConnect(ctx context.Context, conn *pgx.Conn) error {
 	if err := s.checkUsable(); err != nil {
 		return err
 	}
-	// A pooler has to make up the process ID that it gives at login, as it has no one server process to name.
+	// A pooler invents the process ID that it gives at login, so that differs from the server's.
 	pooler := s.pid != conn.PgConn().PID()
 	c.pooler.Store(pooler)
 	switch {
@@ -101,39 +103,46 @@ const (
 	standbyKey = "is a standby"
 )
 
-var errStandbyBehind = errors.New("the mirror's server is a standby that has not caught up with what was read before")
+// ErrStandbyBehind says that a read would go back in time.
+var ErrStandbyBehind = errors.New("the mirror's server is a standby that has not caught up with what was read before")
 
-// retireAfter has the pool stop handing out a connection.
+// retireAfter makes the pool stop handing out a connection after a while.
 func retireAfter(conn *pgconn.PgConn, wait time.Duration) {
 	conn.CustomData()[retireKey] = time.Now().Add(wait)
 }
 
-// isInService also refuses a standby that is behind. A reader who was just told of
-// a change would get the product as it was before, and keep that for good.
+// isInService refuses a retired connection, and a standby that is behind. A reader who
+// was just told of a change would get the old product from there, and keep it for good.
 func (c *connector) isInService(ctx context.Context, conn *pgx.Conn) (bool, error) {
 	data := conn.PgConn().CustomData()
 	if at, retiring := data[retireKey].(time.Time); retiring && !time.Now().Before(at) {
 		return false, nil
 	}
 	if seen := c.seen.Load(); seen > 0 && data[standbyKey] == true {
-		head, err := scanCursor(conn.QueryRow(ctx, selectFeedHead))
-		if err == nil && head.Seq < seen {
-			err = errStandbyBehind
+		head, err := Value[int64](conn.Query(ctx, `SELECT seq FROM (`+SelectFeedHead+`) AS head`))
+		if err == nil && head < seen {
+			err = ErrStandbyBehind
 		}
 		return err == nil, err
 	}
 	return true, nil
 }
 
-// noteSeen raises seen to a seq.
-func (c *connector) noteSeen(seq int64) {
+// SelectFeedHead gives the place of the latest change in joor.changes.
+const SelectFeedHead = `
+	SELECT coalesce(c.seq, p.through) AS seq, c.changed_at FROM joor.changes_pruned AS p
+	LEFT JOIN (SELECT seq, changed_at FROM joor.changes ORDER BY seq DESC LIMIT 1) AS c ON c.seq > p.through`
+
+// NoteSeen has the pool refuse any standby that lacks the change with this seq.
+func (db *DB) NoteSeen(seq int64) {
+	c := db.connector
 	for seen := c.seen.Load(); seen < seq && !c.seen.CompareAndSwap(seen, seq); {
 		seen = c.seen.Load()
 	}
 }
 
-// beforeClose has a pooler drop a connection of its own to a server that cannot
-// write, which it would otherwise keep. It does so when a client leaves in mid-transaction.
+// beforeClose makes a pooler drop its own connection to a server that cannot write.
+// A pooler does that when its client disconnects in the middle of a transaction.
 func (c *connector) beforeClose(conn *pgx.Conn) {
 	if _, retiring := conn.PgConn().CustomData()[retireKey]; !retiring || !c.pooler.Load() {
 		return

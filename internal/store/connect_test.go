@@ -13,7 +13,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"joorsync/internal/catalog"
-	"joorsync/internal/store"
+	"joorsync/internal/store/calls"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/mirror"
 	"joorsync/internal/testenv"
 )
 
@@ -25,9 +27,9 @@ func withParameter(databaseURL, parameter string) string {
 	return databaseURL + "?" + parameter
 }
 
-func openMirror(t *testing.T, databaseURL string) *store.Store {
+func openMirror(t *testing.T, databaseURL string) *mirror.Store {
 	t.Helper()
-	mirror, err := store.Open(databaseURL, 4)
+	mirror, err := mirror.Open(databaseURL, 4)
 	require.NoError(t, err)
 	t.Cleanup(mirror.Close)
 	return mirror
@@ -43,7 +45,7 @@ func TestEveryQueryModeWorksThroughPgBouncerOrIsRefused(t *testing.T) {
 		t.Run(parameter, func(t *testing.T) {
 			t.Parallel()
 			if !works {
-				_, err := store.Open("postgres://localhost/joorsync?"+parameter, 1)
+				_, err := mirror.Open("postgres://localhost/joorsync?"+parameter, 1)
 				require.ErrorContains(t, err, "remove default_query_exec_mode")
 				return
 			}
@@ -63,12 +65,12 @@ func TestEveryQueryModeWorksThroughPgBouncerOrIsRefused(t *testing.T) {
 					if err := inbox.Put(t.Context(), d); err != nil {
 						return err
 					}
-					_, err := m.Apply(t.Context(), []catalog.Delivery{d})
+					_, err := m.Deliveries.Apply(t.Context(), []catalog.Delivery{d})
 					return err
 				})
 			}
 			require.NoError(t, processes.Wait())
-			require.NoError(t, m.RecordSyncErrors(t.Context(), []store.SyncError{{Account: "default"}}))
+			require.NoError(t, m.Calls.RecordErrors(t.Context(), []calls.SyncError{{Account: "default"}}))
 			require.Equal(t, "12", m.value(`SELECT count(*) FROM joor.products WHERE core ->> 'name' = 'v1'`))
 		})
 	}
@@ -97,12 +99,12 @@ func TestNoConnectionStaysOnAServerThatCannotWrite(t *testing.T) {
 	// writers returns a write to the mirror and one to the inbox, each on a pool of its own.
 	writers := func(t *testing.T, databaseURL string) []func() error {
 		mirror := openMirror(t, databaseURL)
-		inbox, err := store.OpenInbox(databaseURL, 4)
+		inbox, err := inbox.Open(databaseURL, 4)
 		require.NoError(t, err)
 		t.Cleanup(inbox.Close)
 		next := func() catalog.Delivery { deliveries++; return renaming(fmt.Sprint(deliveries), 1, deliveries) }
 		return []func() error{
-			func() error { _, err := mirror.Apply(t.Context(), []catalog.Delivery{next()}); return err },
+			func() error { _, err := mirror.Deliveries.Apply(t.Context(), []catalog.Delivery{next()}); return err },
 			func() error { return inbox.Put(t.Context(), next()) },
 		}
 	}
@@ -185,7 +187,7 @@ func TestADatabaseThatWouldGarbleTextIsRefused(t *testing.T) {
 		mirror := openMirror(t, databaseURL)
 		require.ErrorContains(t, mirror.Migrate(t.Context()), says)
 		require.ErrorContains(t, mirror.CheckSchema(t.Context()), says)
-		inbox, err := store.OpenInbox(databaseURL, 1)
+		inbox, err := inbox.Open(databaseURL, 1)
 		require.NoError(t, err)
 		require.ErrorContains(t, inbox.Put(t.Context(), renaming("a", 1, 1)), says)
 		inbox.Close()
@@ -223,7 +225,7 @@ func TestTablesCompressedWithLZ4AreRefusedByAServerThatLacksIt(t *testing.T) {
 	if m.value(`SELECT attcompression FROM pg_attribute WHERE attrelid = 'joor.ledger'::regclass AND attname = 'body'`) != "l" {
 		t.Skip("this PostgreSQL lacks lz4")
 	}
-	lacking := func(databaseURL string) *store.Store {
+	lacking := func(databaseURL string) *mirror.Store {
 		_, err := testenv.Pool(t, databaseURL).Exec(t.Context(),
 			`CREATE VIEW pg_settings AS SELECT name, array_remove(enumvals, 'lz4') AS enumvals FROM pg_catalog.pg_settings`)
 		require.NoError(t, err)

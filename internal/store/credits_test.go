@@ -8,19 +8,20 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"joorsync/internal/store"
+	"joorsync/internal/store/calls"
+	"joorsync/internal/store/mirror"
 	"joorsync/internal/testenv"
 )
 
 func TestCredits(t *testing.T) {
 	t.Parallel()
 	url := testenv.Database(t)
-	workers := []*store.Store{testenv.MirrorAt(t, url), testenv.MirrorAt(t, url)}
+	workers := []*mirror.Store{testenv.MirrorAt(t, url), testenv.MirrorAt(t, url)}
 	s := workers[0]
 	spend := func(t *testing.T, account, purpose string, credits int, window time.Duration) time.Duration {
 		t.Helper()
-		wait, err := s.SpendCredits(t.Context(),
-			store.Charge{Account: account, Purpose: purpose, Credits: credits, Window: window, Limit: 10, PurposeLimit: 8})
+		wait, err := s.Calls.SpendCredits(t.Context(),
+			calls.Charge{Account: account, Purpose: purpose, Credits: credits, Window: window, Limit: 10, PurposeLimit: 8})
 		require.NoError(t, err)
 		return wait
 	}
@@ -32,8 +33,8 @@ func TestCredits(t *testing.T) {
 			var group errgroup.Group
 			for i := range 8 {
 				group.Go(func() error {
-					wait, err := workers[i%2].SpendCredits(t.Context(),
-						store.Charge{Account: "race", Purpose: "a", Credits: 1, Window: time.Hour, Limit: limit, PurposeLimit: limit})
+					wait, err := workers[i%2].Calls.SpendCredits(t.Context(),
+						calls.Charge{Account: "race", Purpose: "a", Credits: 1, Window: time.Hour, Limit: limit, PurposeLimit: limit})
 					if wait == 0 {
 						granted.Add(1)
 					}
@@ -43,7 +44,7 @@ func TestCredits(t *testing.T) {
 			require.NoError(t, group.Wait())
 			require.EqualValues(t, 1, granted.Load())
 		}
-		spent, err := s.CreditsSpent(t.Context(), "race")
+		spent, err := s.Calls.CreditsSpent(t.Context(), "race")
 		require.NoError(t, err)
 		require.Equal(t, 50, spent)
 	})
@@ -67,9 +68,9 @@ func TestCredits(t *testing.T) {
 
 	t.Run("a hold stops one account, and a shorter one does not end it", func(t *testing.T) {
 		t.Parallel()
-		require.NoError(t, workers[1].HoldCredits(t.Context(), "held", time.Hour))
-		require.NoError(t, workers[1].HoldCredits(t.Context(), "held", 0))
-		require.NoError(t, workers[1].HoldCredits(t.Context(), "free", 0))
+		require.NoError(t, workers[1].Calls.HoldCredits(t.Context(), "held", time.Hour))
+		require.NoError(t, workers[1].Calls.HoldCredits(t.Context(), "held", 0))
+		require.NoError(t, workers[1].Calls.HoldCredits(t.Context(), "free", 0))
 		require.InDelta(t, 1, spend(t, "held", "a", 1, time.Hour).Hours(), 0.1)
 		require.Zero(t, spend(t, "free", "a", 1, time.Hour))
 	})

@@ -40,7 +40,7 @@ func TestNoChangeOvertakesOneThatHasYetToCommit(t *testing.T) {
 	var writers errgroup.Group
 	for product, settled := range []string{"1", "2"} {
 		writers.Go(func() error {
-			_, err := m.Apply(t.Context(), []catalog.Delivery{renaming(settled, product+1, 1)})
+			_, err := m.Deliveries.Apply(t.Context(), []catalog.Delivery{renaming(settled, product+1, 1)})
 			return err
 		})
 		testenv.Eventually(t, func() error {

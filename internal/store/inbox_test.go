@@ -12,16 +12,21 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/store"
+	"joorsync/internal/store/deliveries"
+	"joorsync/internal/store/inbox"
 	"joorsync/internal/testenv"
 )
 
-func unapplied(t *testing.T, inbox *store.Inbox) (all []catalog.Delivery, batches int) {
+func unapplied(t *testing.T, inbox *inbox.Store) (all []catalog.Delivery, batches int) {
 	t.Helper()
-	for batch, err := range inbox.Unapplied(t.Context()) {
+	for after := int64(0); ; batches++ {
+		batch, last, err := inbox.Unapplied(t.Context(), after)
 		require.NoError(t, err)
-		all, batches = append(all, batch...), batches+1
+		if len(batch) == 0 {
+			return all, batches
+		}
+		all, after = append(all, batch...), last
 	}
-	return all, batches
 }
 
 func TestTheInboxKeepsEachDeliveryOnceAndReadsInBoundedBatches(t *testing.T) {
@@ -59,7 +64,7 @@ func TestAnEarlierCopyMakesARowPendingAgainEvenWhileItIsApplied(t *testing.T) {
 	require.NoError(t, inbox.Put(ctx, late))
 	read, _ := unapplied(t, inbox)
 	require.NoError(t, inbox.Put(ctx, early))
-	require.NoError(t, inbox.MarkApplied(ctx, read, []store.Receipt{{}}))
+	require.NoError(t, inbox.MarkApplied(ctx, read, []deliveries.Receipt{{}}))
 
 	got, _ := unapplied(t, inbox)
 	require.Equal(t, []catalog.Delivery{early}, got)
@@ -82,14 +87,14 @@ func TestARowIsPendingUntilItIsAppliedAndHasItsWorkflow(t *testing.T) {
 	require.NoError(t, inbox.Put(ctx, batch[0]))
 	requireState(true, 0)
 
-	require.NoError(t, inbox.MarkApplied(ctx, batch, []store.Receipt{{Busy: true}}))
+	require.NoError(t, inbox.MarkApplied(ctx, batch, []deliveries.Receipt{{Postponed: true}}))
 	testenv.Eventually(t, func() error {
 		if left, _ := unapplied(t, inbox); len(left) == 0 {
 			return errors.New("the busy row has not come due again")
 		}
 		return nil
 	})
-	require.NoError(t, inbox.MarkApplied(ctx, batch, []store.Receipt{{Headline: "a headline"}}))
+	require.NoError(t, inbox.MarkApplied(ctx, batch, []deliveries.Receipt{{Headline: "a headline"}}))
 	requireState(true, 0)
 
 	drained, err := inbox.Unstarted(ctx, 10)
@@ -103,7 +108,7 @@ func TestAPassReadsEachRowOnceBeforeTheTableHasStatistics(t *testing.T) {
 	t.Parallel()
 	const backlog = 3000
 	url, ctx := testenv.Database(t), t.Context()
-	inbox, err := store.OpenInbox(url, 1)
+	inbox, err := inbox.Open(url, 1)
 	require.NoError(t, err)
 	t.Cleanup(inbox.Close)
 	require.NoError(t, inbox.Migrate(ctx))

@@ -10,7 +10,8 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/catalog/catalogtest"
-	"joorsync/internal/store"
+	"joorsync/internal/store/deliveries"
+	"joorsync/internal/store/mirror"
 	"joorsync/internal/testenv"
 )
 
@@ -21,7 +22,7 @@ func TestMain(m *testing.M) {
 
 // testMirror is a fresh store, and a way to look at it with SQL.
 type testMirror struct {
-	*store.Store
+	*mirror.Store
 	t  *testing.T
 	db *pgxpool.Pool
 }
@@ -31,9 +32,9 @@ func newTestMirror(t *testing.T) testMirror {
 	return testMirror{testenv.MirrorAt(t, url), t, testenv.Pool(t, url)}
 }
 
-func (m testMirror) apply(deliveries ...catalog.Delivery) []store.Receipt {
+func (m testMirror) apply(deliveries ...catalog.Delivery) []deliveries.Receipt {
 	m.t.Helper()
-	receipts, err := m.Apply(m.t.Context(), deliveries)
+	receipts, err := m.Deliveries.Apply(m.t.Context(), deliveries)
 	require.NoError(m.t, err)
 	return receipts
 }

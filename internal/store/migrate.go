@@ -16,25 +16,26 @@ import (
 //go:embed migrations inbox_migrations
 var migrations embed.FS
 
-// schema is one series of migrations. The two can share a database.
-type schema struct{ name, setting, dir, versionTable string }
+// Schema is one series of migrations.
+type Schema struct{ name, setting, dir, versionTable string }
 
+// The schemas. They can share a database.
 var (
-	mirrorSchema = schema{"mirror", "DATABASE_URL", "migrations", "joor.mirror_migrations"}
-	inboxSchema  = schema{"inbox", "INBOX_DATABASE_URL", "inbox_migrations", "joor.inbox_migrations"}
+	MirrorSchema = Schema{"mirror", "DATABASE_URL", "migrations", "joor.mirror_migrations"}
+	InboxSchema  = Schema{"inbox", "INBOX_DATABASE_URL", "inbox_migrations", "joor.inbox_migrations"}
 )
 
 // ErrNewerSchema says that a later joorsync has migrated the database.
 var ErrNewerSchema = errors.New("run the newer joorsync that migrated it, or restore a backup from before the upgrade")
 
 // Migrate brings the tables up to date. Processes that call it together take turns.
-func (d *database) Migrate(ctx context.Context) error {
-	err := d.withMigrations(func(provider *goose.Provider) error {
-		if behind, err := d.behind(ctx, provider); !behind {
+func (db *DB) Migrate(ctx context.Context) error {
+	err := db.withMigrations(func(provider *goose.Provider) error {
+		if behind, err := db.isBehind(ctx, provider); !behind {
 			return err
 		}
 		// The lock has a connection of its own, so that a pool of one will do.
-		cfg := d.pool.Config().ConnConfig
+		cfg := db.Config().ConnConfig
 		preferPrimary(ctx, &cfg.Config)
 		conn, err := pgx.ConnectConfig(ctx, cfg)
 		if err != nil {
@@ -46,19 +47,16 @@ func (d *database) Migrate(ctx context.Context) error {
 		}
 		// IF NOT EXISTS would need the right to create a schema even if it exists.
 		const createSchema = `DO $$ BEGIN IF to_regnamespace('joor') IS NULL THEN CREATE SCHEMA joor; END IF; END $$`
-		if _, err := d.pool.Exec(ctx, createSchema); err != nil {
+		if _, err := db.Exec(ctx, createSchema); err != nil {
 			return err
 		}
-		if _, err := d.behind(ctx, provider); err != nil {
+		if _, err := db.isBehind(ctx, provider); err != nil {
 			return err
 		}
 		_, err = provider.Up(ctx)
 		return err
 	})
-	if err != nil {
-		return fmt.Errorf("migrate the %s (%s): %w", d.schema.name, d.schema.setting, err)
-	}
-	return nil
+	return Wrap(err, "migrate the %s (%s)", db.schema.name, db.schema.setting)
 }
 
 // lockMigrations takes a lock that lasts until conn is closed. It waits outside
@@ -78,27 +76,24 @@ func lockMigrations(ctx context.Context, conn *pgx.Conn) error {
 }
 
 // CheckSchema confirms, without writing, that the tables are the ones this build expects.
-func (d *database) CheckSchema(ctx context.Context) error {
-	err := d.withMigrations(func(provider *goose.Provider) error {
-		behind, err := d.behind(ctx, provider)
+func (db *DB) CheckSchema(ctx context.Context) error {
+	err := db.withMigrations(func(provider *goose.Provider) error {
+		behind, err := db.isBehind(ctx, provider)
 		if behind {
 			return errors.New("its tables are missing or out of date: run joorsync migrate")
 		}
 		return err
 	})
-	if err != nil {
-		return fmt.Errorf("open the %s (%s): %w", d.schema.name, d.schema.setting, err)
-	}
-	return nil
+	return Wrap(err, "open the %s (%s)", db.schema.name, db.schema.setting)
 }
 
-// behind reports whether migrations are due. A database that is ahead is an error.
-func (d *database) behind(ctx context.Context, provider *goose.Provider) (bool, error) {
+// isBehind reports whether migrations are due. A database that is ahead is an error.
+func (db *DB) isBehind(ctx context.Context, provider *goose.Provider) (bool, error) {
 	var have int64
-	err := d.pool.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM `+d.schema.versionTable).Scan(&have)
-	if hasCode(err, noPrivilege) {
+	err := db.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM `+db.schema.versionTable).Scan(&have)
+	if HasCode(err, noPrivilege) {
 		return false, fmt.Errorf("%w: %w", ErrNoRights, err)
-	} else if err != nil && !hasCode(err, undefinedTable) {
+	} else if err != nil && !HasCode(err, UndefinedTable) {
 		return false, err
 	}
 	sources := provider.ListSources()
@@ -109,15 +104,15 @@ func (d *database) behind(ctx context.Context, provider *goose.Provider) (bool, 
 	return have < want, nil
 }
 
-func (d *database) withMigrations(use func(*goose.Provider) error) error {
-	files, err := fs.Sub(migrations, d.schema.dir)
+func (db *DB) withMigrations(use func(*goose.Provider) error) error {
+	files, err := fs.Sub(migrations, db.schema.dir)
 	if err != nil {
 		return err
 	}
-	db := stdlib.OpenDBFromPool(d.pool)
-	defer func() { _ = db.Close() }()
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, files,
-		goose.WithTableName(d.schema.versionTable), goose.WithDisableGlobalRegistry(true))
+	sqlDB := stdlib.OpenDBFromPool(db.Pool)
+	defer sqlDB.Close()
+	provider, err := goose.NewProvider(goose.DialectPostgres, sqlDB, files,
+		goose.WithTableName(db.schema.versionTable), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"joorsync/internal/store"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/mirror"
 	"joorsync/internal/testenv"
 )
 
@@ -15,10 +17,10 @@ func TestProcessesThatStartTogetherMigrateInTurn(t *testing.T) {
 	url := testenv.Database(t)
 	var together errgroup.Group
 	for range 4 {
-		mirror, err := store.Open(url, 1)
+		mirror, err := mirror.Open(url, 1)
 		require.NoError(t, err)
 		t.Cleanup(mirror.Close)
-		inbox, err := store.OpenInbox(url, 1)
+		inbox, err := inbox.Open(url, 1)
 		require.NoError(t, err)
 		t.Cleanup(inbox.Close)
 		together.Go(func() error { return mirror.Migrate(t.Context()) })
@@ -29,7 +31,7 @@ func TestProcessesThatStartTogetherMigrateInTurn(t *testing.T) {
 
 func TestASchemaOfAnotherBuildIsRefused(t *testing.T) {
 	t.Parallel()
-	empty, err := store.Open(testenv.Database(t), 1)
+	empty, err := mirror.Open(testenv.Database(t), 1)
 	require.NoError(t, err)
 	defer empty.Close()
 	require.ErrorContains(t, empty.CheckSchema(t.Context()), "run joorsync migrate")
@@ -42,7 +44,7 @@ func TestASchemaOfAnotherBuildIsRefused(t *testing.T) {
 }
 
 func TestAMalformedURLIsNotQuoted(t *testing.T) {
-	_, err := store.Open("postgres://me:hun/ter2@host/db", 1)
+	_, err := mirror.Open("postgres://me:hun/ter2@host/db", 1)
 	require.ErrorContains(t, err, "DATABASE_URL is not a valid PostgreSQL URL")
 	require.NotContains(t, err.Error(), "hun")
 }

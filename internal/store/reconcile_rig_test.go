@@ -10,7 +10,8 @@ import (
 	"joorsync/internal/catalog"
 	"joorsync/internal/catalog/catalogtest"
 	"joorsync/internal/reconcile"
-	"joorsync/internal/store"
+	"joorsync/internal/store/discrepancies"
+	"joorsync/internal/store/exports"
 )
 
 func exportedAt(product, second int, fields string) string {
@@ -23,15 +24,15 @@ func picturing(product, second int, images string) catalog.Delivery {
 		`{"event":"product.updated","changes":["images"],"data":{"product":%s}}`, exportedAt(product, second, `"images":`+images))}
 }
 
-func (m testMirror) beginRun(run store.Run) *store.Run {
+func (m testMirror) beginRun(run reconcile.Run) *reconcile.Run {
 	m.t.Helper()
 	run.Account, run.WorkflowID, run.ExecutionID = "default", "run", rand.Text()
-	open, err := m.BeginRun(m.t.Context(), run)
+	open, err := m.Runs.Begin(m.t.Context(), run)
 	require.NoError(m.t, err)
 	return open
 }
 
-func (m testMirror) stage(stager *store.Stager, rows ...string) {
+func (m testMirror) stage(stager *exports.Stager, rows ...string) {
 	m.t.Helper()
 	reply := time.Now().UnixNano()
 	for i, text := range rows {
@@ -46,9 +47,9 @@ func (m testMirror) stage(stager *store.Stager, rows ...string) {
 
 func (m testMirror) stageFile(rows ...string) string {
 	m.t.Helper()
-	id, err := m.StageFile(m.t.Context(), func(stager *store.Stager) (store.StagedFile, error) {
+	id, err := m.Exports.StageFile(m.t.Context(), func(stager *exports.Stager) (exports.StagedFile, error) {
 		m.stage(stager, rows...)
-		return store.StagedFile{}, nil
+		return exports.StagedFile{}, nil
 	})
 	require.NoError(m.t, err)
 	return id
@@ -57,13 +58,13 @@ func (m testMirror) stageFile(rows ...string) string {
 // plannedRun is a run that has compared, and not written yet.
 type plannedRun struct {
 	m      testMirror
-	run    *store.Run
+	run    *reconcile.Run
 	export reconcile.Export
 	plan   reconcile.Plan
 }
 
 // plan takes an export that has rows for whole. It does each step twice, as after a crash.
-func (m testMirror) plan(kind store.Run, rows ...string) *plannedRun {
+func (m testMirror) plan(kind reconcile.Run, rows ...string) *plannedRun {
 	m.t.Helper()
 	ctx := m.t.Context()
 	if kind.FileID != "" {
@@ -72,19 +73,19 @@ func (m testMirror) plan(kind store.Run, rows ...string) *plannedRun {
 	p := &plannedRun{m: m, run: m.beginRun(kind)}
 	for range 2 {
 		if kind.FileID == "" {
-			m.stage(m.Stager(p.run), rows...)
+			m.stage(m.Exports.Stager(p.run), rows...)
 		}
-		counts, err := m.CountExport(ctx, p.run)
+		counts, err := m.Exports.Count(ctx, p.run)
 		require.NoError(m.t, err)
 		require.Equal(m.t, len(rows), counts.Products)
-		_, err = m.StageAbsent(ctx, p.run, len(rows) > 0)
+		_, err = m.Exports.StageAbsent(ctx, p.run, len(rows) > 0)
 		require.NoError(m.t, err)
 
-		p.export, err = m.Export(ctx, p.run)
+		p.export, err = m.Exports.Get(ctx, p.run)
 		require.NoError(m.t, err)
 		p.export.Whole, p.plan = len(rows) > 0, reconcile.Plan{}
 		for _, id := range p.batches(false) {
-			plan, err := m.CompareBatch(ctx, p.run, p.export, id)
+			plan, err := m.Exports.Compare(ctx, p.run, p.export, id)
 			require.NoError(m.t, err)
 			p.plan.Add(plan)
 		}
@@ -93,7 +94,7 @@ func (m testMirror) plan(kind store.Run, rows ...string) *plannedRun {
 }
 
 func (p *plannedRun) batches(toWrite bool) []int64 {
-	ids, err := p.m.Batches(p.m.t.Context(), p.run, toWrite, 0, 100)
+	ids, err := p.m.Exports.Batches(p.m.t.Context(), p.run, toWrite, 0, 100)
 	require.NoError(p.m.t, err)
 	return ids
 }
@@ -105,13 +106,13 @@ func (p *plannedRun) finish() reconcile.Tally {
 		tally = reconcile.Tally{}
 		tally.Add(p.plan.NoWrite)
 		for _, id := range p.batches(true) {
-			written, err := p.m.ApplyBatch(ctx, p.run, p.export, id)
+			written, err := p.m.Exports.Apply(ctx, p.run, p.export, id)
 			require.NoError(p.m.t, err)
 			tally.Add(written.Tally)
 		}
 	}
-	require.NoError(p.m.t, p.m.SaveFindings(ctx, p.run, store.Findings{}))
-	require.NoError(p.m.t, p.m.EndRun(ctx, p.run.ID, store.RunEnd{Ending: reconcile.Complete}))
+	require.NoError(p.m.t, p.m.Runs.SaveFindings(ctx, p.run, reconcile.Findings{}))
+	require.NoError(p.m.t, p.m.Runs.End(ctx, p.run.ID, reconcile.RunEnd{Ending: reconcile.Complete}))
 	tally.Examples = nil
 	return tally
 }
@@ -119,10 +120,10 @@ func (p *plannedRun) finish() reconcile.Tally {
 // export reconciles with a complete export that began at a second.
 func (m testMirror) export(second int, rows ...string) reconcile.Tally {
 	m.t.Helper()
-	return m.exportAs(store.Run{BeganAt: catalogtest.At(second)}, rows...)
+	return m.exportAs(reconcile.Run{BeganAt: catalogtest.At(second)}, rows...)
 }
 
-func (m testMirror) exportAs(kind store.Run, rows ...string) reconcile.Tally {
+func (m testMirror) exportAs(kind reconcile.Run, rows ...string) reconcile.Tally {
 	m.t.Helper()
 	return m.plan(kind, rows...).finish()
 }
@@ -134,24 +135,24 @@ func (m testMirror) openDiscrepancies() string {
 
 func (m testMirror) inDoubt() []string {
 	m.t.Helper()
-	doubts, err := m.ProductsInDoubt(m.t.Context(), "default", nil, 10)
+	doubts, err := m.Products.InDoubt(m.t.Context(), "default", nil, 10)
 	require.NoError(m.t, err)
 	return doubts.IDs
 }
 
-func (m testMirror) decideAll(verb store.Verb) int {
+func (m testMirror) decideAll(verb discrepancies.Verb) int {
 	m.t.Helper()
-	all := store.Selection{Account: "default", Dismissed: verb == store.Reopened}
-	stakes, err := m.Stakes(m.t.Context(), all)
+	all := discrepancies.Selection{Account: "default", Dismissed: verb == discrepancies.Reopened}
+	impact, err := m.Discrepancies.Impact(m.t.Context(), all)
 	require.NoError(m.t, err)
-	decision := store.Decision{Selection: all, Verb: verb, OpenAt: stakes.At, WorkflowID: rand.Text(), DryRun: true}
-	dry, err := m.Decide(m.t.Context(), decision)
+	decision := discrepancies.Decision{Selection: all, Verb: verb, ListedAt: impact.At, WorkflowID: rand.Text(), DryRun: true}
+	dry, _, err := m.Discrepancies.Decide(m.t.Context(), decision)
 	require.NoError(m.t, err)
 	decision.DryRun = false
 	for range 2 { // as after a crash
-		decided, err := m.Decide(m.t.Context(), decision)
+		decided, _, err := m.Discrepancies.Decide(m.t.Context(), decision)
 		require.NoError(m.t, err)
-		require.Equal(m.t, dry.Count, decided.Count)
+		require.Equal(m.t, dry, decided)
 	}
-	return dry.Count
+	return dry
 }

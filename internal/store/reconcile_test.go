@@ -11,7 +11,9 @@ import (
 	"joorsync/internal/catalog"
 	"joorsync/internal/catalog/catalogtest"
 	"joorsync/internal/reconcile"
-	"joorsync/internal/store"
+	"joorsync/internal/store/discrepancies"
+	"joorsync/internal/store/exports"
+	"joorsync/internal/store/runs"
 )
 
 func TestARepairKeepsBothValuesAndAnEqualRowIsNotEvenLocked(t *testing.T) {
@@ -25,7 +27,7 @@ func TestARepairKeepsBothValuesAndAnEqualRowIsNotEvenLocked(t *testing.T) {
 	require.Equal(t, reconcile.Tally{Unchanged: 1, Repaired: 1, Created: 1, RepairedIDs: []string{"1"}, CreatedIDs: []string{"3"}}, tally)
 	require.Equal(t, before, m.value(rowVersion))
 	require.Equal(t, "{1,3}", m.value(`SELECT array_agg(product_id ORDER BY seq) FROM joor.changes WHERE seq > 2`))
-	repairs, err := m.Repairs(t.Context(), "default", "1", 10)
+	repairs, err := m.Discrepancies.Repairs(t.Context(), "default", "1", 10)
 	require.NoError(t, err)
 	require.Len(t, repairs, 1)
 	require.JSONEq(t, `{"name":"v1"}`, string(repairs[0].Ours))
@@ -45,7 +47,7 @@ func TestAFinishedRewalkClearsOnlyEarlierDoubt(t *testing.T) {
 	t.Parallel()
 	m := newTestMirror(t)
 	m.apply(deleting("a", 1, 1), picturing(2, 2, `[1]`), deleting("c", 3, 20), deleting("d", 4, 3))
-	rewalk := store.Run{BeganAt: catalogtest.At(10), ProductIDs: []string{"1", "2", "3"}}
+	rewalk := reconcile.Run{BeganAt: catalogtest.At(10), ProductIDs: []string{"1", "2", "3"}}
 	dry, file := rewalk, rewalk
 	dry.DryRun, file.FileID = true, "file"
 	row := exportedAt(2, 2, `"images":[1]`)
@@ -61,13 +63,13 @@ func TestProductsThatARewalkLeftInDoubtGoLast(t *testing.T) {
 	t.Parallel()
 	m := newTestMirror(t)
 	m.apply(deleting("a", 1, 1))
-	last := &store.Run{BeganAt: catalogtest.At(10), ProductIDs: []string{"1"}}
-	doubts, err := m.ProductsInDoubt(t.Context(), "default", last, 1)
+	last := &reconcile.Run{BeganAt: catalogtest.At(10), ProductIDs: []string{"1"}}
+	doubts, err := m.Products.InDoubt(t.Context(), "default", last, 1)
 	require.NoError(t, err)
 	require.False(t, doubts.Untried)
 
 	m.apply(deleting("b", 2, 5))
-	doubts, err = m.ProductsInDoubt(t.Context(), "default", last, 1)
+	doubts, err = m.Products.InDoubt(t.Context(), "default", last, 1)
 	require.NoError(t, err)
 	require.True(t, doubts.Untried)
 	require.Equal(t, []string{"2"}, doubts.IDs)
@@ -77,7 +79,7 @@ func TestARowIsJudgedAgainUnderItsLock(t *testing.T) {
 	t.Parallel()
 	m := newTestMirror(t)
 	m.apply(renaming("a", 1, 1))
-	planned := m.plan(store.Run{BeganAt: catalogtest.At(10)}, exportedAt(1, 4, `"name":"v4"`))
+	planned := m.plan(reconcile.Run{BeganAt: catalogtest.At(10)}, exportedAt(1, 4, `"name":"v4"`))
 	require.Equal(t, 1, planned.plan.ToWrite.Repaired)
 	m.apply(renaming("b", 1, 11))
 	require.Equal(t, reconcile.Tally{Outdated: 1}, planned.finish())
@@ -106,7 +108,7 @@ func TestARewalkGoesByTheFieldsOfTheLastFullRun(t *testing.T) {
 	t.Parallel()
 	m := newTestMirror(t)
 	m.apply(renaming("a", 1, 1))
-	rewalk, nameless := store.Run{BeganAt: catalogtest.At(20), ProductIDs: []string{"1"}}, exportedAt(1, 1, `"size":null`)
+	rewalk, nameless := reconcile.Run{BeganAt: catalogtest.At(20), ProductIDs: []string{"1"}}, exportedAt(1, 1, `"size":null`)
 	m.exportAs(rewalk, nameless)
 	require.Empty(t, m.openDiscrepancies())
 	m.export(10, exportedAt(1, 1, `"name":"v1"`))
@@ -119,14 +121,14 @@ func TestAProductThatAFullRunCouldNotCheckIsInDoubt(t *testing.T) {
 	t.Parallel()
 	m := newTestMirror(t)
 	m.export(10, exportedAt(2, 5, `"name":"v5"`))
-	m.exportAs(store.Run{BeganAt: catalogtest.At(20), DryRun: true})
-	m.exportAs(store.Run{BeganAt: catalogtest.At(20), FileID: "file"})
-	m.exportAs(store.Run{BeganAt: catalogtest.At(20), ProductIDs: []string{"9"}})
+	m.exportAs(reconcile.Run{BeganAt: catalogtest.At(20), DryRun: true})
+	m.exportAs(reconcile.Run{BeganAt: catalogtest.At(20), FileID: "file"})
+	m.exportAs(reconcile.Run{BeganAt: catalogtest.At(20), ProductIDs: []string{"9"}})
 
 	m.apply(renaming("unexported", 1, 5), renaming("exported", 2, 5), renaming("newer", 3, 15))
 	require.Equal(t, []string{"1"}, m.inDoubt())
 
-	m.exportAs(store.Run{BeganAt: catalogtest.At(30), ProductIDs: []string{"1", "2"}}, exportedAt(2, 5, `"name":"v5"`))
+	m.exportAs(reconcile.Run{BeganAt: catalogtest.At(30), ProductIDs: []string{"1", "2"}}, exportedAt(2, 5, `"name":"v5"`))
 	require.Equal(t, "1 missing", m.openDiscrepancies())
 	require.Empty(t, m.inDoubt())
 }
@@ -142,7 +144,7 @@ func TestAKeyIsMissingOnlyIfOtherRowsHaveIt(t *testing.T) {
 	require.Empty(t, m.openDiscrepancies())
 
 	m.export(30, bare, pictured)
-	require.Equal(t, 1, m.decideAll(store.Accepted))
+	require.Equal(t, 1, m.decideAll(discrepancies.Accepted))
 	require.Equal(t, "[]", m.value(`SELECT images FROM joor.products WHERE product_id = '1'`))
 }
 
@@ -159,7 +161,7 @@ func TestAcceptingTakesJOORsSide(t *testing.T) {
 	t.Parallel()
 	m, right := disputed(t)
 	require.Equal(t, `{"name": "v5"} {"name": "v2"}`, m.value(`SELECT ours::text || ' ' || theirs::text FROM joor.discrepancies WHERE kind = 'older'`))
-	require.Equal(t, 4, m.decideAll(store.Accepted))
+	require.Equal(t, 4, m.decideAll(discrepancies.Accepted))
 	require.Equal(t, reconcile.Tally{Unchanged: 4},
 		m.export(20, exportedAt(2, 1, `"price":1.10e1`), exportedAt(3, 2, `"images":[]`), exportedAt(4, 2, `"name":"v2"`), right))
 
@@ -175,14 +177,14 @@ func TestDismissingBesideARunDoesNotDeadlock(t *testing.T) {
 	m.export(10, first, second)
 	m.dawdleAt("UPDATE ON joor.disputes")
 
-	backwards := m.plan(store.Run{BeganAt: catalogtest.At(20)}, second, first)
+	backwards := m.plan(reconcile.Run{BeganAt: catalogtest.At(20)}, second, first)
 	batch := backwards.batches(true)[0]
 	var together errgroup.Group
 	together.Go(func() error {
-		_, err := m.ApplyBatch(ctx, backwards.run, backwards.export, batch)
+		_, err := m.Exports.Apply(ctx, backwards.run, backwards.export, batch)
 		return err
 	})
-	dismissed := m.decideAll(store.Dismissed)
+	dismissed := m.decideAll(discrepancies.Dismissed)
 	require.NoError(t, together.Wait())
 	require.Equal(t, 2, dismissed)
 	require.Empty(t, m.openDiscrepancies())
@@ -203,7 +205,7 @@ func TestAcceptingSkipsWhatChangedSince(t *testing.T) {
 	retried, tied := renaming("f", 1, 2), picturing(3, 1, `[7]`)
 	retried.ReceivedAt, tied.ReceivedAt = catalogtest.At(11), catalogtest.At(11)
 	m.apply(retried, tied)
-	require.Equal(t, 2, m.decideAll(store.Accepted))
+	require.Equal(t, 2, m.decideAll(discrepancies.Accepted))
 	require.Equal(t, "1 missing, 3 emptied", m.openDiscrepancies())
 }
 
@@ -211,7 +213,7 @@ func TestTheNextRunClosesWhatAgreesButAnOldFileDoesNot(t *testing.T) {
 	t.Parallel()
 	m, right := disputed(t)
 	agreeing := []string{exportedAt(1, 1, `"name":"v1"`), exportedAt(3, 1, `"images":[1]`), right}
-	m.exportAs(store.Run{BeganAt: catalogtest.At(20), FileID: "file"}, agreeing...)
+	m.exportAs(reconcile.Run{BeganAt: catalogtest.At(20), FileID: "file"}, agreeing...)
 	require.Equal(t, "1 missing, 2 deleted, 3 emptied, 4 older", m.openDiscrepancies())
 	m.export(30, append(agreeing, exportedAt(4, 5, `"name":"v5"`))...)
 	require.Equal(t, "0", m.value(`SELECT count(*) FROM joor.disputes`))
@@ -222,8 +224,8 @@ func TestPruningKeepsTheLastCompleteRun(t *testing.T) {
 	m := newTestMirror(t)
 	m.export(10, exportedAt(1, 1, `"name":"a"`))
 	m.export(20, exportedAt(1, 2, `"name":"b"`))
-	m.exportAs(store.Run{BeganAt: catalogtest.At(30), ProductIDs: []string{"1"}})
-	m.exportAs(store.Run{BeganAt: catalogtest.At(40), FileID: "file"}, exportedAt(1, 2, `"name":"b"`))
+	m.exportAs(reconcile.Run{BeganAt: catalogtest.At(30), ProductIDs: []string{"1"}})
+	m.exportAs(reconcile.Run{BeganAt: catalogtest.At(40), FileID: "file"}, exportedAt(1, 2, `"name":"b"`))
 	m.stageFile()
 
 	for _, c := range []struct{ days, pruned int }{{1, 0}, {3, 1}, {31, 2}, {91, 1}} {
@@ -231,10 +233,10 @@ func TestPruningKeepsTheLastCompleteRun(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, c.pruned, pruned, "after %d days", c.days)
 	}
-	last, err := m.LastRuns(t.Context(), "default")
+	last, err := m.Runs.Last(t.Context(), "default", runs.WithoutFiles)
 	require.NoError(t, err)
 	require.WithinDuration(t, catalogtest.At(20), last.Complete.BeganAt, 0)
-	last, err = m.LastRunsWithFiles(t.Context(), "default")
+	last, err = m.Runs.Last(t.Context(), "default", runs.WithFiles)
 	require.NoError(t, err)
 	require.WithinDuration(t, catalogtest.At(40), last.Complete.BeganAt, 0)
 }
@@ -242,10 +244,10 @@ func TestPruningKeepsTheLastCompleteRun(t *testing.T) {
 func TestAFileIsStagedWholeOrNotAtAll(t *testing.T) {
 	t.Parallel()
 	m := newTestMirror(t)
-	_, err := m.StageFile(t.Context(), func(stager *store.Stager) (store.StagedFile, error) {
+	_, err := m.Exports.StageFile(t.Context(), func(stager *exports.Stager) (exports.StagedFile, error) {
 		m.stage(stager, exportedAt(1, 1, `"name":"a"`))
 		require.Equal(t, "1", m.value(`SELECT count(*) FROM joor.export_batches`))
-		return store.StagedFile{}, io.ErrClosedPipe
+		return exports.StagedFile{}, io.ErrClosedPipe
 	})
 	require.ErrorIs(t, err, io.ErrClosedPipe)
 	require.Equal(t, "0", m.value(`SELECT (SELECT count(*) FROM joor.exports) + count(*) FROM joor.export_batches`))
@@ -255,15 +257,15 @@ func TestAStepThatOutlivesItsRunReportsNothingMissing(t *testing.T) {
 	t.Parallel()
 	m, ctx := newTestMirror(t), t.Context()
 	m.apply(renaming("a", 1, 1))
-	p := m.plan(store.Run{BeganAt: catalogtest.At(10)}, exportedAt(2, 1, `"name":"v1"`))
+	p := m.plan(reconcile.Run{BeganAt: catalogtest.At(10)}, exportedAt(2, 1, `"name":"v1"`))
 	absent := p.batches(true)[1]
-	require.NoError(t, m.EndRun(ctx, p.run.ID, store.RunEnd{Failure: "canceled"}))
+	require.NoError(t, m.Runs.End(ctx, p.run.ID, reconcile.RunEnd{Failure: "canceled"}))
 
-	_, counted := m.CountExport(ctx, p.run)
-	_, staged := m.StageAbsent(ctx, p.run, true)
-	_, applied := m.ApplyBatch(ctx, p.run, p.export, absent)
+	_, counted := m.Exports.Count(ctx, p.run)
+	_, staged := m.Exports.StageAbsent(ctx, p.run, true)
+	_, applied := m.Exports.Apply(ctx, p.run, p.export, absent)
 	for _, err := range []error{counted, staged, applied} {
-		require.ErrorIs(t, err, store.ErrRunEnded)
+		require.ErrorIs(t, err, runs.ErrEnded)
 	}
 	require.Empty(t, m.openDiscrepancies())
 }

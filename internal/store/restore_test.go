@@ -10,13 +10,15 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/store"
+	"joorsync/internal/store/feed"
+	"joorsync/internal/store/mirror"
 	"joorsync/internal/testenv"
 )
 
 // followed is a mirror that stays open throughout, and a reader's place in its feed.
 type followed struct {
 	testMirror
-	cursor   store.Cursor
+	cursor   feed.Cursor
 	products int
 }
 
@@ -32,14 +34,14 @@ func (f *followed) change() {
 	f.db.Reset()
 	f.products++
 	testenv.Eventually(f.t, func() error {
-		_, err := f.Apply(f.t.Context(), []catalog.Delivery{renaming(fmt.Sprint(f.products), f.products, 1)})
+		_, err := f.Deliveries.Apply(f.t.Context(), []catalog.Delivery{renaming(fmt.Sprint(f.products), f.products, 1)})
 		return err
 	})
 }
 
 func (f *followed) catchUp() {
 	var err error
-	f.cursor, err = f.FeedHead(f.t.Context())
+	f.cursor, err = f.Feed.Head(f.t.Context())
 	require.NoError(f.t, err)
 }
 
@@ -53,7 +55,7 @@ func (f *followed) requireGoesOn() {
 	f.t.Helper()
 	f.change()
 	require.False(f.t, f.told())
-	page, err := f.Changes(f.t.Context(), "default", f.cursor, 10)
+	page, err := f.Feed.Changes(f.t.Context(), "default", f.cursor, 10)
 	require.NoError(f.t, err)
 	require.Len(f.t, page.Changes, 1)
 	f.cursor = page.Next
@@ -68,9 +70,9 @@ func (f *followed) loseAChange(restore func()) {
 	f.change()
 	f.change()
 	require.Equal(f.t, "2", f.value(fmt.Sprint(`SELECT count(*) FROM joor.changes WHERE seq >= `, f.cursor.Seq)), "a seq was used twice")
-	for _, cursor := range []store.Cursor{f.cursor, {Seq: f.cursor.Seq}} {
-		_, err := f.Changes(f.t.Context(), "default", cursor, 10)
-		require.ErrorIs(f.t, err, store.ErrCursorUnknown)
+	for _, cursor := range []feed.Cursor{f.cursor, {Seq: f.cursor.Seq}} {
+		_, err := f.Feed.Changes(f.t.Context(), "default", cursor, 10)
+		require.ErrorIs(f.t, err, feed.ErrCursorUnknown)
 	}
 }
 
@@ -141,14 +143,14 @@ func TestARestoreThatLeavesNoSignIsFoundByWhoeverSawMore(t *testing.T) {
 
 	restore, witness := cluster.Backup(), openMirror(t, withParameter(cluster.URL("mirror"), "role=plain"))
 	f.loseAChange(func() {
-		require.NoError(t, errors.Join(witness.CheckFeed(t.Context()), f.CheckFeed(t.Context())))
+		require.NoError(t, errors.Join(witness.Feed.CheckForRestore(t.Context()), f.Feed.CheckForRestore(t.Context())))
 		restore()
 	})
 	require.Equal(t, "true", f.value(fmt.Sprintf(`
 		SELECT through > %[1]d OR (through < %[1]d AND NOT EXISTS (SELECT FROM joor.changes WHERE seq = %[1]d)) AS expired
 		FROM joor.changes_pruned`, f.cursor.Seq)), "by the query of today's docs")
-	for _, process := range []*store.Store{witness, f.Store} {
-		testenv.Eventually(t, func() error { return process.CheckFeed(t.Context()) })
+	for _, process := range []*mirror.Store{witness, f.Store} {
+		testenv.Eventually(t, func() error { return process.Feed.CheckForRestore(t.Context()) })
 	}
 	require.Equal(t, "1", f.value(`SELECT count(*) FROM joor.restores`))
 	f.requireStartsAgain("lost_changes")
@@ -164,14 +166,14 @@ func TestAStandbyThatIsBehindMisleadsNoReader(t *testing.T) {
 	f.requireGoesOn()
 
 	replica := openMirror(t, cluster.StandbyURL("mirror"))
-	require.NoError(t, replica.CheckFeed(t.Context()))
-	_, err = replica.Changes(t.Context(), "default", f.cursor, 10)
+	require.NoError(t, replica.Feed.CheckForRestore(t.Context()))
+	_, err = replica.Feed.Changes(t.Context(), "default", f.cursor, 10)
 	require.ErrorContains(t, err, "has not caught up", "the cursor is good, so nobody is told to start again")
 
 	// A reader that is told of a change must not then get the product as it was before.
 	cluster.LeadToStandby()
 	testenv.Eventually(t, func() error {
-		_, err := f.LiveProduct(t.Context(), "default", "2")
+		_, err := f.Products.Get(t.Context(), "default", "2")
 		require.NotErrorIs(t, err, store.ErrNotFound)
 		if !strings.Contains(fmt.Sprint(err), "has not caught up") {
 			return fmt.Errorf("got %w", err)
@@ -180,12 +182,12 @@ func TestAStandbyThatIsBehindMisleadsNoReader(t *testing.T) {
 	})
 	_, err = testenv.Pool(t, cluster.StandbyURL("mirror")).Exec(t.Context(), `SELECT pg_wal_replay_resume()`)
 	require.NoError(t, err)
-	testenv.Eventually(t, func() error { _, err := f.LiveProduct(t.Context(), "default", "2"); return err })
+	testenv.Eventually(t, func() error { _, err := f.Products.Get(t.Context(), "default", "2"); return err })
 }
 
 func TestASnapshotAfterARestoreHasACursorThatHolds(t *testing.T) {
 	t.Parallel()
 	f := follow(t, testenv.Database(t))
-	require.NoError(t, f.DeclareRestored(t.Context()))
+	require.NoError(t, f.Feed.DeclareRestored(t.Context()))
 	f.requireStartsAgain("replay")
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"joorsync/internal/store"
+	"joorsync/internal/store/inbox"
 	"joorsync/internal/testenv"
 )
 
@@ -15,7 +15,7 @@ func TestStatusReadsNoFinishedDelivery(t *testing.T) {
 	t.Parallel()
 	url, ctx := testenv.Database(t), t.Context()
 	mirror := testenv.MirrorAt(t, url)
-	inbox, err := store.OpenInbox(url, 1)
+	inbox, err := inbox.Open(url, 1)
 	require.NoError(t, err)
 	t.Cleanup(inbox.Close)
 	require.NoError(t, inbox.Migrate(ctx))
@@ -28,7 +28,7 @@ func TestStatusReadsNoFinishedDelivery(t *testing.T) {
 		ANALYZE joor.ledger, joor.inbox`)
 	require.NoError(t, err)
 
-	failures, err := mirror.Failures(ctx, "default")
+	failures, err := mirror.Deliveries.CountFailed(ctx, "default")
 	require.NoError(t, err)
 	require.Equal(t, 3, failures.Deliveries)
 	backlog, err := inbox.Backlog(ctx)

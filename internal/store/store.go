@@ -1,106 +1,83 @@
-// Package store holds all of joorsync's SQL and its migrations. Store is the
-// mirror; Inbox is the queue in front of it, which may be in another database.
+// Package store connects to PostgreSQL and migrates it. The packages below it
+// hold all of joorsync's SQL, one topic each. Package mirror gathers the mirror's
+// topics, and package inbox is the queue in front of it.
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// ErrNotFound says that what was asked for is not stored.
-var ErrNotFound = errors.New("not found")
+// CountLimit is where counts of deliveries stop, so that they cost the same on any mirror.
+const CountLimit = 100_000
 
-// Store is the mirror's database. It is safe for concurrent use.
-type Store struct {
-	database
-	lockedBefore sync.Map     // the keys of products that were locked when last tried
-	checkedHead  atomic.Int64 // the furthest seq that CheckFeed has found
-}
+// How long things are kept. Products and tombstones are kept for ever.
+const (
+	BodyRetention   = 30 * 24 * time.Hour // raw bodies, finished inbox rows and joor.changes
+	LedgerRetention = 90 * 24 * time.Hour // delivery IDs, their outcomes, and the bodies that failed
+	// StoppedRetention is well short of LedgerRetention, so the ledger still knows whether a stopped run's delivery was applied.
+	StoppedRetention = 60 * 24 * time.Hour
+)
 
-// Open prepares a pool of at most conns connections to the mirror, unless the
-// URL sets pool_max_conns. It connects on first use.
-func Open(url string, conns int32) (*Store, error) {
-	db, err := openDatabase(mirrorSchema, url, conns)
-	if err != nil {
-		return nil, err
-	}
-	return &Store{database: db}, nil
-}
-
-// database is what the mirror and the inbox have in common.
-type database struct {
-	pool      *pgxpool.Pool
+// DB is a pool of connections to the mirror or the inbox. It is safe for
+// concurrent use, and every time that it reads is in UTC.
+type DB struct {
+	*pgxpool.Pool
 	connector *connector
-	schema    schema
-	patience  time.Duration // for one step in the path of a delivery
+	schema    Schema
+	stepTime  time.Duration
 }
 
-func openDatabase(s schema, url string, conns int32) (database, error) {
+// Open prepares at most conns connections, unless the URL sets pool_max_conns. It connects on first use.
+func Open(schema Schema, url string, conns int32) (*DB, error) {
 	if url == "" {
-		return database{}, errors.New("DATABASE_URL is not set: give it a PostgreSQL URL, such as postgres://joorsync@localhost/joorsync")
+		return nil, errors.New("DATABASE_URL is not set: give it a PostgreSQL URL, such as postgres://joorsync@localhost/joorsync")
 	}
 	cfg, err := pgxpool.ParseConfig(url)
 	if err != nil { // pgx's message quotes the URL, and cannot always find the password in a malformed one
-		return database{}, fmt.Errorf("%s is not a valid PostgreSQL URL, or names a file that cannot be read; "+
-			"percent-encode any special characters in its password", s.setting)
+		return nil, fmt.Errorf("%s is not a valid PostgreSQL URL, or names a file that cannot be read; "+
+			"percent-encode any special characters in its password", schema.setting)
 	}
 	if !strings.Contains(url, "pool_max_conns") {
 		cfg.MaxConns = conns
 	}
-	if cfg.ConnConfig.ConnectTimeout == 0 {
-		cfg.ConnConfig.ConnectTimeout = 5 * time.Second
-	}
 	cfg.PingTimeout = time.Second
-	if cfg.ConnConfig.RuntimeParams["application_name"] == "" {
-		cfg.ConnConfig.RuntimeParams["application_name"] = "joorsync " + s.name
-	}
-	c := &connector{}
-	pool, err := c.newPool(cfg, s.setting)
-	return database{pool: pool, connector: c, schema: s, patience: 30 * time.Second}, err
+	conn := cfg.ConnConfig
+	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 5*time.Second)
+	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "joorsync "+schema.name)
+	db := &DB{connector: &connector{}, schema: schema, stepTime: 30 * time.Second}
+	db.Pool, err = db.connector.newPool(cfg, schema.setting)
+	return db, err
 }
 
-// step bounds one step that writes so many bytes of bodies. Nothing else tells
-// a connection that has gone silent from a slow one.
-func (d *database) step(ctx context.Context, bytes int) (context.Context, context.CancelFunc) {
+// WithTimeout limits one step in the path of a delivery, with more time if it writes
+// large bodies. Without a limit, a connection that has gone silent would block for ever.
+func (db *DB) WithTimeout(ctx context.Context, bodyBytes int) (context.Context, context.CancelFunc) {
 	const perMiB = 4 * time.Second
-	return context.WithTimeout(ctx, d.patience+time.Duration(bytes>>20)*perMiB)
+	return context.WithTimeout(ctx, db.stepTime+time.Duration(bodyBytes>>20)*perMiB)
 }
 
-// Ping checks that the database answers.
-func (d *database) Ping(ctx context.Context) error { return d.pool.Ping(ctx) }
+// ServerTime reads the database server's clock.
+func (db *DB) ServerTime(ctx context.Context) (time.Time, error) {
+	return Value[time.Time](db.Query(ctx, `SELECT clock_timestamp()`))
+}
 
-// Close waits for the queries in progress and closes the connections.
-func (d *database) Close() { d.pool.Close() }
+// ReadOnly reports whether the database refuses writes, as a standby does.
+func (db *DB) ReadOnly(ctx context.Context) (bool, error) {
+	return Value[bool](db.Query(ctx, `SELECT current_setting('transaction_read_only')::boolean`))
+}
 
-// The SQLSTATE codes and classes that the store acts on.
-const (
-	dataException   = "22"
-	noSuchParent    = "23503"
-	uniqueViolation = "23505"
-	readOnly        = "25006"
-	rolledBack      = "40" // a deadlock or a serialization failure
-	noPrivilege     = "42501"
-	undefinedTable  = "42P01"
-	limitExceeded   = "54"
-	lockTimedOut    = "55P03"
-)
-
-// hasCode reports whether PostgreSQL raised err with one of the codes or classes.
-func hasCode(err error, codes ...string) bool {
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
-		for _, code := range codes {
-			if strings.HasPrefix(pgErr.Code, code) {
-				return true
-			}
-		}
-	}
-	return false
+// DeleteOld deletes up to limit rows of a table whose column is before a time,
+// and counts them. With a condition, it takes only rows that meet it.
+func (db *DB) DeleteOld(ctx context.Context, table, column string, before time.Time, limit int, condition ...string) (int, error) {
+	where := strings.Join(append(condition, column+` < $1`), ` AND `)
+	n, err := Affected(db.Exec(ctx, `
+		DELETE FROM `+table+` WHERE ctid = ANY (ARRAY(SELECT ctid FROM `+table+` WHERE `+where+` ORDER BY `+column+` LIMIT $2))`, before, limit))
+	return n, Wrap(err, "prune %s", table)
 }

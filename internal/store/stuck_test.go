@@ -10,6 +10,8 @@ import (
 	"joorsync/internal/catalog"
 	"joorsync/internal/catalog/catalogtest"
 	"joorsync/internal/store"
+	"joorsync/internal/store/deliveries"
+	"joorsync/internal/store/inbox"
 	"joorsync/internal/testenv"
 )
 
@@ -22,11 +24,11 @@ func TestOnlyTheFirstDeliveryWaitsForALockedProduct(t *testing.T) {
 	defer func() { _ = holder.Rollback(t.Context()) }()
 	_, err = holder.Exec(t.Context(), `SELECT FROM joor.products FOR UPDATE`)
 	require.NoError(t, err)
-	require.True(t, m.apply(renaming("b", 1, 2))[0].Busy)
+	require.True(t, m.apply(renaming("b", 1, 2))[0].Postponed)
 
-	done := make(chan []store.Receipt, 1)
+	done := make(chan []deliveries.Receipt, 1)
 	go func() {
-		receipts, _ := m.Apply(t.Context(), []catalog.Delivery{renaming("c", 1, 3), renaming("d", 2, 3)})
+		receipts, _ := m.Deliveries.Apply(t.Context(), []catalog.Delivery{renaming("c", 1, 3), renaming("d", 2, 3)})
 		done <- receipts
 	}()
 	for len(done) == 0 {
@@ -48,7 +50,7 @@ func TestADeliveryThatTheMirrorRefusesForNowDoesNotHoldUpItsBatch(t *testing.T) 
 	receipts := m.apply(renaming("damaged", 1, 2), renaming("refused", 2, 2), renaming("fine", 3, 2))
 	require.Contains(t, receipts[0].Reason, `the state of product "1"`)
 	require.Contains(t, receipts[1].Reason, "not on my watch")
-	require.True(t, receipts[0].Busy && receipts[1].Busy)
+	require.True(t, receipts[0].Postponed && receipts[1].Postponed)
 	require.Empty(t, receipts[1].Outcome)
 	require.Equal(t, "a fine", m.value(`SELECT string_agg(delivery_id, ' ' ORDER BY delivery_id) FROM joor.deliveries`))
 }
@@ -74,22 +76,20 @@ func TestNoStepOfTheDrainWaitsForEverOnASilentConnection(t *testing.T) {
 	ctx := t.Context()
 	proxy, url := testenv.ProxyDatabase(t, testenv.Database(t))
 	mirror := testenv.MirrorAt(t, url)
-	inbox, err := store.OpenInbox(url, 1)
+	inbox, err := inbox.Open(url, 1)
 	require.NoError(t, err)
 	defer inbox.Close()
-	mirror.SetPatience(20 * time.Millisecond)
-	inbox.SetPatience(20 * time.Millisecond)
+	mirror.SetStepTime(20 * time.Millisecond)
+	inbox.SetStepTime(20 * time.Millisecond)
 	proxy.Freeze()
 	defer proxy.Restore()
 
 	batch := []catalog.Delivery{renaming("a", 1, 1)}
-	errs := []error{inbox.MarkApplied(ctx, batch, []store.Receipt{{}})}
-	for _, err := range inbox.Unapplied(ctx) {
-		errs = append(errs, err)
-	}
+	errs := []error{inbox.MarkApplied(ctx, batch, []deliveries.Receipt{{}})}
+	_, _, unapplied := inbox.Unapplied(ctx, 0)
 	_, unstarted := inbox.Unstarted(ctx, 1)
-	_, applied := mirror.Apply(ctx, batch)
-	for _, err := range append(errs, unstarted, applied) {
+	_, applied := mirror.Deliveries.Apply(ctx, batch)
+	for _, err := range append(errs, unapplied, unstarted, applied) {
 		require.ErrorIs(t, err, context.DeadlineExceeded)
 		require.NotContains(t, err.Error(), "connect", "it must give up before the connect timeout")
 	}

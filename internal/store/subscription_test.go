@@ -5,85 +5,64 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"joorsync/internal/store"
+	"joorsync/internal/store/calls"
+	"joorsync/internal/store/subscriptions"
+	"joorsync/internal/subscription"
 	"joorsync/internal/testenv"
 )
 
 func TestSubscriptionRecord(t *testing.T) {
 	t.Parallel()
-	url := testenv.Database(t)
-	s, db := testenv.MirrorAt(t, url), testenv.Pool(t, url)
-	known := func(t *testing.T) store.Subscription {
+	s := testenv.Mirror(t)
+	known := func(t *testing.T) subscription.Subscription {
 		t.Helper()
-		sub, err := s.WatchSubscription(t.Context(), t.Name())
+		sub, err := s.Subscriptions.Watch(t.Context(), t.Name())
 		require.NoError(t, err)
 		return sub
 	}
-	see := func(t *testing.T, state string, expired *int) store.Subscription {
-		t.Helper()
-		sub, err := s.RecordSubscriptionCheck(t.Context(), known(t), store.SubscriptionCheck{Status: state, State: state, Expired24h: expired})
+	t.Run("an update keeps every field", func(t *testing.T) {
+		t.Parallel()
+		known(t)
+		updated, err := s.Subscriptions.Update(t.Context(), t.Name(), func(sub *subscription.Subscription, now time.Time) {
+			sub.NoteCheck(subscription.Check{Status: "SUSPENDED", State: subscription.Suspended, Expired24h: new(2)}, now)
+			sub.NoteResume(true, now.Add(time.Second))
+			sub.NoteBlocked("a reason")
+		})
 		require.NoError(t, err)
-		return sub
-	}
-	resume := func(t *testing.T) store.Subscription {
-		t.Helper()
-		require.NoError(t, s.RecordResume(t.Context(), t.Name(), false))
-		return known(t)
-	}
-
-	t.Run("relapses count until the subscription has been calm", func(t *testing.T) {
+		require.Equal(t, updated, known(t))
+	})
+	t.Run("updates that overlap lose nothing", func(t *testing.T) {
 		t.Parallel()
-		require.Zero(t, see(t, "suspended", nil).Relapses)
-		require.Zero(t, resume(t).Relapses)
-		require.Zero(t, resume(t).Relapses, "recorded twice")
-		require.Equal(t, 1, see(t, "suspended", nil).Relapses, "even if it was never seen active")
-		require.Equal(t, 1, see(t, "suspended", nil).Relapses)
-		resume(t)
-		require.Equal(t, 1, see(t, "active", nil).Relapses)
-		require.Equal(t, 2, see(t, "suspended", nil).Relapses)
-		resume(t)
-		require.Nil(t, see(t, "active", nil).ResyncWantedAt)
-
-		_, err := db.Exec(t.Context(), `UPDATE joor.subscriptions SET state_since = now() - interval '3 hours' WHERE account = $1`, t.Name())
+		known(t)
+		var workers errgroup.Group
+		for range 20 {
+			workers.Go(func() error {
+				_, err := s.Subscriptions.Update(t.Context(), t.Name(), func(sub *subscription.Subscription, _ time.Time) { sub.Resumes++ })
+				return err
+			})
+		}
+		require.NoError(t, workers.Wait())
+		require.Equal(t, 20, known(t).Resumes)
+	})
+	t.Run("an update does not bring back a removed account", func(t *testing.T) {
+		t.Parallel()
+		_, err := s.Subscriptions.Update(t.Context(), t.Name(), func(sub *subscription.Subscription, now time.Time) { sub.NoteResume(true, now) })
 		require.NoError(t, err)
-		require.Zero(t, see(t, "suspended", nil).Relapses)
-	})
-
-	t.Run("a check that a resume overtook is no relapse", func(t *testing.T) {
-		t.Parallel()
-		before := see(t, "suspended", nil)
-		resume(t)
-		after, err := s.RecordSubscriptionCheck(t.Context(), before, store.SubscriptionCheck{Status: "suspended", State: "suspended"})
+		sub, err := s.Subscriptions.Get(t.Context(), t.Name())
 		require.NoError(t, err)
-		require.Zero(t, after.Relapses)
+		require.Equal(t, subscription.Subscription{Account: t.Name()}, sub)
 	})
-
-	t.Run("a resume by someone else asks for a resync", func(t *testing.T) {
-		t.Parallel()
-		require.Nil(t, see(t, "active", nil).ResyncWantedAt)
-		require.Nil(t, see(t, "suspended", nil).ResyncWantedAt)
-		require.NotNil(t, see(t, "active", nil).ResyncWantedAt)
-	})
-
-	t.Run("only a rising count asks for a resync, and a missing one is not zero", func(t *testing.T) {
-		t.Parallel()
-		require.Nil(t, see(t, "active", nil).Expired24h)
-		require.Nil(t, see(t, "active", new(0)).ResyncWantedAt)
-		risen := see(t, "active", new(2))
-		require.NotNil(t, risen.ResyncWantedAt)
-		require.Equal(t, risen, see(t, "active", nil))
-		require.Equal(t, risen.ResyncWantedAt, see(t, "active", new(1)).ResyncWantedAt)
-	})
-
 	t.Run("each expired delivery asks for a resync once", func(t *testing.T) {
 		t.Parallel()
-		record := func(id string, expired bool, attempts ...store.FailedAttempt) int {
-			n, err := s.RecordFailedDeliveries(t.Context(), t.Name(), []store.FailedDelivery{{DeliveryID: id, Expired: expired, Attempts: attempts}})
+		record := func(id string, expired bool, attempts ...subscriptions.FailedAttempt) int {
+			n, err := s.Subscriptions.RecordFailedDeliveries(t.Context(), t.Name(), []subscriptions.FailedDelivery{{DeliveryID: id, Expired: expired, Attempts: attempts}})
 			require.NoError(t, err)
 			return n
 		}
-		failed, lost := store.FailedAttempt{Status: "failed", HTTPStatus: 503}, store.FailedAttempt{Status: "expired"}
+		failed, lost := subscriptions.FailedAttempt{Status: "failed", HTTPStatus: 503}, subscriptions.FailedAttempt{Status: "expired"}
 		require.Zero(t, record("a", false, failed))
 		require.Nil(t, known(t).ResyncWantedAt)
 		require.Equal(t, 1, record("a", true, failed, lost))
@@ -93,10 +72,10 @@ func TestSubscriptionRecord(t *testing.T) {
 		require.Equal(t, 1, record("b", true, lost))
 		require.True(t, known(t).ResyncWantedAt.After(first))
 
-		kept, err := s.FailedDelivery(t.Context(), t.Name(), "a")
+		kept, err := s.Subscriptions.FailedDelivery(t.Context(), t.Name(), "a")
 		require.NoError(t, err)
-		require.Equal(t, &store.FailedDelivery{DeliveryID: "a", Expired: true, Attempts: []store.FailedAttempt{failed, lost}}, kept)
-		kept, err = s.FailedDelivery(t.Context(), "another account", "a")
+		require.Equal(t, &subscriptions.FailedDelivery{DeliveryID: "a", Expired: true, Attempts: []subscriptions.FailedAttempt{failed, lost}}, kept)
+		kept, err = s.Subscriptions.FailedDelivery(t.Context(), "another account", "a")
 		require.NoError(t, err)
 		require.Nil(t, kept)
 	})
@@ -105,10 +84,10 @@ func TestSubscriptionRecord(t *testing.T) {
 func TestJOORsRecordsArePrunedInBatchesOnceOld(t *testing.T) {
 	t.Parallel()
 	s := testenv.Mirror(t)
-	require.NoError(t, s.RecordSyncErrors(t.Context(), make([]store.SyncError, 3)))
-	none := []store.FailedAttempt{}
-	_, err := s.RecordFailedDeliveries(t.Context(), "default",
-		[]store.FailedDelivery{{DeliveryID: "a", Attempts: none}, {DeliveryID: "b", Attempts: none}, {DeliveryID: "c", Attempts: none}})
+	require.NoError(t, s.Calls.RecordErrors(t.Context(), make([]calls.SyncError, 3)))
+	none := []subscriptions.FailedAttempt{}
+	_, err := s.Subscriptions.RecordFailedDeliveries(t.Context(), "default",
+		[]subscriptions.FailedDelivery{{DeliveryID: "a", Attempts: none}, {DeliveryID: "b", Attempts: none}, {DeliveryID: "c", Attempts: none}})
 	require.NoError(t, err)
 
 	later := time.Now().Add(store.BodyRetention + time.Hour)

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// UnusableError says why a database cannot hold joorsync's data. Waiting will not mend it.
+// UnusableError says why a database cannot hold joorsync's data. Waiting will not help.
 type UnusableError struct{ Cause, Remedy string }
 
 func (e *UnusableError) Error() string { return e.Cause + ". " + e.Remedy }
@@ -25,7 +25,7 @@ type session struct {
 	pid                      uint32
 	standby, readOnly        bool
 	encoding, clientEncoding string
-	missesLZ4                bool // joorsync's tables use it, and the server was built without it
+	lacksLZ4                 bool // joorsync's tables use it, and the server was built without it
 }
 
 func describeSession(ctx context.Context, conn *pgx.Conn) (s session, err error) {
@@ -36,11 +36,11 @@ func describeSession(ctx context.Context, conn *pgx.Conn) (s session, err error)
 		       NOT EXISTS (SELECT FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals))
 		       AND EXISTS (SELECT FROM pg_class AS c JOIN pg_attribute ON attrelid = c.oid
 		                   WHERE relnamespace = to_regnamespace('joor') AND attcompression = 'l')`,
-		pgx.QueryExecModeExec).Scan(&s.pid, &s.standby, &s.readOnly, &s.encoding, &s.clientEncoding, &s.missesLZ4)
+		pgx.QueryExecModeExec).Scan(&s.pid, &s.standby, &s.readOnly, &s.encoding, &s.clientEncoding, &s.lacksLZ4)
 	return s, err
 }
 
-// checkUsable is made for every connection, so nothing is ever written to a database that it refuses.
+// checkUsable runs for every connection, so nothing is ever written to a database that it refuses.
 func (s session) checkUsable() error {
 	const stored = `If it holds joorsync's data already, follow "A database that is refused" in docs/deploy.md.`
 	switch {
@@ -50,7 +50,7 @@ func (s session) checkUsable() error {
 	case s.clientEncoding != "UTF8" && s.clientEncoding != "SQL_ASCII": // which converts nothing
 		return &UnusableError{"its client_encoding is " + s.clientEncoding + ", which would garble text",
 			"Set client_encoding=UTF8 in the URL. " + stored}
-	case s.missesLZ4:
+	case s.lacksLZ4:
 		return &UnusableError{"its tables are compressed with lz4, which this build of PostgreSQL cannot read",
 			"Run a build that has lz4, as Debian's does; joorsync-standalone takes the first on PATH. " +
 				"To move the data to this build, dump it from such a one with pg_dump --no-toast-compression."}
@@ -61,8 +61,8 @@ func (s session) checkUsable() error {
 // CheckWrite confirms that joorsync may use all of its tables, and commits a write.
 // The write sets a row of the migrations' table to what it was, so it changes
 // nothing and meets no trigger or constraint on the catalog.
-func (d *database) CheckWrite(ctx context.Context) error {
-	conn, err := d.pool.Acquire(ctx)
+func (db *DB) CheckWrite(ctx context.Context) error {
+	conn, err := db.Acquire(ctx)
 	if err != nil {
 		return err
 	}
@@ -81,15 +81,13 @@ func (d *database) CheckWrite(ctx context.Context) error {
 		FROM pg_class AS c, unnest(CASE relkind WHEN 'r' THEN '{SELECT,INSERT,UPDATE,DELETE}' WHEN 'v' THEN '{SELECT}'::text[] END) AS privilege
 		WHERE relnamespace = 'joor'::regnamespace AND NOT has_table_privilege(c.oid, privilege)
 		AND relowner = (SELECT relowner FROM pg_class WHERE oid = $1::text::regclass) -- others' tables are not joorsync's
-		GROUP BY relname ORDER BY relname LIMIT 3`, d.schema.versionTable)
+		GROUP BY relname ORDER BY relname LIMIT 3`, db.schema.versionTable)
 	if lacking, err := pgx.CollectRows(rows, pgx.RowTo[string]); err != nil {
 		return err
 	} else if len(lacking) > 0 {
 		return fmt.Errorf("%w, such as %s", ErrNoRights, strings.Join(lacking, "; "))
 	}
 
-	if _, err := conn.Exec(ctx, `UPDATE `+d.schema.versionTable+` SET is_applied = is_applied WHERE version_id = 1`); err != nil {
-		return fmt.Errorf("commit a write: %w", err)
-	}
-	return nil
+	_, err = conn.Exec(ctx, `UPDATE `+db.schema.versionTable+` SET is_applied = is_applied WHERE version_id = 1`)
+	return Wrap(err, "commit a write")
 }

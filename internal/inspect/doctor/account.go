@@ -57,8 +57,8 @@ func (d doctor) publicURL(ctx context.Context, a config.Account) Finding {
 	return passed("the ingress answers there, and can verify and store this account's deliveries")
 }
 
-// unavailable gives the finding for a feature that cannot run. Having one of
-// the telling keys shows that someone meant it to, which is worth a warning.
+// unavailable gives the finding for a feature that cannot run. If one of the telling
+// keys is set, someone meant to turn it on, so the finding is a warning.
 func unavailable(a config.Account, feature config.Feature, telling ...config.Key) (f Finding, stopped bool) {
 	err := a.Require(feature)
 	off, isOff := errors.AsType[*config.OffError](err)

@@ -8,6 +8,7 @@ import (
 
 	"joorsync/internal/config"
 	"joorsync/internal/joor"
+	"joorsync/internal/subscription"
 )
 
 // api logs in and tries each reply that joorsync assumes, except that of a
@@ -43,7 +44,7 @@ func (d doctor) monitoring(ctx context.Context, a config.Account, c *joor.Client
 		return append([]Finding{f.as("subscription")}, skipped("needs JOOR_SUBSCRIPTION_URL", "attempts")...)
 	}
 	return []Finding{
-		d.check(ctx, "subscription", func(ctx context.Context) Finding { return subscription(ctx, c) }),
+		d.check(ctx, "subscription", func(ctx context.Context) Finding { return checkSubscription(ctx, c) }),
 		d.check(ctx, "attempts", func(ctx context.Context) Finding {
 			attempts, err := c.FailedAttempts(ctx)
 			if err != nil {
@@ -54,15 +55,15 @@ func (d doctor) monitoring(ctx context.Context, a config.Account, c *joor.Client
 	}
 }
 
-func subscription(ctx context.Context, c *joor.Client) Finding {
+func checkSubscription(ctx context.Context, c *joor.Client) Finding {
 	s, err := c.Subscription(ctx)
 	switch {
 	case err != nil:
 		return callFailed(err, "JOOR_SUBSCRIPTION_URL and JOOR_STATS_URL")
-	case s.State == joor.Suspended:
+	case s.State == subscription.Suspended:
 		return failed(errors.New("JOOR has suspended it, and sends nothing"),
 			"The worker resumes it once the public_url check passes. joorsync status says what holds it back.")
-	case s.State != joor.Active:
+	case s.State != subscription.Active:
 		return warned(fmt.Sprintf("its status is %q, which joorsync takes for neither active nor suspended", s.Status),
 			"Look at the subscription at JOOR. If that word means one of the two, say so in JOOR_FIELDS.")
 	case s.Expired24h > 0:

@@ -10,6 +10,8 @@ import (
 	"joorsync/internal/accounts"
 	"joorsync/internal/config"
 	"joorsync/internal/store"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/mirror"
 )
 
 // database is the mirror or the inbox.
@@ -23,7 +25,7 @@ type database interface {
 // mirror checks the mirror and what is stored there, and returns the accounts
 // to check next. Without the mirror, that is the default one, from the environment.
 func (d doctor) mirror(ctx context.Context) ([]Finding, []config.Account) {
-	mirror, err := store.Open(d.Settings.DatabaseURL, 2)
+	mirror, err := mirror.Open(d.Settings.DatabaseURL, 2)
 	reached, readable := d.database(ctx, "mirror", "DATABASE_URL", mirror, err)
 	defer release(mirror, err)
 
@@ -67,7 +69,7 @@ func (d doctor) inbox(ctx context.Context) []Finding {
 	if d.Settings.InboxDatabaseURL == "" {
 		return skipped("needs DATABASE_URL or INBOX_DATABASE_URL", "inbox")
 	}
-	inbox, err := store.OpenInbox(d.Settings.InboxDatabaseURL, 2)
+	inbox, err := inbox.Open(d.Settings.InboxDatabaseURL, 2)
 	defer release(inbox, err)
 	setting := "INBOX_DATABASE_URL"
 	if d.Settings.InboxDatabaseURL == d.Settings.DatabaseURL {
@@ -77,7 +79,7 @@ func (d doctor) inbox(ctx context.Context) []Finding {
 	return []Finding{reached}
 }
 
-// release does not wait: closing a connection to a frozen server takes long.
+// release closes a database in the background, since closing a connection to a frozen server takes long.
 func release(db database, openErr error) {
 	if openErr == nil {
 		go db.Close()

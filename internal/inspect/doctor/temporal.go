@@ -4,16 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"log/slog"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
-	"go.temporal.io/api/taskqueue/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"google.golang.org/grpc/codes"
 
+	"joorsync/internal/starter"
 	"joorsync/workflows"
 )
 
@@ -39,7 +39,9 @@ func (d doctor) temporal(ctx context.Context) []Finding {
 	}
 	return []Finding{
 		reached,
-		d.check(ctx, "worker", func(ctx context.Context) Finding { return d.worker(ctx, c) }),
+		d.check(ctx, "worker", func(ctx context.Context) Finding {
+			return d.worker(ctx, starter.New(c, options.Namespace, slog.New(slog.DiscardHandler)))
+		}),
 		d.check(ctx, "search_attributes", func(ctx context.Context) Finding { return searchAttributes(ctx, c, options.Namespace) }),
 	}
 }
@@ -62,25 +64,23 @@ const startWorker = "Start joorsync serve or joorsync worker with the same TEMPO
 
 // worker looks for a recent poll. As that may be a dead worker's, it then
 // queries a finished workflow, which only a live one can answer.
-func (d doctor) worker(ctx context.Context, c client.Client) Finding {
-	queue, err := c.DescribeTaskQueue(ctx, workflows.TaskQueue, enums.TASK_QUEUE_TYPE_ACTIVITY)
+func (d doctor) worker(ctx context.Context, temporal *starter.Starter) Finding {
+	polled, _, err := temporal.Polls(ctx, enums.TASK_QUEUE_TYPE_ACTIVITY)
 	if err != nil {
 		return failed(err, startWorker)
 	}
-	if !slices.ContainsFunc(queue.GetPollers(), func(poller *taskqueue.PollerInfo) bool {
-		return d.Now().Sub(poller.GetLastAccessTime().AsTime()) < pollerLapse
-	}) {
+	if d.Now().Sub(polled) >= pollerLapse {
 		return failed(fmt.Errorf("nothing has polled the task queue %s in the last %.0f s", workflows.TaskQueue, pollerLapse.Seconds()), startWorker)
 	}
 
-	finished, _ := c.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{ // searchAttributes reports a failure to list
+	finished, _ := temporal.Client.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{ // searchAttributes reports a failure to list
 		PageSize: 1, Query: "TaskQueue = '" + workflows.TaskQueue + "' AND ExecutionStatus = 'Completed'",
 	})
 	if len(finished.GetExecutions()) == 0 {
 		return passed("one has polled in the last %.0f s", pollerLapse.Seconds())
 	}
 	run := finished.GetExecutions()[0].GetExecution()
-	_, err = c.QueryWorkflow(ctx, run.GetWorkflowId(), run.GetRunId(), client.QueryTypeStackTrace)
+	_, err = temporal.Client.QueryWorkflow(ctx, run.GetWorkflowId(), run.GetRunId(), client.QueryTypeStackTrace)
 	if _, answered := errors.AsType[*serviceerror.QueryFailed](err); err != nil && !answered {
 		return failed(fmt.Errorf("a worker polled lately, but none takes a query now: %w", err), startWorker)
 	}
@@ -90,7 +90,7 @@ func (d doctor) worker(ctx context.Context, c client.Client) Finding {
 // searchAttributes uses them in a query, as Temporal Cloud does not let an
 // application list them.
 func searchAttributes(ctx context.Context, c client.Client, namespace string) Finding {
-	account, product := workflows.AccountAttribute.GetName(), workflows.ProductAttribute.GetName()
+	account, product := starter.AccountAttribute, starter.ProductAttribute
 	_, err := c.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{
 		Query: fmt.Sprintf("%s = 'doctor' AND %s = 'doctor'", account, product),
 	})

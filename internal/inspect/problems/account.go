@@ -9,9 +9,11 @@ import (
 
 	"joorsync/internal/config"
 	"joorsync/internal/inspect"
-	"joorsync/internal/joor"
 	"joorsync/internal/reconcile"
-	"joorsync/internal/store"
+	"joorsync/internal/store/deliveries"
+	"joorsync/internal/store/discrepancies"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/subscription"
 	"joorsync/workflows"
 )
 
@@ -20,28 +22,29 @@ const (
 	checkGrace = 5 * time.Minute
 	// runGrace is the time that a reconciliation gets once it is due.
 	runGrace = 2 * time.Hour
-	// lossReported is how long a loss is a problem for an account without the export, which may have no way to repair it.
+	// lossReported is how long a loss stays a problem for an account without the export.
+	// Such an account may have no way to repair it.
 	lossReported = 7 * 24 * time.Hour
 )
 
-// account holds what the rules for one account go by. A rule returns nil for no problem.
+// account is the facts about one account. Each of its rules returns a problem, or nil.
 type account struct {
 	inspect.Account
 	now                           time.Time
-	duties                        store.Duties
-	known                         store.Subscription // zero before the monitor's first run
+	duties                        inbox.Duties
+	sub                           inspect.Subscription // zero before the monitor's first run
 	monitored, reconciled, paused bool
 }
 
-func accountProblems(r inspect.Report, facts inspect.Account) (list []Problem) {
+func accountProblems(r inspect.Status, facts inspect.Account) (list []Problem) {
 	a := account{
-		Account: facts, now: r.At, duties: r.Duties, known: *cmp.Or(facts.Subscription, &store.Subscription{}),
+		Account: facts, now: r.At, duties: r.Duties, sub: *cmp.Or(facts.Subscription, &inspect.Subscription{}),
 		monitored:  slices.Contains(r.Duties.Monitored, facts.Name),
 		reconciled: slices.Contains(r.Duties.Reconciled, facts.Name),
 		paused:     r.Workers != nil && slices.Contains(r.Workers.PausedMonitors, facts.Name),
 	}
 	for _, p := range []*Problem{
-		a.subscription(), a.suspendedAgain(), a.monitor(), a.expired(), a.export(), a.discrepancies(),
+		a.inactive(), a.suspendedAgain(), a.monitor(), a.expired(), a.export(), a.discrepancies(),
 		a.unapplied("failed", a.Unrepaired.Failed, "whose body cannot be applied", "The failed ApplyDelivery in the Temporal UI says why."),
 		a.unapplied("stopped", a.Unrepaired.Stopped, "whose workflow was stopped", "Run joorsync replay --failed while Temporal still has the workflow."),
 		a.unapplied("dropped", a.Unrepaired.Dropped, "whose ID another event had used", "See joor.dropped_events, and check JOOR_DELIVERY_ID_HEADER."),
@@ -54,17 +57,17 @@ func accountProblems(r inspect.Report, facts inspect.Account) (list []Problem) {
 	return list
 }
 
-func (a account) subscription() *Problem {
-	if !a.monitored || a.known.State == "" || a.known.State == string(joor.Active) {
+func (a account) inactive() *Problem {
+	if !a.monitored || a.sub.State == "" || a.sub.State == subscription.Active {
 		return nil
 	}
-	p := &Problem{Kind: Subscription, Since: a.known.StateSince,
-		Sentence: fmt.Sprintf("JOOR says that the subscription is %.40q, so no webhooks come.", a.known.Status)}
+	p := &Problem{Kind: Subscription, Since: a.sub.StateSince,
+		Sentence: fmt.Sprintf("JOOR says that the subscription is %.40q, so no webhooks come.", a.sub.Status)}
 	switch {
-	case a.known.State != string(joor.Suspended):
+	case a.sub.State != subscription.Suspended:
 		p.Remedy = "Ask JOOR to make it active. joorsync resumes only one that is suspended."
-	case a.known.BlockedBy != "":
-		p.Remedy = "joorsync resumes it once this is out of the way: " + a.known.BlockedBy
+	case a.sub.BlockedBy != "":
+		p.Remedy = "joorsync resumes it once this is out of the way: " + a.sub.BlockedBy
 	default:
 		p.Remedy = "joorsync resumes it by itself, unless its monitor is paused. Changes wait at JOOR meanwhile."
 	}
@@ -72,28 +75,28 @@ func (a account) subscription() *Problem {
 }
 
 func (a account) suspendedAgain() *Problem {
-	if !a.monitored || a.known.Relapses == 0 {
+	if !a.monitored || a.sub.Relapses == 0 {
 		return nil
 	}
 	return &Problem{
-		Kind: SuspendedAgain, Since: a.known.StateSince,
+		Kind: SuspendedAgain, Since: a.sub.StateSince,
 		Sentence: "JOOR has suspended the subscription again soon after a resume, so its deliveries fail although the ingress looks ready.",
 		Remedy:   "Read JOOR's codes in the last RecoverSubscription in the Temporal UI. The usual causes are a wrong secret and a firewall.",
 	}
 }
 
 func (a account) monitor() *Problem {
-	heard := cmp.Or(a.known.CheckedAt, &a.known.WatchedSince)
+	lastCheck := cmp.Or(a.sub.CheckedAt, &a.sub.WatchedSince)
 	switch {
 	case a.paused && (a.monitored || a.reconciled):
 		return &Problem{
-			Kind: Monitor, Since: a.known.CheckedAt,
+			Kind: Monitor, Since: a.sub.CheckedAt,
 			Sentence: "The monitor is paused, so nothing resumes the subscription or starts a repair.",
 			Remedy:   "Unpause the schedule " + workflows.MonitorID(a.Name) + " in the Temporal UI.",
 		}
-	case a.monitored && !heard.IsZero() && a.now.Sub(*heard) > 3*a.duties.MonitorInterval+checkGrace:
+	case a.monitored && !lastCheck.IsZero() && a.now.Sub(*lastCheck) > 3*a.duties.MonitorInterval+checkGrace:
 		return &Problem{
-			Kind: Monitor, Since: heard,
+			Kind: Monitor, Since: lastCheck,
 			Sentence: "No check of the subscription succeeds, so a suspension or an expired delivery would go unseen.",
 			Remedy:   "Run joorsync doctor, which tries the call. joor.sync_errors has JOOR's own words.",
 		}
@@ -104,14 +107,14 @@ func (a account) monitor() *Problem {
 // expired lasts until a complete reconciliation has begun. While JOOR still
 // counts an expiry, that run must also be late enough for the export to show it.
 func (a account) expired() *Problem {
-	lost, count := a.known.ResyncWantedAt, *cmp.Or(a.known.Expired24h, new(0))
-	if lost == nil || a.lapsed(*lost) {
+	lost, count := a.sub.ResyncWantedAt, *cmp.Or(a.sub.Expired24h, new(0))
+	if lost == nil || a.isTooOld(*lost) {
 		return nil
 	}
 	p := &Problem{Kind: Expired, Since: lost, Sentence: "JOOR may have given up on deliveries, so the mirror may lack their changes."}
 	counts := a.monitored && count > 0
 	if counts {
-		p.Sentence = "JOOR gave up on " + deliveries(count) + " in the last 24 hours, so the mirror may lack changes."
+		p.Sentence = "JOOR gave up on " + countDeliveries(count) + " in the last 24 hours, so the mirror may lack changes."
 	}
 	const findCause = " joor.failed_deliveries has the codes that JOOR got."
 	shown, complete := lost.Add(a.duties.ExportLag), a.Reconciliation.CompleteAt
@@ -126,18 +129,20 @@ func (a account) expired() *Problem {
 	return p
 }
 
-func (a account) unapplied(subject string, missed store.Missed, why, remedy string) *Problem {
-	if missed.Deliveries == 0 || a.lapsed(*missed.LastAt) {
+func (a account) unapplied(subject string, missed deliveries.Missed, why, remedy string) *Problem {
+	if missed.Deliveries == 0 || a.isTooOld(*missed.LastAt) {
 		return nil
 	}
 	return &Problem{
 		Kind: Unapplied, Subject: subject, Since: missed.FirstAt,
-		Sentence: "The mirror may lack the changes of " + deliveries(missed.Deliveries) + " " + why + ".",
+		Sentence: "The mirror may lack the changes of " + countDeliveries(missed.Deliveries) + " " + why + ".",
 		Remedy:   remedy + " " + a.repair(*missed.LastAt),
 	}
 }
 
-func (a account) lapsed(loss time.Time) bool { return !a.reconciled && a.now.Sub(loss) > lossReported }
+func (a account) isTooOld(loss time.Time) bool {
+	return !a.reconciled && a.now.Sub(loss) > lossReported
+}
 
 // repair says how to make up for a loss.
 func (a account) repair(loss time.Time) string {
@@ -158,7 +163,7 @@ func (a account) export() *Problem {
 		faults []string
 		since  *time.Time
 	)
-	due := a.known.WatchedSince
+	due := a.sub.WatchedSince
 	if r.CompleteAt != nil {
 		due = r.CompleteAt.Add(24 * time.Hour)
 	}
@@ -194,7 +199,7 @@ func (a account) discrepancies() *Problem {
 	}
 	return &Problem{
 		Kind: Discrepancies, Since: a.DiscrepanciesSince,
-		Sentence: counted(a.OpenDiscrepancies, store.DiscrepancyLimit, "difference from JOOR waits", "differences from JOOR wait") + " for a decision.",
+		Sentence: counted(a.OpenDiscrepancies, discrepancies.CountLimit, "difference from JOOR waits", "differences from JOOR wait") + " for a decision.",
 		Remedy:   "Run " + a.command("discrepancies list") + ", and accept or dismiss each.",
 	}
 }

@@ -8,9 +8,10 @@ import (
 
 	"joorsync/internal/inspect"
 	"joorsync/internal/store"
+	"joorsync/internal/store/inbox"
 )
 
-func backEnds(r inspect.Report) (list []Problem) {
+func backEnds(r inspect.Status) (list []Problem) {
 	for _, b := range []struct {
 		subject, name, setting, cause string
 		readOnly                      bool
@@ -38,7 +39,7 @@ func backEnds(r inspect.Report) (list []Problem) {
 	return list
 }
 
-func sharedNamespace(r inspect.Report) []Problem {
+func sharedNamespace(r inspect.Status) []Problem {
 	mirrors := 0
 	for _, polled := range cmp.Or(r.Workers, &inspect.Workers{}).Mirrors {
 		if r.At.Sub(polled) <= pollLapse {
@@ -56,8 +57,8 @@ func sharedNamespace(r inspect.Report) []Problem {
 	}}
 }
 
-// restore is the first one that no replay has followed, and that some account has not made up for.
-func restore(r inspect.Report) []Problem {
+// restore reports the first restore that no replay has followed, unless every account has been reconciled since.
+func restore(r inspect.Status) []Problem {
 	for _, restore := range r.Restores {
 		mayLack := func(a inspect.Account) bool {
 			if complete := a.Reconciliation.CompleteAt; complete != nil && complete.After(restore.NoticedAt.Add(r.Duties.ExportLag)) {
@@ -84,10 +85,10 @@ const (
 )
 
 // running tells a process from one that is gone, as each saves its facts every minute.
-func running(p store.Process, now time.Time) bool { return now.Sub(p.At) < 3*time.Minute }
+func running(p inbox.Process, now time.Time) bool { return now.Sub(p.At) < 3*time.Minute }
 
 // disks goes by the latest reading of each directory.
-func disks(r inspect.Report) (list []Problem) {
+func disks(r inspect.Status) (list []Problem) {
 	seen := map[string]bool{}
 	for _, p := range r.Processes {
 		d := p.Disk
@@ -112,7 +113,7 @@ const (
 	workflowsDueAfter = 2 * time.Hour
 )
 
-func backlog(r inspect.Report) (list []Problem) {
+func backlog(r inspect.Status) (list []Problem) {
 	add := func(subject string, since *time.Time, sentence, remedy string) {
 		list = append(list, Problem{Kind: Backlog, Subject: subject, Since: since, Sentence: sentence, Remedy: remedy})
 	}
@@ -126,22 +127,22 @@ func backlog(r inspect.Report) (list []Problem) {
 	}
 	if w := r.Workflows; w != nil && w.Overdue > 0 {
 		add("workflow", nil,
-			fmt.Sprintf("Temporal has had %s open for over %.0f minutes.", deliveries(int(w.Overdue)), inspect.OverdueAfter.Minutes()),
+			fmt.Sprintf("Temporal has had %s open for over %.0f minutes.", countDeliveries(int(w.Overdue)), inspect.OverdueAfter.Minutes()),
 			"Nothing is lost. A running ApplyDelivery in the Temporal UI shows the cause, such as a locked product.")
 	}
 	if r.Inbox == nil {
 		return list
 	}
-	oldest := func(q store.Queue) time.Time { return r.At.Add(-time.Duration(q.AgeSeconds * float64(time.Second))) }
+	oldest := func(q inbox.Queue) time.Time { return r.At.Add(-time.Duration(q.AgeSeconds * float64(time.Second))) }
 	if q := r.Inbox.Unapplied; r.At.Sub(oldest(q)) > inspect.OverdueAfter {
-		add("unapplied", new(oldest(q)), "The inbox holds "+deliveries(q.Deliveries)+" that the mirror still lacks.",
+		add("unapplied", new(oldest(q)), "The inbox holds "+countDeliveries(q.Deliveries)+" that the mirror still lacks.",
 			"Nothing is lost. The drain needs a worker, Temporal and the mirror; the worker's log has the cause.")
 	}
 	if q := r.Inbox.AwaitingWorkflow; r.At.Sub(oldest(q)) > workflowsDueAfter {
-		add("awaiting_workflow", new(oldest(q)), "The Temporal UI still lacks "+deliveries(q.Deliveries)+" that the mirror has.",
+		add("awaiting_workflow", new(oldest(q)), "The Temporal UI still lacks "+countDeliveries(q.Deliveries)+" that the mirror has.",
 			"No data is at stake. Check that Temporal is up and keeps pace.")
 	}
 	return list
 }
 
-func deliveries(n int) string { return counted(n, store.CountLimit, "delivery", "deliveries") }
+func countDeliveries(n int) string { return counted(n, store.CountLimit, "delivery", "deliveries") }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"joorsync/internal/inspect"
-	"joorsync/internal/store"
 )
 
 // Kind is a sort of problem, in one word for scripts and labels.
@@ -70,7 +69,7 @@ func (p Problem) CanHaveEnded(errs inspect.Errors) bool {
 }
 
 // List returns the problems that a report shows, the most urgent first.
-func List(r inspect.Report) []Problem {
+func List(r inspect.Status) []Problem {
 	list := slices.Concat(backEnds(r), sharedNamespace(r), disks(r), refusals(r), backlog(r), restore(r))
 	for _, a := range r.Accounts {
 		list = append(list, accountProblems(r, a)...)
@@ -90,7 +89,7 @@ func counted(n, limit int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
 	}
-	return store.CountText(n, limit) + " " + many
+	return inspect.CountText(n, limit) + " " + many
 }
 
 // Time gives a time as sentences and notices do.

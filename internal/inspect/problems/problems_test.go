@@ -8,7 +8,11 @@ import (
 
 	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
-	"joorsync/internal/store"
+	"joorsync/internal/store/deliveries"
+	"joorsync/internal/store/discrepancies"
+	"joorsync/internal/store/feed"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/subscription"
 )
 
 const day = 24 * time.Hour
@@ -19,17 +23,17 @@ func ago(d time.Duration) *time.Time { return new(now.Add(-d)) }
 
 // facts is a report with one account, for a case to change.
 type facts struct {
-	*inspect.Report
+	*inspect.Status
 	*inspect.Account
 }
 
 func healthy() facts {
-	r := &inspect.Report{
-		At: now, Inbox: &store.Backlog{}, Workflows: &inspect.Workflows{}, Workers: &inspect.Workers{PolledAt: *ago(time.Minute)},
-		Duties: store.Duties{Monitored: []string{"acme"}, Reconciled: []string{"acme"}, MonitorInterval: time.Minute, ExportLag: day},
+	r := &inspect.Status{
+		At: now, Inbox: &inbox.Backlog{}, Workflows: &inspect.Workflows{}, Workers: &inspect.Workers{PolledAt: *ago(time.Minute)},
+		Duties: inbox.Duties{Monitored: []string{"acme"}, Reconciled: []string{"acme"}, MonitorInterval: time.Minute, ExportLag: day},
 		Accounts: []inspect.Account{{
 			Name:           "acme",
-			Subscription:   &store.Subscription{WatchedSince: *ago(90 * day), State: "active", CheckedAt: ago(time.Minute), Expired24h: new(0)},
+			Subscription:   &inspect.Subscription{Subscription: subscription.Subscription{WatchedSince: *ago(90 * day), State: "active", CheckedAt: ago(time.Minute), Expired24h: new(0)}},
 			Reconciliation: inspect.Reconciliation{CompleteAt: ago(time.Hour), Last: &inspect.Run{Ending: "complete", EndedAt: *ago(time.Hour)}},
 		}},
 	}
@@ -46,21 +50,21 @@ func (f facts) lose(when time.Duration, count int) {
 // refuse and accept each add what one more ingress has seen.
 func (f facts) refuse(reason string, requests int, last time.Duration) {
 	account := map[bool]string{false: "acme"}[reason == "unknown_account"]
-	f.Processes = append(f.Processes, store.Process{Refusals: []store.Refusals{
+	f.Processes = append(f.Processes, inbox.Process{Refusals: []inbox.Refusals{
 		{Account: account, Reason: reason, Requests: requests, FirstAt: *ago(last), LastAt: *ago(last)},
 	}})
 }
 
 func (f facts) accept(account string, last time.Duration) {
-	f.Processes = append(f.Processes, store.Process{Accepted: map[string]time.Time{account: *ago(last)}})
+	f.Processes = append(f.Processes, inbox.Process{Accepted: map[string]time.Time{account: *ago(last)}})
 }
 
 func (f facts) measure(freeGiB, totalGiB uint64, when time.Duration) {
-	f.Processes = append(f.Processes, store.Process{At: *ago(when), Disk: &store.Disk{Dir: "/data", Free: freeGiB << 30, Total: totalGiB << 30}})
+	f.Processes = append(f.Processes, inbox.Process{At: *ago(when), Disk: &inbox.Disk{Dir: "/data", Free: freeGiB << 30, Total: totalGiB << 30}})
 }
 
-func missed(when time.Duration) store.Missed {
-	return store.Missed{Deliveries: 1, FirstAt: ago(when), LastAt: ago(when)}
+func missed(when time.Duration) deliveries.Missed {
+	return deliveries.Missed{Deliveries: 1, FirstAt: ago(when), LastAt: ago(when)}
 }
 
 func TestList(t *testing.T) {
@@ -75,8 +79,8 @@ func TestList(t *testing.T) {
 		{"MirrorDown", "backend_down (mirror)", func(f facts) { f.Errors.Mirror, f.Accounts = "refused", nil }},
 		{"TemporalDown", "backend_down (temporal)", func(f facts) { f.Errors.Temporal, f.Workflows, f.Workers = "refused", nil, nil }},
 		{"InboxReadOnly", "backend_read_only (inbox)", func(f facts) { f.InboxReadOnly = true }},
-		{"Restored", "restored", func(f facts) { f.Restores = []store.Restore{{NoticedAt: *ago(time.Hour)}} }},
-		{"ReconciledSinceARestore", none, func(f facts) { f.Restores = []store.Restore{{NoticedAt: *ago(72 * time.Hour)}} }},
+		{"Restored", "restored", func(f facts) { f.Restores = []feed.Restore{{NoticedAt: *ago(time.Hour)}} }},
+		{"ReconciledSinceARestore", none, func(f facts) { f.Restores = []feed.Restore{{NoticedAt: *ago(72 * time.Hour)}} }},
 		{"MovedToAnotherDatabase", none, func(f facts) { f.Workers.Mirrors = map[string]time.Time{"old": *ago(3 * time.Minute), "new": now} }},
 		{"DiskFilling", "disk_filling (/data)", func(f facts) { f.measure(3, 40, 0); f.measure(4, 50, time.Minute) }},
 		{"LargeDiskWithRoom", none, func(f facts) { f.measure(50, 2000, 0) }},
@@ -154,7 +158,7 @@ func TestList(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			f := healthy()
 			c.change(f)
-			list := problems.List(*f.Report)
+			list := problems.List(*f.Status)
 			if c.want == none {
 				require.Equal(t, []problems.Problem{}, list)
 				return
@@ -169,10 +173,10 @@ func TestList(t *testing.T) {
 
 func TestAProblemSaysWhatSinceWhenAndWhatToDo(t *testing.T) {
 	f := healthy()
-	f.OpenDiscrepancies, f.DiscrepanciesSince = store.DiscrepancyLimit, ago(time.Hour)
+	f.OpenDiscrepancies, f.DiscrepanciesSince = discrepancies.CountLimit, ago(time.Hour)
 	require.Equal(t, []problems.Problem{{
 		Kind: problems.Discrepancies, Account: "acme", Since: ago(time.Hour),
 		Sentence: "10000 or more differences from JOOR wait for a decision.",
 		Remedy:   "Run joorsync discrepancies list --account acme, and accept or dismiss each.",
-	}}, problems.List(*f.Report))
+	}}, problems.List(*f.Status))
 }

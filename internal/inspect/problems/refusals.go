@@ -9,7 +9,7 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/inspect"
-	"joorsync/internal/store"
+	"joorsync/internal/store/inbox"
 )
 
 // refusalRule is how to take one of the ingress's reasons for a 503.
@@ -34,15 +34,15 @@ var refusalRules = map[string]refusalRule{
 }
 
 const (
-	// stillAccepting is how long after a 200 refusals pass for a stranger's.
+	// For stillAccepting after a 200, refused requests are assumed not to be JOOR's.
 	stillAccepting = 2 * time.Minute
 	// retries is how many requests it takes to suggest a sender that tries again, as JOOR does.
 	retries = 3
-	// A wrong secret stays wrong through a night without webhooks.
+	// signedRefusalKept outlasts a night without webhooks, since a wrong secret stays wrong.
 	signedRefusalKept = 24 * time.Hour
 )
 
-func refusals(r inspect.Report) (list []Problem) {
+func refusals(r inspect.Status) (list []Problem) {
 	for _, refused := range sumRefusals(unexplained(r)) {
 		if rule := refusalRules[refused.Reason]; rule.signed || refused.Requests >= retries {
 			list = append(list, Problem{
@@ -56,8 +56,8 @@ func refusals(r inspect.Report) (list []Problem) {
 	return list
 }
 
-// unexplained returns the recent refusals that no accepted webhook explains away.
-func unexplained(r inspect.Report) (all []store.Refusals) {
+// unexplained returns the recent refusals that no accepted webhook has followed.
+func unexplained(r inspect.Status) (all []inbox.Refusals) {
 	accepted := map[string]time.Time{} // by any ingress; under "", for any account
 	for _, p := range r.Processes {
 		for account, at := range p.Accepted {
@@ -83,8 +83,8 @@ func unexplained(r inspect.Report) (all []store.Refusals) {
 }
 
 // sumRefusals adds up those of one account and reason.
-func sumRefusals(all []store.Refusals) (sums []store.Refusals) {
-	slices.SortFunc(all, func(a, b store.Refusals) int {
+func sumRefusals(all []inbox.Refusals) (sums []inbox.Refusals) {
+	slices.SortFunc(all, func(a, b inbox.Refusals) int {
 		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.Reason, b.Reason), a.FirstAt.Compare(b.FirstAt))
 	})
 	for _, refused := range all {

@@ -3,7 +3,7 @@
 -- What each process alone knows, for status and the other processes.
 CREATE TABLE joor.processes (
     id       text PRIMARY KEY, -- new at each start
-    facts    json NOT NULL,    -- store.Process
+    facts    json NOT NULL,    -- inbox.Process
     saved_at timestamptz NOT NULL DEFAULT now()
 );
 

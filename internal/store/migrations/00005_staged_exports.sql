@@ -8,8 +8,8 @@ WHERE ended_at IS NULL;
 -- Nothing writes the columns keys and checkpoint. They stay because 0.1.0 reads
 -- them for its metrics during a rolling upgrade.
 ALTER TABLE joor.reconcile_runs
-    ADD progress json NOT NULL DEFAULT '{}', -- store.Progress
-    ADD findings json,                       -- store.Findings; null unless a full run has compared
+    ADD progress json NOT NULL DEFAULT '{}', -- reconcile.Progress
+    ADD findings json,                       -- reconcile.Findings; null unless a full run has compared
     ADD fields   json;                       -- reconcile.Field: what that run's rows carried
 
 -- An export that has been read and waits to be compared. It goes when its run ends.
@@ -18,7 +18,7 @@ CREATE TABLE joor.exports (
     staged_at timestamptz NOT NULL DEFAULT now(),
     fields    json NOT NULL DEFAULT '{}', -- reconcile.Field
     newest    timestamptz,                -- the greatest version_at
-    file      json                        -- store.StagedFile, once a file is staged to its end
+    file      json                        -- exports.StagedFile, once a file is staged to its end
 );
 
 -- Its products, a few hundred to a row, which are compared and written together.

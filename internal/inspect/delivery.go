@@ -1,0 +1,153 @@
+package inspect
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"joorsync/internal/catalog"
+	"joorsync/internal/starter"
+	"joorsync/internal/store/deliveries"
+	"joorsync/internal/store/inbox"
+	"joorsync/internal/store/mirror"
+	"joorsync/internal/store/subscriptions"
+)
+
+// Delivery is what each place knows of a delivery: nil if nothing.
+type Delivery struct {
+	Account     string                        `json:"account"`
+	DeliveryID  string                        `json:"delivery_id"`
+	State       DeliveryState                 `json:"state"`
+	Ledger      *deliveries.Entry             `json:"ledger"`
+	Dropped     []deliveries.DroppedEvent     `json:"dropped,omitempty"`
+	Inbox       *inbox.Entry                  `json:"inbox"`
+	Workflow    *Workflow                     `json:"workflow"`
+	JOOR        *subscriptions.FailedDelivery `json:"joor"`
+	Unreachable []string                      `json:"unreachable"`
+}
+
+// Workflow is the last run of a delivery's workflow.
+type Workflow struct {
+	starter.LastRun
+	URL string `json:"url"`
+}
+
+// DeliveryState is the ledger's outcome, or one of the states below.
+type DeliveryState string
+
+// The states of a delivery that the ledger lacks.
+const (
+	Pending    DeliveryState = "pending"
+	Stopped    DeliveryState = "stopped"
+	Unrecorded DeliveryState = "unrecorded"
+	Retrying   DeliveryState = "retrying"
+	Expired    DeliveryState = "expired"
+	Unknown    DeliveryState = "unknown"
+)
+
+// Meaning says in words what the state means.
+func (s DeliveryState) Meaning() string {
+	return map[DeliveryState]string{
+		DeliveryState(catalog.OutcomeApplied):   "it changed the mirror",
+		DeliveryState(catalog.OutcomeUnchanged): "the mirror already said the same",
+		DeliveryState(catalog.OutcomeDiscarded): "the mirror held something newer",
+		DeliveryState(catalog.OutcomeIgnored):   "it is not about a product",
+		DeliveryState(catalog.OutcomeFailed):    "its body is kept, but cannot be applied",
+
+		Pending:    "it is stored, and a worker has yet to apply it",
+		Stopped:    "its workflow ended without applying it",
+		Unrecorded: "it was applied once, but the ledger lacks it, as after a restore from backup",
+		Retrying:   "JOOR has tried, and we have not accepted it yet",
+		Expired:    "we never accepted it, and JOOR has given up",
+		Unknown:    "not every place could be asked",
+	}[s]
+}
+
+// The places in Delivery.Unreachable.
+const (
+	InMirror   = "mirror"
+	InInbox    = "inbox"
+	InTemporal = "temporal"
+)
+
+// BackEnds connects to each back end by itself, so that one that is down hides no other.
+type BackEnds interface {
+	Mirror(context.Context) (*mirror.Store, error)
+	Inbox(context.Context) (*inbox.Store, error)
+	Temporal(context.Context) (*starter.Starter, error)
+}
+
+// FindDelivery always returns what it has found. The error tells of the places that it could not ask.
+func FindDelivery(ctx context.Context, from BackEnds, ui UI, account, deliveryID string) (_ *Delivery, unreachable error) {
+	d := &Delivery{Account: account, DeliveryID: deliveryID, Unreachable: []string{}}
+	ask := func(place string, read func(context.Context, BackEnds) error) {
+		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+		defer cancel()
+		if err := read(ctx, from); err != nil {
+			d.Unreachable, unreachable = append(d.Unreachable, place), errors.Join(unreachable, err)
+		}
+	}
+	// This is the order of a delivery's path, so one that moves on meanwhile is not missed.
+	ask(InInbox, d.readInbox)
+	ask(InTemporal, d.readWorkflow)
+	ask(InMirror, d.readMirror)
+	if d.Workflow != nil {
+		d.Workflow.URL = ui.Workflow(d.Workflow.ID)
+	}
+	d.State = d.state()
+	return d, unreachable
+}
+
+func (d *Delivery) readInbox(ctx context.Context, from BackEnds) error {
+	inbox, err := from.Inbox(ctx)
+	if err == nil {
+		d.Inbox, err = inbox.Entry(ctx, d.Account, d.DeliveryID)
+	}
+	return err
+}
+
+func (d *Delivery) readWorkflow(ctx context.Context, from BackEnds) error {
+	temporal, err := from.Temporal(ctx)
+	if err != nil {
+		return err
+	}
+	run, err := temporal.LastRun(ctx, d.Account, d.DeliveryID)
+	if run != nil {
+		d.Workflow = &Workflow{LastRun: *run}
+	}
+	return err
+}
+
+func (d *Delivery) readMirror(ctx context.Context, from BackEnds) error {
+	mirror, err := from.Mirror(ctx)
+	if err == nil {
+		d.Ledger, err = mirror.Deliveries.Entry(ctx, d.Account, d.DeliveryID)
+	}
+	if err == nil {
+		d.Dropped, err = mirror.Deliveries.Dropped(ctx, d.Account, d.DeliveryID)
+	}
+	if err == nil {
+		d.JOOR, err = mirror.Subscriptions.FailedDelivery(ctx, d.Account, d.DeliveryID)
+	}
+	return err
+}
+
+func (d *Delivery) state() DeliveryState {
+	switch {
+	case d.Ledger != nil:
+		return DeliveryState(d.Ledger.Outcome)
+	case d.Workflow != nil && d.Workflow.Status == "Running", d.Inbox != nil && d.Inbox.AppliedAt == nil:
+		return Pending
+	case len(d.Unreachable) > 0: // each state below needs to know that a place lacks the delivery
+		return Unknown
+	case d.Workflow != nil && d.Workflow.Status != "Completed":
+		return Stopped
+	case d.Workflow != nil, d.Inbox != nil:
+		return Unrecorded
+	case d.JOOR != nil && d.JOOR.Expired:
+		return Expired
+	case d.JOOR != nil:
+		return Retrying
+	}
+	return Unknown
+}

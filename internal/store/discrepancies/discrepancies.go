@@ -1,0 +1,119 @@
+// Package discrepancies keeps the differences from the export that wait for a
+// person, what people decided about them, and the repairs that followed.
+//
+// The table is joor.disputes. A webhook can overtake a row of it at any time, and
+// only the view joor.all_discrepancies decides which rows still hold.
+package discrepancies
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"joorsync/internal/catalog"
+	"joorsync/internal/reconcile"
+	"joorsync/internal/store"
+	"joorsync/internal/store/products"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Store is the discrepancies in the mirror.
+type Store struct {
+	DB       *store.DB
+	Products *products.Store
+}
+
+// Row is a row of joor.discrepancies, or a dismissed one.
+type Row struct {
+	Account     string          `json:"account"`
+	ProductID   string          `json:"product_id"`
+	Kind        reconcile.Kind  `json:"kind"`
+	Part        string          `json:"part"`
+	Ours        json.RawMessage `json:"ours"`
+	Theirs      json.RawMessage `json:"theirs"`
+	OpenedAt    time.Time       `json:"opened_at"`
+	SeenAt      time.Time       `json:"seen_at"`
+	WorkflowID  string          `json:"workflow_id"`
+	DismissedAt *time.Time      `json:"dismissed_at,omitempty"`
+	DismissedBy string          `json:"dismissed_by,omitempty"`
+}
+
+// Selection picks an account's open discrepancies, or its dismissed ones. An empty field picks all.
+type Selection struct {
+	Account    string
+	ProductIDs []string
+	Kind       reconcile.Kind
+	Dismissed  bool
+}
+
+// query selects columns of the selection. The arguments of what follows its WHERE begin at $5.
+func (sel Selection) query(ctx context.Context, db store.Querier, columns, rest string, args ...any) (pgx.Rows, error) {
+	products := `coalesce(cardinality($2::text[]), 0) = 0`
+	if len(sel.ProductIDs) > 0 {
+		products = `product_id = ANY ($2)`
+	}
+	return db.Query(ctx, `SELECT `+columns+` FROM joor.all_discrepancies
+		WHERE account = $1 AND `+products+` AND $3 IN ('', kind) AND (dismissed_at IS NOT NULL) = $4 `+rest,
+		append([]any{sel.Account, sel.ProductIDs, string(sel.Kind), sel.Dismissed}, args...)...)
+}
+
+// List returns up to limit of a selection, by product and part.
+func (s *Store) List(ctx context.Context, sel Selection, limit int) ([]Row, error) {
+	found, err := store.All[Row](sel.query(ctx, s.DB,
+		`account, product_id, kind, part, coalesce(ours, 'null'), coalesce(theirs, 'null'), opened_at, seen_at, workflow_id, dismissed_at, dismissed_by`,
+		`ORDER BY product_id, part LIMIT $5`, limit))
+	return found, store.Wrap(err, "read joor.discrepancies")
+}
+
+// CountLimit is where CountOpen stops. It is low because each one is checked against its product.
+const CountLimit = 10_000
+
+// CountOpen counts an account's open discrepancies, and tells when the oldest of those was opened.
+func (s *Store) CountOpen(ctx context.Context, account string) (open int, since *time.Time, err error) {
+	err = s.DB.QueryRow(ctx, `
+		SELECT count(*), min(opened_at) FROM (SELECT opened_at FROM joor.discrepancies WHERE account = $1 LIMIT $2) AS open`,
+		account, CountLimit).Scan(&open, &since)
+	return open, since, store.Wrap(err, "count the discrepancies of account %s", account)
+}
+
+// Recorded returns every row of some products, overtaken ones too, by product.
+func Recorded(ctx context.Context, db store.Querier, account string, ids []string, withTheirs bool) (map[string][]reconcile.Discrepancy, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	rows, _ := db.Query(ctx, `
+		SELECT k.id, d.* FROM unnest($2::text[]) AS k (id), LATERAL (
+			SELECT part, kind, CASE WHEN $3 THEN theirs END, version_at, ours_at, values_hash, seen_at, from_file, dismissed_at IS NOT NULL
+			FROM joor.disputes WHERE account = $1 AND product_id = k.id OFFSET 0) AS d`, account, ids, withTheirs)
+	var (
+		recorded = map[string][]reconcile.Discrepancy{}
+		d        reconcile.Discrepancy
+		id, part string
+		values   int64
+	)
+	_, err := pgx.ForEachRow(rows, []any{&id, &part, &d.Kind, &d.Theirs, &d.Version, &d.OursAt, &values, &d.SeenAt, &d.FromFile, &d.Dismissed}, func() error {
+		d.Part, d.Values = catalog.PartOfSubject(part), uint64(values)
+		recorded[id] = append(recorded[id], d)
+		return nil
+	})
+	return recorded, store.Wrap(err, "read the recorded discrepancies")
+}
+
+// Open records the discrepancies that a run has found in a locked product.
+func Open(tx *products.Tx, k store.Key, found []reconcile.Discrepancy, run *reconcile.Run) {
+	for _, d := range found {
+		tx.Writes.Queue(`
+			INSERT INTO joor.disputes AS old
+				(account, product_id, part, kind, theirs, version_at, ours_at, values_hash, from_file, workflow_id, seen_at, ours)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, coalesce($12, `+ourValue+`))
+			ON CONFLICT (account, product_id, part) DO UPDATE
+			SET ours = excluded.ours, kind = $4, theirs = $5, version_at = $6, ours_at = $7, values_hash = $8,
+			    from_file = $9, workflow_id = $10, seen_at = $11,
+			    opened_at = CASE WHEN $13 OR old.values_hash = $8 THEN old.opened_at ELSE excluded.opened_at END,
+			    dismissed_at = CASE WHEN $13 THEN old.dismissed_at END,
+			    dismissed_by = CASE WHEN $13 THEN old.dismissed_by ELSE '' END`,
+			k.Account, k.ID, d.Part.Subject(), string(d.Kind), d.Theirs, d.Version, d.OursAt, int64(d.Values),
+			d.FromFile, run.WorkflowID, run.BeganAt, d.Ours, d.Dismissed)
+	}
+}

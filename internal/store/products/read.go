@@ -1,0 +1,127 @@
+package products
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"joorsync/internal/catalog"
+	"joorsync/internal/reconcile"
+	"joorsync/internal/store"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+// Row is a row of joor.products. Its parts are never decoded, so no
+// digit of a number is lost.
+type Row struct {
+	Account     string         `json:"account"`
+	ProductID   string         `json:"product_id"`
+	VersionAt   time.Time      `json:"version_at"`
+	Core        jsontext.Value `json:"core"`
+	Images      jsontext.Value `json:"images"`
+	Colors      jsontext.Value `json:"colors"`
+	Prices      jsontext.Value `json:"prices"`
+	Collections jsontext.Value `json:"collections"`
+}
+
+func scanRow(row pgx.CollectableRow) (p Row, err error) {
+	err = row.Scan(&p.Account, &p.ProductID, &p.VersionAt,
+		(*[]byte)(&p.Core), (*[]byte)(&p.Images), (*[]byte)(&p.Colors), (*[]byte)(&p.Prices), (*[]byte)(&p.Collections))
+	return p, err
+}
+
+// Get returns a product, or store.ErrNotFound if it is unknown or deleted.
+func (s *Store) Get(ctx context.Context, account, productID string) (Row, error) {
+	rows, _ := s.DB.Query(ctx, `
+		SELECT account, product_id, version_at, core::text, images::text, colors::text, prices::text, collections::text
+		FROM joor.products WHERE account = $1 AND product_id = $2`, account, productID)
+	product, err := pgx.CollectOneRow(rows, scanRow)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return product, store.ErrNotFound
+	}
+	return product, store.Wrap(err, "read product %q", productID)
+}
+
+// List returns the products whose IDs follow after, in byte order, and
+// whether there are more. The page ends at maxRows, or with the product that
+// takes its JSON to maxBytes.
+func (s *Store) List(ctx context.Context, account, after string, maxRows, maxBytes int) (page []Row, more bool, err error) {
+	// One index probe for each row, so that PostgreSQL unpacks no product beyond the page.
+	rows, _ := s.DB.Query(ctx, `
+		WITH RECURSIVE page (n, bytes, product_id, version_at, core, images, colors, prices, collections) AS (
+			SELECT 0, 0::bigint, $2::text COLLATE "C", NULL::timestamptz, '', '', '', '', ''
+			UNION ALL
+			SELECT n + 1,
+			       bytes + octet_length(p.core) + octet_length(p.images) + octet_length(p.colors)
+			             + octet_length(p.prices) + octet_length(p.collections),
+			       p.*
+			FROM page, LATERAL (
+				SELECT product_id, version_at, core::text, images::text, colors::text, prices::text, collections::text
+				FROM joor.products WHERE account = $1 AND product_id > page.product_id ORDER BY product_id LIMIT 1) AS p
+			WHERE n < $3 AND bytes < $4)
+		SELECT $1::text, product_id, version_at, core, images, colors, prices, collections FROM page WHERE n > 0 ORDER BY n`,
+		account, after, maxRows, maxBytes)
+	if page, err = pgx.CollectRows(rows, scanRow); err == nil && len(page) > 0 {
+		err = s.DB.QueryRow(ctx, `
+			SELECT (SELECT product_id FROM joor.products WHERE account = $1 AND product_id > $2 ORDER BY product_id LIMIT 1) IS NOT NULL`,
+			account, page[len(page)-1].ProductID).Scan(&more)
+	}
+	return page, more, store.Wrap(err, "list the products")
+}
+
+// CountLimit is where Count stops, so that it costs the same on any mirror.
+const CountLimit = 1000
+
+// Count counts the live products under an account's name, even if the account has been removed.
+func (s *Store) Count(ctx context.Context, account string) (int, error) {
+	return store.Value[int](s.DB.Query(ctx, `
+		SELECT count(*) FROM (SELECT FROM joor.products WHERE account = $1 ORDER BY product_id LIMIT $2) AS live`, account, CountLimit))
+}
+
+// State is what the mirror knows of a product, with its content as readers see it.
+type State struct {
+	catalog.Product
+	Content [catalog.NumParts][]byte // nil unless the product is live
+}
+
+// State returns a live or deleted product, or nil for one that was never seen.
+func (s *Store) State(ctx context.Context, account, productID string) (*State, error) {
+	var (
+		p       State
+		state   []byte
+		doubtAt pgtype.Timestamptz
+	)
+	err := s.DB.QueryRow(ctx, `
+		SELECT s.state, (SELECT max(since) FROM joor.doubts WHERE account = $1 AND product_id = $2),
+		       p.core, p.images, p.colors, p.prices, p.collections
+		FROM joor.product_state AS s LEFT JOIN joor.products AS p USING (account, product_id)
+		WHERE account = $1 AND product_id = $2`, account, productID,
+	).Scan(&state, &doubtAt, &p.Content[catalog.Core], &p.Content[catalog.Images], &p.Content[catalog.Colors],
+		&p.Content[catalog.Prices], &p.Content[catalog.Collections])
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	} else if err == nil {
+		err = Decode(productID, state, doubtAt, &p.Product)
+	}
+	return &p, store.Wrap(err, "read the state of product %q", productID)
+}
+
+// InDoubt counts the products that wait for a re-walk, and names up to limit of
+// them. last is the account's last re-walk, or nil.
+func (s *Store) InDoubt(ctx context.Context, account string, last *reconcile.Run, limit int) (doubts reconcile.Doubts, err error) {
+	var oldest pgtype.Timestamptz
+	last = cmp.Or(last, &reconcile.Run{})
+	err = s.DB.QueryRow(ctx, `
+		WITH doubts AS (
+			SELECT product_id, max(since) AS since, max(since) < $3 AND product_id IN (SELECT unnest($4::text[])) AS tried
+			FROM joor.doubts WHERE account = $1 GROUP BY product_id)
+		SELECT count(*), min(since), bool_and(tried) IS FALSE, ARRAY(SELECT product_id FROM doubts ORDER BY tried, since LIMIT $2)
+		FROM doubts`,
+		account, limit, last.BeganAt, last.ProductIDs).Scan(&doubts.Count, &oldest, &doubts.Untried, &doubts.IDs)
+	doubts.Oldest = oldest.Time
+	return doubts, store.Wrap(err, "find the products in doubt")
+}
