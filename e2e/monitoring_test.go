@@ -80,7 +80,7 @@ func TestMonitoring(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(printed), &report))
 		require.Len(t, report.Accounts, 1)
 		account := report.Accounts[0]
-		require.Equal(t, "suspended", account.Subscription.State)
+		require.Equal(t, "suspended", string(account.Subscription.State))
 		require.Equal(t, new(1), account.Subscription.Expired24h)
 		require.Equal(t, 1, account.OpenDiscrepancies)
 		require.Equal(t, 1, account.Failed.Deliveries)

@@ -131,3 +131,12 @@ func TestAPassReadsEachRowOnceBeforeTheTableHasStatistics(t *testing.T) {
 	})
 	require.Less(t, read, backlog*11/10)
 }
+
+func TestTheInboxIsNotReadyUntilItsMigrationsHaveMadeWhatPutNeeds(t *testing.T) {
+	t.Parallel()
+	inbox := testenv.Inbox(t)
+	require.NoError(t, inbox.Ping(t.Context()))
+	_, err := inbox.Exec(t.Context(), `ALTER TABLE joor.inbox DROP body_hash`) // as 0.1.0 left it
+	require.NoError(t, err)
+	require.Error(t, inbox.Ping(t.Context()))
+}

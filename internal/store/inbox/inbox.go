@@ -53,9 +53,17 @@ func (s *Store) Close() {
 	s.DB.Close()
 }
 
-// Ping checks that a delivery could be stored: the table exists and is writable.
+// insertRows is the statement that stores deliveries, given a VALUES or SELECT for them.
+func insertRows(rows string) string {
+	return `
+		INSERT INTO joor.inbox AS first (account, delivery_id, body_hash, received_at, size, body) ` + rows + `
+		ON CONFLICT (account, delivery_id, body_hash) DO UPDATE
+		SET received_at = excluded.received_at, applied_at = NULL, started = false WHERE excluded.received_at < first.received_at`
+}
+
+// Ping checks that a delivery could be stored, by running the statement of Put for no rows.
 func (s *Store) Ping(ctx context.Context) error {
-	_, err := s.Exec(ctx, `INSERT INTO joor.inbox (size) SELECT 0 WHERE false`)
+	_, err := s.Exec(ctx, insertRows(`SELECT '', '', 0, now(), 0, '' WHERE false`))
 	return err
 }
 
@@ -115,13 +123,10 @@ func (s *Store) gather(first put) []put {
 func (s *Store) insert(ctx context.Context, group []put) error {
 	// Two ingresses that insert the same IDs in different orders would deadlock.
 	slices.SortStableFunc(group, func(a, b put) int { return store.KeyOf(a.Delivery).Compare(store.KeyOf(b.Delivery)) })
+	insert := insertRows(`VALUES ($1, $2, $3, $4, $5, coalesce($6, ''::bytea))`)
 	var batch pgx.Batch // one implicit transaction
 	for _, p := range group {
-		batch.Queue(`
-			INSERT INTO joor.inbox AS first (account, delivery_id, body_hash, received_at, size, body)
-			VALUES ($1, $2, $3, $4, $5, coalesce($6, ''::bytea))
-			ON CONFLICT (account, delivery_id, body_hash) DO UPDATE
-			SET received_at = excluded.received_at, applied_at = NULL, started = false WHERE excluded.received_at < first.received_at`,
+		batch.Queue(insert,
 			p.Account, p.ID, p.BodyHash(), p.ReceivedAt, catalog.Size(p.Body), p.Body)
 	}
 	return store.Wrap(s.SendBatch(ctx, &batch).Close(), "write to the inbox")
