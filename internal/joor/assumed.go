@@ -66,8 +66,8 @@ var assumed = Fields{
 	"download_url": "download_url",
 }
 
-// ParseFields reads the value of JOOR_FIELDS, which may be empty.
-func ParseFields(setting string) (Fields, error) {
+// parseFields reads the value of JOOR_FIELDS, which may be empty.
+func parseFields(setting string) (Fields, error) {
 	fields := maps.Clone(assumed)
 	for pair := range strings.SplitSeq(setting, ",") {
 		ours, theirs, _ := strings.Cut(pair, "=")
@@ -108,14 +108,14 @@ const (
 
 // Status reads a subscription's status, as JOOR spells it and as a State.
 func (f Fields) Status(reply []byte) (string, State, error) {
-	value := find(reply, f["status"])
-	status := text(value)
+	value := findInReply(reply, f["status"])
+	status := textOf(value)
 	switch {
 	case value.Kind() != '"' || status == "":
-		return "", "", f.lacks("status", "text", reply)
-	case f.is(status, "active"):
+		return "", "", f.missingError("status", "text", reply)
+	case f.matches(status, "active"):
 		return status, Active, nil
-	case f.is(status, "suspended"):
+	case f.matches(status, "suspended"):
 		return status, Suspended, nil
 	default:
 		return status, OtherState, nil
@@ -125,28 +125,28 @@ func (f Fields) Status(reply []byte) (string, State, error) {
 // Expired24h reads the count of lost deliveries, from the subscription or
 // from a reply that holds its stats alone.
 func (f Fields) Expired24h(reply []byte) (int, error) {
-	value := find(reply, f["expired_24h"])
+	value := findInReply(reply, f["expired_24h"])
 	if value == nil {
-		value = find(reply, strings.TrimPrefix(f["expired_24h"], "stats."))
+		value = findInReply(reply, strings.TrimPrefix(f["expired_24h"], "stats."))
 	}
-	count, err := strconv.ParseUint(text(value), 10, 31)
+	count, err := strconv.ParseUint(textOf(value), 10, 31)
 	if err != nil {
-		return 0, f.lacks("expired_24h", "count", reply)
+		return 0, f.missingError("expired_24h", "count", reply)
 	}
 	return int(count), nil
 }
 
 // ResyncAdvised reads the reply to a resume.
 func (f Fields) ResyncAdvised(reply []byte) (bool, error) {
-	flag := find(reply, f["full_resync_advised"])
+	flag := findInReply(reply, f["full_resync_advised"])
 	status, _, noStatus := f.Status(reply)
 	switch {
-	case flag.Kind() == 't' || f.is(status, "full_resync_advised"):
+	case flag.Kind() == 't' || f.matches(status, "full_resync_advised"):
 		return true, nil
 	case flag.Kind() == 'f' || (flag == nil && noStatus == nil):
 		return false, nil
 	default:
-		return false, f.lacks("full_resync_advised", "true or false", reply)
+		return false, f.missingError("full_resync_advised", "true or false", reply)
 	}
 }
 
@@ -162,25 +162,25 @@ type Attempt struct {
 
 // Attempt reads one entry of the list of deliveries.
 func (f Fields) Attempt(entry []byte) (Attempt, error) {
-	a := Attempt{DeliveryID: text(at(entry, f["delivery_id"])), Status: text(at(entry, f["delivery_status"]))}
+	a := Attempt{DeliveryID: textOf(valueAt(entry, f["delivery_id"])), Status: textOf(valueAt(entry, f["delivery_status"]))}
 	if a.DeliveryID == "" {
-		return a, f.lacks("delivery_id", "ID", entry)
+		return a, f.missingError("delivery_id", "ID", entry)
 	}
 	if a.Status == "" {
-		return a, f.lacks("delivery_status", "text", entry)
+		return a, f.missingError("delivery_status", "text", entry)
 	}
-	if code, err := strconv.Atoi(text(at(entry, f["http_status"]))); err == nil && code >= 100 && code <= 999 {
+	if code, err := strconv.Atoi(textOf(valueAt(entry, f["http_status"]))); err == nil && code >= 100 && code <= 999 {
 		a.HTTPStatus = code
 	}
-	a.At, _ = time.Parse(time.RFC3339, text(at(entry, f["attempted_at"]))) // optional
-	a.Expired = f.is(a.Status, "expired")
-	a.Failed = a.Expired || f.is(a.Status, "failed") || (a.HTTPStatus != 0 && a.HTTPStatus/100 != 2)
+	a.At, _ = time.Parse(time.RFC3339, textOf(valueAt(entry, f["attempted_at"]))) // optional
+	a.Expired = f.matches(a.Status, "expired")
+	a.Failed = a.Expired || f.matches(a.Status, "failed") || (a.HTTPStatus != 0 && a.HTTPStatus/100 != 2)
 	return a, nil
 }
 
-func (f Fields) is(value, name string) bool { return strings.EqualFold(value, f[name]) }
+func (f Fields) matches(value, name string) bool { return strings.EqualFold(value, f[name]) }
 
-func (f Fields) lacks(name, what string, reply []byte) *Error {
+func (f Fields) missingError(name, what string, reply []byte) *Error {
 	return &Error{
 		Kind:  Unexpected,
 		Cause: fmt.Sprintf("the reply has no %s at %q (if JOOR has it elsewhere, set JOOR_FIELDS=%s=PATH)", what, f[name], name),
@@ -188,20 +188,20 @@ func (f Fields) lacks(name, what string, reply []byte) *Error {
 	}
 }
 
-// find looks up a path inside the envelope's data, which may be a list of
+// findInReply looks up a path inside the envelope's data, which may be a list of
 // one, and then in the bare reply.
-func find(reply jsontext.Value, path string) jsontext.Value {
+func findInReply(reply jsontext.Value, path string) jsontext.Value {
 	data := members(reply)[dataKey]
 	if list := elements(data); len(list) == 1 {
 		data = list[0]
 	}
-	if value := at(data, path); value != nil {
+	if value := valueAt(data, path); value != nil {
 		return value
 	}
-	return at(reply, path)
+	return valueAt(reply, path)
 }
 
-func at(value jsontext.Value, path string) jsontext.Value {
+func valueAt(value jsontext.Value, path string) jsontext.Value {
 	for name := range strings.SplitSeq(path, ".") {
 		value = members(value)[name]
 	}

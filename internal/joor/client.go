@@ -19,14 +19,14 @@ import (
 type Client struct {
 	account config.Account
 	fields  Fields
-	paging  Way
-	tokens  *tokens
-	ledger  Ledger
+	paging  Paging
+	tokens  *tokenCache
+	shared  Ledger
 }
 
 // New returns a client without calling JOOR. With a nil ledger it keeps no
 // budget and records nothing, which suits a few calls made by hand.
-func New(account config.Account, ledger Ledger) (*Client, error) {
+func New(account config.Account, shared Ledger) (*Client, error) {
 	if err := account.Require(config.API); err != nil {
 		return nil, err
 	}
@@ -41,12 +41,12 @@ func New(account config.Account, ledger Ledger) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	if ledger == nil {
-		ledger = noLedger{}
+	if shared == nil {
+		shared = noSharedState{}
 	}
 	return &Client{
-		account: account, fields: fields, paging: Way(account.Get(config.ExportPaging)),
-		tokens: &tokens{account: account}, ledger: ledger,
+		account: account, fields: fields, paging: Paging(account.Get(config.ExportPaging)),
+		tokens: &tokenCache{account: account}, shared: shared,
 	}, nil
 }
 
@@ -56,22 +56,22 @@ func (c *Client) Login(ctx context.Context) error {
 	return c.report(ctx, tokenCall, err)
 }
 
-// call is one request to the API.
-type call struct {
+// apiCall is one request to the API.
+type apiCall struct {
 	purpose Purpose
 	post    bool
-	needs   config.Feature
-	base    config.Key // the setting that holds the URL
+	feature config.Feature
+	urlKey  config.Key // the setting that holds the URL
 	path    string
 	query   url.Values
-	note    string // tells the call from others like it
+	detail  string // tells the call from others like it
 
 	// link is a URL that JOOR gave, which is asked for as it is, in place of the
 	// setting's. If it leads to another host, the call goes without the token.
 	link *url.URL
 }
 
-func (c call) method() (method string, credits int) {
+func (c apiCall) method() (method string, credits int) {
 	if c.post {
 		return http.MethodPost, WriteCredits
 	}
@@ -79,34 +79,34 @@ func (c call) method() (method string, credits int) {
 }
 
 // String names the URL by its setting, as a URL can hold a secret.
-func (c call) String() string {
+func (c apiCall) String() string {
 	method, _ := c.method()
-	name := method + " " + string(c.base)
+	name := method + " " + string(c.urlKey)
 	if c.path != "" {
 		name += "/" + c.path
 	}
-	return name + c.note
+	return name + c.detail
 }
 
 // fetch makes a call whose reply is small, and lets judge read it.
-func (c *Client) fetch(ctx context.Context, what call, judge func(body []byte) error) error {
-	return c.stream(ctx, what, func(reply *http.Response) error {
+func (c *Client) fetch(ctx context.Context, call apiCall, parse func(body []byte) error) error {
+	return c.stream(ctx, call, func(reply *http.Response) error {
 		body, err := readReply(reply)
 		if err != nil {
 			return err
 		}
-		return judge(body)
+		return parse(body)
 	})
 }
 
 // stream makes a call and hands a 2xx reply to read.
-func (c *Client) stream(ctx context.Context, what call, read func(*http.Response) error) error {
-	return c.report(ctx, what.String(), c.try(ctx, what, read))
+func (c *Client) stream(ctx context.Context, call apiCall, read func(*http.Response) error) error {
+	return c.report(ctx, call.String(), c.streamUnreported(ctx, call, read))
 }
 
-// try is stream for a caller that expects some failures. It must pass any other to report.
-func (c *Client) try(ctx context.Context, what call, read func(*http.Response) error) error {
-	reply, err := c.open(ctx, what)
+// streamUnreported is stream for a caller that expects some failures. It must pass any other to report.
+func (c *Client) streamUnreported(ctx context.Context, call apiCall, read func(*http.Response) error) error {
+	reply, err := c.open(ctx, call)
 	if err != nil {
 		return err
 	}
@@ -126,16 +126,16 @@ func (c *Client) try(ctx context.Context, what call, read func(*http.Response) e
 const maxThrottles = 3
 
 // open sends the request, once more after a 401, and again after a 429.
-func (c *Client) open(ctx context.Context, what call) (*http.Response, error) {
-	req, atJOOR, err := c.newRequest(ctx, what)
+func (c *Client) open(ctx context.Context, call apiCall) (*http.Response, error) {
+	req, onJOORHost, err := c.newRequest(ctx, call)
 	if err != nil {
 		return nil, err
 	}
-	if !atJOOR {
+	if !onJOORHost {
 		return send(req)
 	}
 	for renewed, throttles := false, 0; ; {
-		if err := c.spend(ctx, what); err != nil {
+		if err := c.spend(ctx, call); err != nil {
 			return nil, err
 		}
 		token, err := c.tokens.get(ctx)
@@ -151,11 +151,11 @@ func (c *Client) open(ctx context.Context, what call) (*http.Response, error) {
 			return nil, err
 		case reply.StatusCode == http.StatusUnauthorized && !renewed:
 			_ = reply.Body.Close()
-			c.tokens.drop(token)
+			c.tokens.discard(token)
 			renewed = true
 		case reply.StatusCode == http.StatusTooManyRequests:
 			throttles++
-			if err := c.waitOut(ctx, what, reply, throttles > maxThrottles); err != nil {
+			if err := c.waitAfter429(ctx, call, reply, throttles > maxThrottles); err != nil {
 				return nil, err
 			}
 		default:
@@ -164,27 +164,27 @@ func (c *Client) open(ctx context.Context, what call) (*http.Response, error) {
 	}
 }
 
-func (c *Client) newRequest(ctx context.Context, what call) (req *http.Request, atJOOR bool, err error) {
-	if err := c.account.Require(what.needs); err != nil {
+func (c *Client) newRequest(ctx context.Context, call apiCall) (req *http.Request, onJOORHost bool, err error) {
+	if err := c.account.Require(call.feature); err != nil {
 		return nil, false, err
 	}
-	home, err := endpoint(c.account, what.base)
+	configured, err := endpoint(c.account, call.urlKey)
 	if err != nil {
 		return nil, false, err
 	}
-	target := what.link
+	target := call.link
 	if target == nil {
-		if target = home; what.path != "" {
-			target = home.JoinPath(what.path)
+		if target = configured; call.path != "" {
+			target = configured.JoinPath(call.path)
 		}
 		query := target.Query()
-		maps.Copy(query, what.query)
+		maps.Copy(query, call.query)
 		query.Set("account", c.account.Get(config.AccountID))
 		target.RawQuery = query.Encode()
 	}
-	method, _ := what.method()
+	method, _ := call.method()
 	req, err = http.NewRequestWithContext(ctx, method, target.String(), nil)
-	return req, sameOrigin(home, target), err
+	return req, sameOrigin(configured, target), err
 }
 
 // report names, scrubs and records a failure. Other errors pass unchanged.
@@ -206,10 +206,10 @@ func (c *Client) report(ctx context.Context, name string, err error) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	if unrecorded := c.ledger.Record(ctx, failure); unrecorded != nil {
+	if unrecorded := c.shared.Record(ctx, failure); unrecorded != nil {
 		return fmt.Errorf("%w (not recorded: %w)", err, unrecorded)
 	}
 	return err
 }
 
-func (c *Client) secrets() secrets { return append(secretsOf(c.account), c.tokens.issued()...) }
+func (c *Client) secrets() secrets { return append(secretsOf(c.account), c.tokens.recentTokens()...) }

@@ -88,9 +88,9 @@ func TestA429IsWaitedOutAndRecorded(t *testing.T) {
 	_, err := f.client.Subscription(t.Context())
 	require.NoError(t, err)
 	require.EqualValues(t, 2, f.calls.Load(), "nothing is sent before the window opens")
-	require.Equal(t, []time.Duration{time.Second}, f.ledger.holds)
-	require.Len(t, f.ledger.failures, 1)
-	require.Equal(t, "slow down", f.ledger.failures[0].Quote)
+	require.Equal(t, []time.Duration{time.Second}, f.shared.holds)
+	require.Len(t, f.shared.failures, 1)
+	require.Equal(t, "slow down", f.shared.failures[0].Quote)
 }
 
 func TestWaitThatOutlastsTheDeadlineFailsAtOnce(t *testing.T) {
@@ -102,13 +102,13 @@ func TestWaitThatOutlastsTheDeadlineFailsAtOnce(t *testing.T) {
 	_, err := f.client.Subscription(ctx)
 	require.Equal(t, Throttled, failureOf(t, err).Kind)
 	require.Equal(t, CreditWindow, failureOf(t, err).RetryAfter)
-	require.Len(t, f.ledger.failures, 1)
+	require.Len(t, f.shared.failures, 1)
 
-	f.ledger.waits = []time.Duration{time.Millisecond, 2 * time.Minute}
+	f.shared.waits = []time.Duration{time.Millisecond, 2 * time.Minute}
 	_, err = f.client.Subscription(ctx)
 	require.Equal(t, 2*time.Minute, failureOf(t, err).RetryAfter)
 	require.EqualValues(t, 1, f.calls.Load(), "no call is made without credits")
-	require.Len(t, f.ledger.failures, 1, "our own budget is not an error of JOOR's")
+	require.Len(t, f.shared.failures, 1, "our own budget is not an error of JOOR's")
 }
 
 func TestOddResetHeadersStayWithinAWindow(t *testing.T) {
@@ -137,7 +137,7 @@ func TestEveryErrorEntryInsideA200IsKept(t *testing.T) {
 	for i, err := range []error{whole, streamed} {
 		require.Equal(t, want, failureOf(t, err).Entries)
 		require.ErrorContains(t, err, `JOOR answered 200: [400] product_ids: unknown`)
-		require.Equal(t, want, f.ledger.failures[i].Entries)
+		require.Equal(t, want, f.shared.failures[i].Entries)
 	}
 }
 
@@ -183,7 +183,7 @@ func TestEchoedSecretsNeverReachAnError(t *testing.T) {
 			}
 			f := newFake(t, config.Values{config.StatsURL: "https://stats.example/?key=key-in-the-query-string"}, answer(400, body))
 			_, err := f.client.Subscription(t.Context())
-			shown := fmt.Sprintf("%v %+v", err, f.ledger.failures)
+			shown := fmt.Sprintf("%v %+v", err, f.shared.failures)
 			require.Regexp(t, `visible|\[redacted\]`, shown)
 			require.NotRegexp(t, `wörd|w%C3|client-sec|granted-1|key-in`, shown)
 		})

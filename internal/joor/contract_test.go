@@ -25,17 +25,17 @@ func published(t *testing.T, name string) []byte {
 
 func TestContractTokenReply(t *testing.T) {
 	t.Parallel()
-	var token Token
+	var token tokenReply
 	require.NoError(t, json.Unmarshal(published(t, "token.json"), &token))
-	require.Equal(t, Token{AccessToken: "sample-access-token", ExpiresIn: 36000}, token)
+	require.Equal(t, tokenReply{AccessToken: "sample-access-token", ExpiresIn: 36000}, token)
 }
 
 func TestContractEnvelope(t *testing.T) {
 	t.Parallel()
 	envelope := published(t, "envelope.json")
-	require.Equal(t, []ErrorEntry{{Code: "string", Message: "string"}}, ParseErrors(envelope))
-	require.Equal(t, "string", text(find(envelope, "retailer_id")))
-	require.Empty(t, ParseErrors(published(t, "token.json")))
+	require.Equal(t, []ErrorEntry{{Code: "string", Message: "string"}}, parseErrors(envelope))
+	require.Equal(t, "string", textOf(findInReply(envelope, "retailer_id")))
+	require.Empty(t, parseErrors(published(t, "token.json")))
 }
 
 func TestContractHosts(t *testing.T) {
@@ -88,10 +88,10 @@ func TestContractCredits(t *testing.T) {
 	f := newFake(t, nil, answer(200, activeReply))
 	_, err := f.client.Subscription(t.Context())
 	require.NoError(t, err)
-	require.Equal(t, 1, f.ledger.spent, "a GET")
+	require.Equal(t, 1, f.shared.spent, "a GET")
 	_, err = f.client.Resume(t.Context())
 	require.NoError(t, err)
-	require.Equal(t, 1+5, f.ledger.spent, "and a POST")
+	require.Equal(t, 1+5, f.shared.spent, "and a POST")
 	require.Equal(t, 300*time.Second, CreditWindow)
 }
 

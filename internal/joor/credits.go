@@ -29,21 +29,21 @@ type Ledger interface {
 	Record(ctx context.Context, failure *Error) error
 }
 
-type noLedger struct{}
+type noSharedState struct{}
 
-func (noLedger) Spend(context.Context, Purpose, int) (time.Duration, error) { return 0, nil }
-func (noLedger) Hold(context.Context, time.Duration) error                  { return nil }
-func (noLedger) Record(context.Context, *Error) error                       { return nil }
+func (noSharedState) Spend(context.Context, Purpose, int) (time.Duration, error) { return 0, nil }
+func (noSharedState) Hold(context.Context, time.Duration) error                  { return nil }
+func (noSharedState) Record(context.Context, *Error) error                       { return nil }
 
 // spend takes the credits for a call, waiting for them if it must.
-func (c *Client) spend(ctx context.Context, what call) error {
-	_, credits := what.method()
+func (c *Client) spend(ctx context.Context, call apiCall) error {
+	_, credits := call.method()
 	for {
-		wait, err := c.ledger.Spend(ctx, what.purpose, credits)
+		wait, err := c.shared.Spend(ctx, call.purpose, credits)
 		switch {
 		case err != nil || wait <= 0:
 			return err
-		case !what.canWait(ctx, wait):
+		case !call.canWait(ctx, wait):
 			return &Error{Kind: Throttled, RetryAfter: wait, Cause: fmt.Sprintf(
 				"no API credits for another %s (see JOORSYNC_CREDIT_BUDGET)", wait.Round(time.Second))}
 		}
@@ -53,18 +53,18 @@ func (c *Client) spend(ctx context.Context, what call) error {
 	}
 }
 
-// waitOut records a 429, tells the other workers, and waits for the next
+// waitAfter429 records a 429, tells the other workers, and waits for the next
 // window. If it may not wait, it returns the 429 as an error.
-func (c *Client) waitOut(ctx context.Context, what call, reply *http.Response, giveUp bool) error {
+func (c *Client) waitAfter429(ctx context.Context, call apiCall, reply *http.Response, giveUp bool) error {
 	body, _ := readBody(reply) // the status says enough if the body breaks off
 	_ = reply.Body.Close()
-	failure := complaint(reply.StatusCode, body)
+	failure := refusedError(reply.StatusCode, body)
 	failure.Kind, failure.RetryAfter = Throttled, resetsIn(reply.Header)
-	reported := c.report(ctx, what.String(), failure)
-	if err := c.ledger.Hold(ctx, failure.RetryAfter); err != nil {
+	reported := c.report(ctx, call.String(), failure)
+	if err := c.shared.Hold(ctx, failure.RetryAfter); err != nil {
 		return fmt.Errorf("%w (other workers were not told: %w)", reported, err)
 	}
-	if giveUp || !what.canWait(ctx, failure.RetryAfter) {
+	if giveUp || !call.canWait(ctx, failure.RetryAfter) {
 		return reported
 	}
 	return sleep(ctx, failure.RetryAfter)
@@ -94,7 +94,7 @@ func retryAfter(header http.Header) time.Duration {
 
 // canWait reports whether a wait would leave some time for the call itself. An
 // export never waits here: Temporal does that, where people can see it.
-func (c call) canWait(ctx context.Context, wait time.Duration) bool {
+func (c apiCall) canWait(ctx context.Context, wait time.Duration) bool {
 	deadline, bounded := ctx.Deadline()
 	return c.purpose != ForExport && (!bounded || time.Until(deadline) > wait+5*time.Second)
 }

@@ -12,25 +12,25 @@ import (
 	"joorsync/internal/catalog"
 )
 
-// documents streams rows out of JSON that is not laid out as one row a line.
-type documents struct {
-	list
+// documentReader streams rows out of JSON that is not laid out as one row a line.
+type documentReader struct {
+	listSpec
 	dec      *jsontext.Decoder
-	source   *rationed
+	source   *rowLimiter
 	head     string // for quoting
 	each     func(Row) error
 	position int
-	beside   envelope // of the last list
+	envelope envelope // of the last list
 }
 
-func newDocuments(l list, source io.Reader, head []byte, each func(Row) error) *documents {
-	d := &documents{list: l, source: &rationed{Reader: source}, head: string(head), each: each, beside: envelope{}}
+func newDocumentReader(l listSpec, source io.Reader, head []byte, each func(Row) error) *documentReader {
+	d := &documentReader{listSpec: l, source: &rowLimiter{Reader: source}, head: string(head), each: each, envelope: envelope{}}
 	d.dec = jsontext.NewDecoder(d.source, lenient)
 	return d
 }
 
 // readValues reads rows that follow each other, as jq prints them.
-func (d *documents) readValues() error {
+func (d *documentReader) readValues() error {
 	for d.dec.PeekKind() == '{' {
 		if err := d.readRow(); err != nil {
 			return err
@@ -40,15 +40,15 @@ func (d *documents) readValues() error {
 }
 
 // readLists reads an array or an envelope, or several: pages saved into one file.
-func (d *documents) readLists() error {
+func (d *documentReader) readLists() error {
 	for kind := d.dec.PeekKind(); kind == '[' || kind == '{'; kind = d.dec.PeekKind() {
-		clear(d.beside)
+		clear(d.envelope)
 		found, err := d.readList(nil)
 		if err != nil {
 			return err
 		}
 		if !found {
-			return Fields{d.name: d.path}.lacks(d.name, "list", []byte(d.head))
+			return Fields{d.name: d.path}.missingError(d.name, "list", []byte(d.head))
 		}
 	}
 	return d.readEnd()
@@ -56,18 +56,18 @@ func (d *documents) readLists() error {
 
 // readList reads the value that the names lead to, and reports whether it
 // held the list: at the top, or at one of its places.
-func (d *documents) readList(names []string) (found bool, err error) {
+func (d *documentReader) readList(names []string) (found bool, err error) {
 	here := strings.Join(names, ".")
-	wanted := d.places()
+	wanted := d.paths()
 	leadsThere := slices.ContainsFunc(wanted, func(path string) bool { return strings.HasPrefix(path, here+".") })
 	switch kind := d.dec.PeekKind(); {
 	case kind == '[' && (names == nil || slices.Contains(wanted, here)):
-		return true, d.within(']', d.readRow)
+		return true, d.readContainer(']', d.readRow)
 	case kind == '{' && (names == nil || leadsThere):
-		err = d.within('}', func() error {
+		err = d.readContainer('}', func() error {
 			name, err := d.dec.ReadToken()
 			if err != nil {
-				return d.broken(err)
+				return d.readError(err)
 			}
 			inside, err := d.readList(append(slices.Clip(names), name.String()))
 			found = found || inside
@@ -77,7 +77,7 @@ func (d *documents) readList(names []string) (found bool, err error) {
 	}
 	value, err := d.readValue()
 	if err == nil && here != errorsKey {
-		d.beside.add(here, value)
+		d.envelope.add(here, value)
 	} else if err == nil {
 		if entries := parseEntries(value); entries != nil {
 			err = &Error{Kind: Refused, Entries: entries}
@@ -86,13 +86,15 @@ func (d *documents) readList(names []string) (found bool, err error) {
 	return false, err
 }
 
-// places are the paths at which the list may stand.
-func (l list) places() []string { return append([]string{l.path, dataKey + "." + l.path}, l.alsoAt...) }
+// paths are the paths at which the list may stand.
+func (l listSpec) paths() []string {
+	return append([]string{l.path, dataKey + "." + l.path}, l.otherPaths...)
+}
 
-// within calls read until the array or object that starts here is closed.
-func (d *documents) within(closing jsontext.Kind, read func() error) error {
+// readContainer calls read until the array or object that starts here is closed.
+func (d *documentReader) readContainer(closing jsontext.Kind, read func() error) error {
 	if _, err := d.dec.ReadToken(); err != nil {
-		return d.broken(err)
+		return d.readError(err)
 	}
 	for d.dec.PeekKind() != closing {
 		if err := read(); err != nil {
@@ -100,12 +102,12 @@ func (d *documents) within(closing jsontext.Kind, read func() error) error {
 		}
 	}
 	if _, err := d.dec.ReadToken(); err != nil {
-		return d.broken(err)
+		return d.readError(err)
 	}
 	return nil
 }
 
-func (d *documents) readRow() error {
+func (d *documentReader) readRow() error {
 	value, err := d.readValue()
 	if err != nil {
 		return err
@@ -117,28 +119,28 @@ func (d *documents) readRow() error {
 	return d.each(Row{Position: d.position, JSON: value})
 }
 
-func (d *documents) readValue() (jsontext.Value, error) {
+func (d *documentReader) readValue() (jsontext.Value, error) {
 	value, err := d.dec.ReadValue()
 	if err != nil {
-		return nil, d.broken(err)
+		return nil, d.readError(err)
 	}
 	d.source.used = 0
 	return value, nil
 }
 
-func (d *documents) readEnd() error {
+func (d *documentReader) readEnd() error {
 	switch _, err := d.dec.ReadToken(); {
 	case err == io.EOF: //nolint:errorlint // a wrapped one would not be a clean end
 		return nil
 	case err != nil:
-		return d.broken(err)
+		return d.readError(err)
 	default:
 		return &Error{Kind: Unexpected, Cause: fmt.Sprintf("after row %d comes something that is not a row", d.position)}
 	}
 }
 
-// broken explains why nothing more can be read.
-func (d *documents) broken(err error) *Error {
+// readError explains why nothing more can be read.
+func (d *documentReader) readError(err error) *Error {
 	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case errors.Is(err, errRowTooLarge):
@@ -154,13 +156,13 @@ func (d *documents) broken(err error) *Error {
 	}
 }
 
-// rationed stops the decoder from buffering a row that has no end.
-type rationed struct {
+// rowLimiter stops the decoder from buffering a row that has no end.
+type rowLimiter struct {
 	io.Reader
 	used int // since the last value
 }
 
-func (r *rationed) Read(p []byte) (int, error) {
+func (r *rowLimiter) Read(p []byte) (int, error) {
 	if r.used > catalog.MaxBody+headSize {
 		return 0, errRowTooLarge
 	}

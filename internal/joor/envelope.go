@@ -69,7 +69,7 @@ func (e envelope) find(f Fields, name string, wanted func(string) bool) (path, v
 		}
 	}
 	for _, path := range candidates {
-		if value := text(e[path]); value != "" && wanted(value) {
+		if value := textOf(e[path]); value != "" && wanted(value) {
 			return path, value
 		}
 	}
@@ -93,27 +93,27 @@ func isCursor(value string) bool { return !isLink(value) && !isFlag(value) && va
 
 func isAnything(string) bool { return true }
 
-// more is what a reply says of the rows after its own.
-type more struct {
-	yes, no bool   // has_more
-	link    string // to the next page
-	cursor  string
-	total   int    // 0 if it states none
-	promise string // where it says that there are more, if it does
+// pagingInfo is what a reply says of the rows after its own.
+type pagingInfo struct {
+	hasMore, isLast bool   // has_more
+	link            string // to the next page
+	cursor          string
+	total           int    // 0 if it states none
+	promise         string // where it says that there are more, if it does
 }
 
-func (e envelope) more(f Fields) (m more) {
+func (e envelope) pagingInfo(f Fields) (info pagingInfo) {
 	flagAt, flag := e.find(f, "has_more", isFlag)
 	_, total := e.find(f, "total", isCount)
-	m.total, _ = strconv.Atoi(total)
-	if m.yes, m.no = flag == "true", flag == "false"; m.no {
-		return m
+	info.total, _ = strconv.Atoi(total)
+	if info.hasMore, info.isLast = flag == "true", flag == "false"; info.isLast {
+		return info
 	}
 	var linkAt, cursorAt string
-	linkAt, m.link = e.find(f, "next", isLink)
-	cursorAt, m.cursor = e.find(f, "cursor", isCursor)
+	linkAt, info.link = e.find(f, "next", isLink)
+	cursorAt, info.cursor = e.find(f, "cursor", isCursor)
 	if at := cmp.Or(flagAt, linkAt, cursorAt); at != "" {
-		m.promise = strconv.Quote(at)
+		info.promise = strconv.Quote(at)
 	}
-	return m
+	return info
 }

@@ -40,8 +40,8 @@ func (e *Error) IsOnlyAWait() bool {
 	return e.Kind == NotReady || (e.Kind == Throttled && e.Status == 0)
 }
 
-// entriesInText bounds the text of an Error. Its Entries hold them all.
-const entriesInText = 10
+// maxEntriesInText bounds the text of an Error. Its Entries hold them all.
+const maxEntriesInText = 10
 
 func (e *Error) Error() string {
 	var parts []string
@@ -65,10 +65,10 @@ func (e *Error) Error() string {
 
 func describeEntries(entries []ErrorEntry) string {
 	var texts []string
-	for _, entry := range entries[:min(len(entries), entriesInText)] {
+	for _, entry := range entries[:min(len(entries), maxEntriesInText)] {
 		texts = append(texts, entry.String())
 	}
-	if more := len(entries) - entriesInText; more > 0 {
+	if more := len(entries) - maxEntriesInText; more > 0 {
 		texts = append(texts, fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(texts, "; ")
@@ -85,9 +85,9 @@ func (e ErrorEntry) String() string {
 	return strings.TrimSpace(line + " " + e.Details)
 }
 
-// complaint is the failure that a reply reports: its entries, or else its body.
-func complaint(status int, body []byte) *Error {
-	e := &Error{Kind: Refused, Status: status, Entries: ParseErrors(body)}
+// refusedError is the failure that a reply reports: its entries, or else its body.
+func refusedError(status int, body []byte) *Error {
+	e := &Error{Kind: Refused, Status: status, Entries: parseErrors(body)}
 	if e.Entries == nil {
 		e.Quote = string(body)
 	}

@@ -9,18 +9,18 @@ import (
 // That is unmet if the file is a saved page that promises another. An error from
 // each is returned as it is, and any other is an *Error.
 func (f Fields) ReadFile(file io.Reader, each func(Row) error) (Place, error) {
-	var got page
+	var page pageSummary
 	products := f.productList()
-	products.alsoAt = []string{dataKey} // a file need not come from the account's export
-	beside, err := products.read(file, func(row Row) error {
-		got.rows++
+	products.otherPaths = []string{dataKey} // a file need not come from the account's export
+	envelope, err := products.read(file, func(row Row) error {
+		page.rows++
 		return each(row)
 	})
 	if failure, ok := errors.AsType[*Error](err); ok {
 		secrets{}.scrub(failure)
 	}
-	got.more = beside.more(f)
-	end := Place{}.after(got, NoPages)
+	page.pagingInfo = envelope.pagingInfo(f)
+	end := Place{}.advance(page, NoPages)
 	end.Pages = 0
 	return end, err
 }

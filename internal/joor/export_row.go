@@ -20,7 +20,7 @@ func (f Fields) Product(row Row) (catalog.Event, error) {
 	if row.Err != nil {
 		return catalog.Event{}, row.Err
 	}
-	product, err := catalog.ParseRow(f.inOurNames(row.JSON))
+	product, err := catalog.ParseRow(f.renameFields(row.JSON))
 	if !utf8.Valid(row.JSON) {
 		err = ErrNotUTF8
 	}
@@ -30,14 +30,14 @@ func (f Fields) Product(row Row) (catalog.Event, error) {
 // Fields returns the account's names for what is in JOOR's replies.
 func (c *Client) Fields() Fields { return c.fields }
 
-// inOurNames renames a row's id and version_at, if the export has other names for them.
-func (f Fields) inOurNames(row []byte) []byte {
+// renameFields renames a row's id and version_at, if the export has other names for them.
+func (f Fields) renameFields(row []byte) []byte {
 	if f["id"] == "id" && f["version_at"] == "version_at" {
 		return row
 	}
 	product := members(row)
 	for _, ours := range []string{"id", "version_at"} {
-		if value := at(row, f[ours]); value != nil {
+		if value := valueAt(row, f[ours]); value != nil {
 			delete(product, f[ours])
 			product[ours] = value
 		}
@@ -49,9 +49,9 @@ func (f Fields) inOurNames(row []byte) []byte {
 	return renamed
 }
 
-// identity hashes a row's ID as it is written, reading no further than it must,
+// hashID hashes a row's ID as it is written, reading no further than it must,
 // or the whole row if it has none.
-func (f Fields) identity(row []byte) uint32 {
+func (f Fields) hashID(row []byte) uint32 {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(row), lenient)
 	open, err := dec.ReadToken()
 	for isObject := err == nil && open.Kind() == '{'; isObject && dec.PeekKind() == '"'; {

@@ -115,7 +115,7 @@ func TestEachWayOfPagingIsReadToItsEnd(t *testing.T) {
 			require.Equal(t, c.ids, ids)
 			require.Equal(t, c.unmet == "", at.Unmet == "", at.Unmet)
 			require.Contains(t, at.Unmet, c.unmet)
-			require.Empty(t, f.ledger.failures, "an expected refusal is no error of JOOR's")
+			require.Empty(t, f.shared.failures, "an expected refusal is no error of JOOR's")
 		})
 	}
 }
@@ -126,7 +126,7 @@ func TestA404AtTheStartIsAnErrorUnlessProductsWereAskedFor(t *testing.T) {
 		f := newFake(t, nil, replies{"*": reply}.ServeHTTP)
 		_, _, err := readToEnd(t, f.client, Query{})
 		require.ErrorContains(t, err, "page 1")
-		require.Len(t, f.ledger.failures, 1)
+		require.Len(t, f.shared.failures, 1)
 		_, _, err = readToEnd(t, f.client, Query{ProductIDs: []string{"1"}})
 		require.NoError(t, err)
 	}
@@ -178,7 +178,7 @@ func TestAJobsDownloadIsFetchedWithoutTheToken(t *testing.T) {
 	download := <-requests
 	require.Equal(t, "z=1&sig=a%2Fb", download.URL.RawQuery)
 	require.Empty(t, download.Header.Get("Authorization"))
-	require.EqualValues(t, f.calls.Load(), f.ledger.spent, "the download costs no credit")
+	require.EqualValues(t, f.calls.Load(), f.shared.spent, "the download costs no credit")
 
 	for _, link := range []string{`"ftp://127.0.0.1/f"`, `["a","b"]`} {
 		job["job=7"] = `{"download_url":` + link + `}`
@@ -227,7 +227,7 @@ func TestCallersErrorIsNotBlamedOnJOOR(t *testing.T) {
 	ours := errors.New("the database is down")
 	_, err := f.client.ExportPage(t.Context(), Place{}, Query{}, func(Row) error { return ours })
 	require.Same(t, ours, err)
-	require.Empty(t, f.ledger.failures)
+	require.Empty(t, f.shared.failures)
 }
 
 func TestExportKeepsItsURLsQueryAndAddsOurs(t *testing.T) {
@@ -300,7 +300,7 @@ func TestATrialFindsTheLinesThatReadTheWholeExport(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, trial.Unmet, "has_more")
 	require.Empty(t, trial.Set)
-	require.LessOrEqual(t, f.ledger.spent, 25)
+	require.LessOrEqual(t, f.shared.spent, 25)
 }
 
 func TestOtherPagingIsFoundOnlyWhereItGivesOtherProducts(t *testing.T) {

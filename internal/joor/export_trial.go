@@ -34,14 +34,14 @@ const (
 // tries what other APIs do. It only reads, and spends about 25 credits at most.
 // listed is how many products JOOR is known to have.
 func (c *Client) TryExport(ctx context.Context, listed int) (Trial, error) {
-	t := &trial{Client: c.with(c.paging)}
+	t := &trialRun{Client: c.withSettings(c.paging)}
 	err := t.findRows(ctx)
 	if err == nil && len(t.rows) > 0 {
-		if t.findNames(); slices.ContainsFunc(t.rows, t.isProduct) {
+		if t.findFieldNames(); slices.ContainsFunc(t.rows, t.isProduct) {
 			err = t.findPaging(ctx, listed)
 		}
 	}
-	return Trial{Rows: t.rows, Paging: t.found, Unmet: t.unmet, Set: t.linesToSet(c), Client: t.Client}, err
+	return Trial{Rows: t.rows, Paging: t.pagingNote, Unmet: t.unmet, Set: t.linesToSet(c), Client: t.Client}, err
 }
 
 // linesToSet gives the settings in which c differs from another client.
@@ -55,8 +55,8 @@ func (c *Client) linesToSet(other *Client) (lines []string) {
 	return lines
 }
 
-// with returns a client for another way of paging, and for pairs of our name and JOOR's.
-func (c *Client) with(paging Way, names ...string) *Client {
+// withSettings returns a client for another way of paging, and for pairs of our name and JOOR's.
+func (c *Client) withSettings(paging Paging, names ...string) *Client {
 	other := *c
 	other.paging, other.fields = paging, maps.Clone(c.fields)
 	for pair := range slices.Chunk(names, 2) {
@@ -65,34 +65,34 @@ func (c *Client) with(paging Way, names ...string) *Client {
 	return &other
 }
 
-// trial is one call of TryExport. Its Client has the settings found so far.
-type trial struct {
+// trialRun is one call of TryExport. Its Client has the settings found so far.
+type trialRun struct {
 	*Client
-	rows         []Row
-	first        page  // the first with rows
-	at           Place // after it
-	found, unmet string
+	rows              []Row
+	firstPage         pageSummary // the first with rows
+	place             Place       // after it
+	pagingNote, unmet string
 }
 
 var errEnough = errors.New("enough rows")
 
 // FirstRows reads the first few rows that a query gives, and waits for a job.
 func (c *Client) FirstRows(ctx context.Context, productIDs []string) ([]Row, error) {
-	t := &trial{Client: c}
+	t := &trialRun{Client: c}
 	for {
 		if err := t.read(ctx, productIDs, trialRows); isKind(err, NotReady) && sleep(ctx, time.Second) == nil {
 			continue
-		} else if err != nil || t.at.Ended || len(t.rows) > 0 {
+		} else if err != nil || t.place.Ended || len(t.rows) > 0 {
 			return t.rows, err
 		}
 	}
 }
 
 // read makes the next request, and gives up on it after so many rows.
-func (t *trial) read(ctx context.Context, productIDs []string, limit int) (err error) {
+func (t *trialRun) read(ctx context.Context, productIDs []string, limit int) (err error) {
 	t.rows = nil
 	query := Query{ProductIDs: productIDs, Enough: func() bool { return productIDs != nil && len(t.rows) > 0 }}
-	t.at, t.first, err = t.exportPage(ctx, t.at, query, func(row Row) error {
+	t.place, t.firstPage, err = t.exportPage(ctx, t.place, query, func(row Row) error {
 		if len(t.rows) < trialRows {
 			row.JSON = bytes.Clone(row.JSON)
 			t.rows = append(t.rows, row)
@@ -103,35 +103,35 @@ func (t *trial) read(ctx context.Context, productIDs []string, limit int) (err e
 		return nil
 	})
 	if errors.Is(err, errEnough) {
-		t.at.Ended = true
+		t.place.Ended = true
 		return nil
 	}
 	return err
 }
 
 // findRows goes on until rows come, and looks for the list or a link where a reply has none.
-func (t *trial) findRows(ctx context.Context) error {
+func (t *trialRun) findRows(ctx context.Context) error {
 	for pause := time.Second; ; {
 		err := t.read(ctx, nil, trialPageRows)
-		if err == nil && t.first.rows == 1 && !t.isProduct(t.rows[0]) { // a long envelope with its list elsewhere looks like one row
-			beside := t.first.envelope
-			t.first.envelope = envelope{}
-			if t.first.envelope.add("", t.rows[0].JSON); t.findList() {
-				t.at = Place{}
+		if err == nil && t.firstPage.rows == 1 && !t.isProduct(t.rows[0]) { // a long envelope with its list elsewhere looks like one row
+			original := t.firstPage.envelope
+			t.firstPage.envelope = envelope{}
+			if t.firstPage.envelope.add("", t.rows[0].JSON); t.findList() {
+				t.place = Place{}
 				continue
 			}
-			t.first.envelope = beside
+			t.firstPage.envelope = original
 		}
 		failure, _ := errors.AsType[*Error](err)
 		switch {
-		case err == nil && !t.at.Ended && len(t.rows) == 0:
+		case err == nil && !t.place.Ended && len(t.rows) == 0:
 		case failure == nil:
 			return err
 		case (failure.Kind == Unexpected || failure.Kind == NotReady) && (t.findList() || t.findLink()):
 		case failure.Kind == NotReady && sleep(ctx, pause) == nil:
 			pause *= 2
-		case failure.Status == http.StatusBadRequest && t.paging == "" && t.at.Requests == 0: // it may refuse the page parameter
-			if other := (&trial{Client: t.with(NoPages)}); other.findRows(ctx) == nil {
+		case failure.Status == http.StatusBadRequest && t.paging == "" && t.place.Requests == 0: // it may refuse the page parameter
+			if other := (&trialRun{Client: t.withSettings(NoPages)}); other.findRows(ctx) == nil {
 				*t = *other
 				return nil
 			}
@@ -142,15 +142,15 @@ func (t *trial) findRows(ctx context.Context) error {
 	}
 }
 
-func (t *trial) isProduct(row Row) bool {
+func (t *trialRun) isProduct(row Row) bool {
 	_, fault := t.fields.Product(row)
 	return fault == nil
 }
 
-func (t *trial) findList() bool {
-	for _, path := range t.first.envelope.paths() {
+func (t *trialRun) findList() bool {
+	for _, path := range t.firstPage.envelope.paths() {
 		name := path[strings.LastIndex(path, ".")+1:]
-		if t.first.envelope[path].Kind() == '[' && t.fields["products"] == assumed["products"] && path != dataKey &&
+		if t.firstPage.envelope[path].Kind() == '[' && t.fields["products"] == assumed["products"] && path != dataKey &&
 			slices.Contains([]string{"products", "items", "results", "records", "rows", "styles", dataKey}, name) {
 			t.fields["products"] = path
 			return true
@@ -160,15 +160,15 @@ func (t *trial) findList() bool {
 }
 
 // findLink takes a link for the download if its name or host suggests a file, and otherwise for the job.
-func (t *trial) findLink() bool {
-	home, _ := endpoint(t.account, config.ExportURL) // a reply came from there
-	for _, path := range t.first.envelope.paths() {
-		value, name := text(t.first.envelope[path]), "job_url"
-		target, err := home.Parse(value)
-		if err != nil || !strings.HasPrefix(value, "http") && !strings.HasPrefix(value, "/") || strings.HasPrefix(t.at.Next, target.String()) {
+func (t *trialRun) findLink() bool {
+	exportURL, _ := endpoint(t.account, config.ExportURL) // a reply came from there
+	for _, path := range t.firstPage.envelope.paths() {
+		value, name := textOf(t.firstPage.envelope[path]), "job_url"
+		target, err := exportURL.Parse(value)
+		if err != nil || !strings.HasPrefix(value, "http") && !strings.HasPrefix(value, "/") || strings.HasPrefix(t.place.Next, target.String()) {
 			continue
 		}
-		if t.at.Way == byJob || !sameOrigin(home, target) || strings.Contains(path, "download") || strings.Contains(path, "file") {
+		if t.place.Paging == byJob || !sameOrigin(exportURL, target) || strings.Contains(path, "download") || strings.Contains(path, "file") {
 			name = "download_url"
 		}
 		if t.fields[name] == assumed[name] && path != assumed[name] {
@@ -179,19 +179,19 @@ func (t *trial) findLink() bool {
 	return false
 }
 
-func (t *trial) findNames() {
+func (t *trialRun) findFieldNames() {
 	row := members(t.rows[0].JSON)
 	for ours, usual := range map[string][]string{
 		"id":         {"product_id", "productId"},
 		"version_at": {"versionAt", "updated_at", "updatedAt", "modified_at", "last_modified", "date_updated"},
 	} {
 		i := slices.IndexFunc(usual, func(name string) bool { return row[name] != nil })
-		if i >= 0 && at(t.rows[0].JSON, t.fields[ours]) == nil {
+		if i >= 0 && valueAt(t.rows[0].JSON, t.fields[ours]) == nil {
 			t.fields[ours] = usual[i]
 		}
 	}
-	if t.first.rows > 0 { // the second page is known by the new name
-		t.at.Seen[0] = t.fields.identity(t.rows[0].JSON)
+	if t.firstPage.rows > 0 { // the second page is known by the new name
+		t.place.Seen[0] = t.fields.hashID(t.rows[0].JSON)
 	}
 }
 

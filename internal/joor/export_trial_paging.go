@@ -14,55 +14,55 @@ import (
 // only mean that it ignores our way of asking for the second. If another usual
 // way gives other products, it returns the lines to set for that way.
 func (c *Client) FindOtherPaging(ctx context.Context, end Place) (lines []string, err error) {
-	t := &trial{Client: c}
+	t := &trialRun{Client: c}
 	if err := t.read(ctx, nil, trialRows); err != nil {
 		return nil, err
 	}
-	t.at = end
-	err = t.tryOtherWays(ctx)
+	t.place = end
+	err = t.tryOtherPaging(ctx)
 	return t.linesToSet(c), err
 }
 
 // findPaging asks for the second page, and tries other ways if there should be one and is none.
-func (t *trial) findPaging(ctx context.Context, listed int) error {
-	end, goesOn, err := t.goesOn(ctx, t.at)
+func (t *trialRun) findPaging(ctx context.Context, listed int) error {
+	end, hasMoreRows, err := t.hasMoreRows(ctx, t.place)
 	switch refused := isKind(err, Refused); {
 	case err != nil && !refused:
 		return err
-	case goesOn || t.at.FromZero:
-		t.found = t.at.inWords()
+	case hasMoreRows || t.place.FromZero:
+		t.pagingNote = t.place.describePaging()
 		return nil
-	case t.at.IsDownload():
-		t.found = "it is a download"
+	case t.place.IsDownload():
+		t.pagingNote = "it is a download"
 		return nil
 	case end.Unmet != "":
 		t.unmet = end.Unmet
-	case t.at.Rows < t.at.Total:
+	case t.place.Rows < t.place.Total:
 		t.unmet = "its reply states a total that is more than its rows"
-	case t.at.Rows > 0 && t.at.Rows < listed:
+	case t.place.Rows > 0 && t.place.Rows < listed:
 		t.unmet = "GET /products lists more products than it has"
 	default:
-		t.found = "it has one page"
+		t.pagingNote = "it has one page"
 		if err != nil || reconcile.ListsAll(listed) {
 			return err
 		}
 	}
-	return t.tryOtherWays(ctx)
+	return t.tryOtherPaging(ctx)
 }
 
-// tryOtherWays takes up the first way that gives other products than the first page began with.
-func (t *trial) tryOtherWays(ctx context.Context) error {
+// tryOtherPaging takes up the first way that gives other products than the first page began with.
+func (t *trialRun) tryOtherPaging(ctx context.Context) error {
 	mayBeDown := false
-	for _, other := range t.otherWays() {
-		at := t.at
-		at.Way, at.Ended, at.Requests = other.paging, false, 1
-		at.Next = text(t.first.envelope[other.fields["cursor"]])
-		second := &trial{Client: other, at: at}
+	for _, other := range t.pagingCandidates() {
+		place := t.place
+		place.Paging, place.Ended, place.Requests = other.paging, false, 1
+		place.Next = textOf(t.firstPage.envelope[other.fields["cursor"]])
+		second := &trialRun{Client: other, place: place}
 		err := second.read(ctx, nil, trialRows)
 		failure, _ := errors.AsType[*Error](err)
 		switch {
 		case err == nil && len(second.rows) > 0 && !t.isFirstPage(second.rows):
-			t.Client, t.found, t.unmet = other, at.inWords(), ""
+			t.Client, t.pagingNote, t.unmet = other, place.describePaging(), ""
 			return nil
 		case isKind(err, Refused), isKind(err, Unexpected):
 			mayBeDown = mayBeDown || failure.Status >= http.StatusInternalServerError
@@ -71,37 +71,37 @@ func (t *trial) tryOtherWays(ctx context.Context) error {
 		}
 	}
 	if mayBeDown { // a 500 may refuse a parameter, but in an outage the first page fails too
-		return (&trial{Client: t.Client}).read(ctx, nil, 1)
+		return (&trialRun{Client: t.Client}).read(ctx, nil, 1)
 	}
 	return nil
 }
 
 // isFirstPage reports whether rows are the first page again, perhaps shifted by a
 // product that has come or changed since.
-func (t *trial) isFirstPage(rows []Row) bool {
+func (t *trialRun) isFirstPage(rows []Row) bool {
 	return slices.ContainsFunc(rows, func(row Row) bool {
-		id := t.fields.identity(row.JSON)
-		return slices.ContainsFunc(t.rows[:(len(t.rows)+1)/2], func(first Row) bool { return t.fields.identity(first.JSON) == id })
+		id := t.fields.hashID(row.JSON)
+		return slices.ContainsFunc(t.rows[:(len(t.rows)+1)/2], func(first Row) bool { return t.fields.hashID(first.JSON) == id })
 	})
 }
 
-// goesOn reports whether rows that are new follow a place.
-func (c *Client) goesOn(ctx context.Context, at Place) (end Place, goesOn bool, err error) {
-	for !at.Ended && err == nil {
-		at, err = c.ExportPage(ctx, at, Query{}, func(Row) error { return errEnough })
+// hasMoreRows reports whether rows that are new follow a place.
+func (c *Client) hasMoreRows(ctx context.Context, place Place) (end Place, hasMoreRows bool, err error) {
+	for !place.Ended && err == nil {
+		place, err = c.ExportPage(ctx, place, Query{}, func(Row) error { return errEnough })
 	}
 	if errors.Is(err, errEnough) {
-		return at, true, nil
+		return place, true, nil
 	}
-	return at, false, err
+	return place, false, err
 }
 
-// otherWays lists what is worth a request, the likeliest first.
-func (t *trial) otherWays() (ways []*Client) {
-	path, cursor := t.first.envelope.find(assumed, "cursor", isCursor)
-	if path == "" && t.first.yes { // any text may be it
-		paths := t.first.envelope.paths()
-		if i := slices.IndexFunc(paths, func(p string) bool { return t.first.envelope[p].Kind() == '"' }); i >= 0 {
+// pagingCandidates lists what is worth a request, the likeliest first.
+func (t *trialRun) pagingCandidates() (numbered []*Client) {
+	path, cursor := t.firstPage.envelope.find(assumed, "cursor", isCursor)
+	if path == "" && t.firstPage.hasMore { // any text may be it
+		paths := t.firstPage.envelope.paths()
+		if i := slices.IndexFunc(paths, func(p string) bool { return t.firstPage.envelope[p].Kind() == '"' }); i >= 0 {
 			path = paths[i]
 		}
 	}
@@ -115,24 +115,24 @@ func (t *trial) otherWays() (ways []*Client) {
 			}
 		}
 		for _, param := range names {
-			cursors = append(cursors, t.with(ByCursor, "cursor", path, "cursor_param", param))
+			cursors = append(cursors, t.withSettings(ByCursor, "cursor", path, "cursor_param", param))
 		}
 	}
 	for _, param := range []string{"offset", "skip", "start"} {
-		ways = append(ways, t.with(ByOffset, "offset", param))
+		numbered = append(numbered, t.withSettings(ByOffset, "offset", param))
 	}
 	for _, param := range []string{"page_number", "p"} {
-		ways = append(ways, t.with(ByPage, "page", param))
+		numbered = append(numbered, t.withSettings(ByPage, "page", param))
 	}
 	if isCount(cursor) {
-		return append(ways, cursors...)
+		return append(numbered, cursors...)
 	}
-	return append(cursors, ways...)
+	return append(cursors, numbered...)
 }
 
-func (p Place) inWords() string {
+func (p Place) describePaging() string {
 	if p.FromZero {
-		return "it goes on by " + string(p.Way) + ", from page 0"
+		return "it goes on by " + string(p.Paging) + ", from page 0"
 	}
-	return "it goes on by " + string(p.Way)
+	return "it goes on by " + string(p.Paging)
 }

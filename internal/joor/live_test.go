@@ -126,14 +126,14 @@ func saveReplies(ctx context.Context, t *testing.T, c *Client, dir string) {
 	sources := "| File | Origin | Date |\n|---|---|---|\n"
 	for _, saved := range []struct {
 		file string
-		call call
+		call apiCall
 	}{
 		{"subscription.json", monitorCall(config.SubscriptionURL, "")},
 		{"deliveries.json", monitorCall(config.SubscriptionURL, deliveriesPath)},
 		{"stats.json", monitorCall(config.StatsURL, "")},
-		{"export.json", call{purpose: ForExport, needs: config.Export, base: config.ExportURL, query: url.Values{c.fields["page"]: {"1"}}}},
+		{"export.json", apiCall{purpose: ForExport, feature: config.Export, urlKey: config.ExportURL, query: url.Values{c.fields["page"]: {"1"}}}},
 	} {
-		if c.account.Get(saved.call.base) == "" {
+		if c.account.Get(saved.call.urlKey) == "" {
 			continue
 		}
 		require.NoError(t, c.stream(ctx, saved.call, func(reply *http.Response) error {

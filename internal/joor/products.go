@@ -13,14 +13,14 @@ import (
 // of products: of those given, at most MaxIDs, or else of all. JOOR may ignore
 // the filter, and is said to stop at about 4,000.
 func (c *Client) ListProducts(ctx context.Context, productIDs []string) (listed []string, err error) {
-	what := call{purpose: ForExport, needs: config.API, base: config.APIURL, path: "products"}
+	call := apiCall{purpose: ForExport, feature: config.API, urlKey: config.APIURL, path: "products"}
 	if productIDs != nil {
-		what.query = url.Values{"product_ids": {strings.Join(productIDs, ",")}}
+		call.query = url.Values{"product_ids": {strings.Join(productIDs, ",")}}
 	}
-	products := list{name: "products", path: dataKey, markers: []string{"id"}}
-	err = c.stream(ctx, what, func(reply *http.Response) error {
+	products := listSpec{name: "products", path: dataKey, rowMembers: []string{"id"}}
+	err = c.stream(ctx, call, func(reply *http.Response) error {
 		_, err := products.read(reply.Body, func(row Row) error {
-			id := text(at(row.JSON, "id"))
+			id := textOf(valueAt(row.JSON, "id"))
 			if id == "" || strings.ContainsRune(id, 0) {
 				return &Error{Kind: Unexpected, Cause: "a product has no id", Quote: string(row.JSON)}
 			}

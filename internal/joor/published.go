@@ -18,10 +18,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// hosts is where one of JOOR's environments lives.
-type hosts struct{ token, api string }
+// baseURLs is where one of JOOR's environments lives.
+type baseURLs struct{ token, api string }
 
-var environments = map[string]hosts{
+var environments = map[string]baseURLs{
 	"sandbox":    {"https://atlas-sandbox.jooraccess.com/auth/", "https://apisandbox.jooraccess.com/v4"},
 	"production": {"https://atlas.jooraccess.com/auth/", "https://api.jooraccess.com/v4"},
 }
@@ -39,18 +39,18 @@ const (
 	errorsKey = "errors"
 )
 
-// Token is the reply to the password grant.
-type Token struct {
-	AccessToken string  `json:"access_token"`
-	ExpiresIn   Seconds `json:"expires_in"`
+// tokenReply is the reply to the password grant.
+type tokenReply struct {
+	AccessToken string         `json:"access_token"`
+	ExpiresIn   lenientSeconds `json:"expires_in"`
 }
 
-// Seconds is a number, which may be in quotes.
-type Seconds float64
+// lenientSeconds is a number, which may be in quotes.
+type lenientSeconds float64
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (s *Seconds) UnmarshalJSON(value []byte) error {
-	return json.Unmarshal([]byte(cmp.Or(text(value), "0")), (*float64)(s))
+func (s *lenientSeconds) UnmarshalJSON(value []byte) error {
+	return json.Unmarshal([]byte(cmp.Or(textOf(value), "0")), (*float64)(s))
 }
 
 // ErrorEntry is one complaint in a reply, in JOOR's own words.
@@ -61,9 +61,9 @@ type ErrorEntry struct {
 	Details string `json:"details,omitempty"` // JSON, as JOOR sent it
 }
 
-// ParseErrors returns every entry of a reply's "errors". It is lenient: an
+// parseErrors returns every entry of a reply's "errors". It is lenient: an
 // entry of an unknown shape is kept whole, as its message.
-func ParseErrors(reply []byte) []ErrorEntry {
+func parseErrors(reply []byte) []ErrorEntry {
 	return parseEntries(members(reply)[errorsKey])
 }
 
@@ -86,12 +86,12 @@ func parseEntry(raw jsontext.Value) ErrorEntry {
 	entry := members(raw)
 	details := members(entry["details"])
 	parsed := ErrorEntry{
-		Code:    cmp.Or(text(entry["status"]), text(entry["code"])),
-		Field:   cmp.Or(text(entry["field"]), text(details["field"])),
-		Message: cmp.Or(text(entry["message"]), text(raw)),
+		Code:    cmp.Or(textOf(entry["status"]), textOf(entry["code"])),
+		Field:   cmp.Or(textOf(entry["field"]), textOf(details["field"])),
+		Message: cmp.Or(textOf(entry["message"]), textOf(raw)),
 	}
 	if !isEmpty(entry["details"]) {
-		parsed.Details = text(entry["details"])
+		parsed.Details = textOf(entry["details"])
 	}
 	if parsed.Field == "" && len(details) == 1 {
 		for name := range details {
@@ -123,9 +123,9 @@ func elements(value jsontext.Value) []jsontext.Value {
 	return list
 }
 
-// text returns the contents of a JSON string, "" for null or nothing, and any
+// textOf returns the contents of a JSON string, "" for null or nothing, and any
 // other value as it is written.
-func text(value jsontext.Value) string {
+func textOf(value jsontext.Value) string {
 	var s string
 	if json.Unmarshal(value, &s, lenient) != nil {
 		return string(value)
@@ -140,6 +140,6 @@ func isEmpty(value jsontext.Value) bool {
 	case '{':
 		return len(members(value)) == 0
 	default:
-		return text(value) == "" || value.Kind() == 'f'
+		return textOf(value) == "" || value.Kind() == 'f'
 	}
 }

@@ -30,25 +30,25 @@ type Row struct {
 	Err      error  // set in place of JSON if this row alone cannot be read
 }
 
-// notOneALine matches objects that are indented, or whose lines end in CR alone.
-var notOneALine = regexp.MustCompile(`^\{(\r?\n|[^\r\n]*\r+[^\r\n])`)
+// multilineObject matches objects that are indented, or whose lines end in CR alone.
+var multilineObject = regexp.MustCompile(`^\{(\r?\n|[^\r\n]*\r+[^\r\n])`)
 
 var errRowTooLarge = fmt.Errorf("over the limit of %d MiB for one row", catalog.MaxBody>>20)
 
-// list describes a kind of list in JOOR's replies.
-type list struct {
-	name    string   // in JOOR_FIELDS
-	path    string   // to the array, within an envelope
-	markers []string // members that a row has and an envelope lacks
-	alsoAt  []string // other paths
+// listSpec describes a kind of list in JOOR's replies.
+type listSpec struct {
+	name       string   // in JOOR_FIELDS
+	path       string   // to the array, within an envelope
+	rowMembers []string // members that a row has and an envelope lacks
+	otherPaths []string // other paths
 }
 
-func (f Fields) productList() list {
-	return list{name: "products", path: f["products"], markers: []string{"version_at", firstName(f["version_at"])}}
+func (f Fields) productList() listSpec {
+	return listSpec{name: "products", path: f["products"], rowMembers: []string{"version_at", firstName(f["version_at"])}}
 }
 
-func (f Fields) attemptList() list {
-	return list{name: "deliveries", path: f["deliveries"], markers: []string{firstName(f["delivery_id"])}}
+func (f Fields) attemptList() listSpec {
+	return listSpec{name: "deliveries", path: f["deliveries"], rowMembers: []string{firstName(f["delivery_id"])}}
 }
 
 func firstName(path string) string {
@@ -63,7 +63,7 @@ func firstName(path string) string {
 // It returns each's error as it is. Any other is an *Error: the input broke off
 // (CutShort), carries JOOR's errors, or is an array whose syntax breaks so that
 // the next row cannot be found. A broken line of JSON Lines is just another row.
-func (l list) read(r io.Reader, each func(Row) error) (envelope, error) {
+func (l listSpec) read(r io.Reader, each func(Row) error) (envelope, error) {
 	r, err := gunzip(r)
 	if err != nil {
 		return nil, cutShort(err)
@@ -79,18 +79,18 @@ func (l list) read(r io.Reader, each func(Row) error) (envelope, error) {
 		return nil, readLines(source, each)
 	case bytes.IndexByte(head[:min(len(head), 16)], 0) >= 0:
 	case head[0] == '[' || l.isEnvelope(head, err != nil):
-		d := newDocuments(l, source, head, each)
-		return d.beside, d.readLists()
-	case notOneALine.Match(head):
-		return nil, newDocuments(l, source, head, each).readValues()
+		d := newDocumentReader(l, source, head, each)
+		return d.envelope, d.readLists()
+	case multilineObject.Match(head):
+		return nil, newDocumentReader(l, source, head, each).readValues()
 	case head[0] == '{' || bytes.Contains(head, []byte("\n{\"")):
 		return nil, readLines(source, each)
 	}
-	return nil, notJSON(head)
+	return nil, notJSONError(head)
 }
 
-// notJSON says what the input is instead.
-func notJSON(head []byte) *Error {
+// notJSONError says what the input is instead.
+func notJSONError(head []byte) *Error {
 	failure := &Error{Kind: Unexpected}
 	switch kind, _, _ := strings.Cut(http.DetectContentType(head), ";"); {
 	case kind == "application/zip":
@@ -109,7 +109,7 @@ func notJSON(head []byte) *Error {
 
 // isEnvelope tells an envelope from a first row. One object that stands alone
 // and is not a row counts as an envelope, so that it gets quoted as a faulty one.
-func (l list) isEnvelope(head []byte, isAll bool) bool {
+func (l listSpec) isEnvelope(head []byte, isWholeInput bool) bool {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(head), lenient)
 	if open, err := dec.ReadToken(); err != nil || open.Kind() != '{' {
 		return false
@@ -120,7 +120,7 @@ func (l list) isEnvelope(head []byte, isAll bool) bool {
 		if err != nil {
 			break
 		}
-		if slices.Contains(l.markers, name.String()) {
+		if slices.Contains(l.rowMembers, name.String()) {
 			return false
 		}
 		enveloped = enveloped || slices.Contains([]string{firstName(l.path), dataKey, errorsKey}, name.String())
@@ -128,7 +128,7 @@ func (l list) isEnvelope(head []byte, isAll bool) bool {
 			break
 		}
 	}
-	return enveloped || (isAll && jsontext.Value(head).IsValid(lenient))
+	return enveloped || (isWholeInput && jsontext.Value(head).IsValid(lenient))
 }
 
 func gunzip(r io.Reader) (io.Reader, error) {
@@ -160,7 +160,7 @@ func readLines(source *bufio.Reader, each func(Row) error) error {
 			return cutShort(fmt.Errorf("in line %d: %w", position, err))
 		case len(row.JSON) > catalog.MaxBody:
 			row.JSON, row.Err = nil, errRowTooLarge
-		case last && unfinished(row.JSON):
+		case last && isUnfinished(row.JSON):
 			return cutShort(fmt.Errorf("line %d is unfinished", position))
 		}
 		if len(row.JSON) > 0 || row.Err != nil {
@@ -187,7 +187,7 @@ func readLine(source *bufio.Reader, buf []byte) ([]byte, error) {
 	}
 }
 
-func unfinished(line []byte) bool {
+func isUnfinished(line []byte) bool {
 	_, err := jsontext.NewDecoder(bytes.NewBuffer(line), lenient).ReadValue()
 	return errors.Is(err, io.ErrUnexpectedEOF)
 }

@@ -79,7 +79,7 @@ var htmlEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"
 var unicodeEscape = regexp.MustCompile(`(?:\\u[0-9a-fA-F]{4})+`)
 
 func unescape(escapes string) string {
-	quoted, _ := jsontext.AppendQuote(nil, text([]byte(`"`+escapes+`"`))) // text gives valid UTF-8
+	quoted, _ := jsontext.AppendQuote(nil, textOf([]byte(`"`+escapes+`"`))) // text gives valid UTF-8
 	return string(quoted[1 : len(quoted)-1])
 }
 

@@ -28,13 +28,13 @@ type fake struct {
 	url    string
 	grants atomic.Int32
 	calls  atomic.Int32
-	ledger *books
+	shared *fakeSharedState
 	client *Client
 }
 
 func newFake(t *testing.T, settings config.Values, api http.HandlerFunc) *fake {
 	t.Helper()
-	f := &fake{ledger: &books{}}
+	f := &fake{shared: &fakeSharedState{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /auth/", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = fmt.Fprintf(w, `{"access_token":"granted-%d","expires_in":36000}`, f.grants.Add(1))
@@ -51,7 +51,7 @@ func newFake(t *testing.T, settings config.Values, api http.HandlerFunc) *fake {
 	}
 	maps.Copy(values, settings)
 	var err error
-	f.client, err = New(config.Resolve(config.DefaultAccount, values, nil), f.ledger)
+	f.client, err = New(config.Resolve(config.DefaultAccount, values, nil), f.shared)
 	require.NoError(t, err)
 	return f
 }
@@ -77,8 +77,8 @@ func failureOf(t *testing.T, err error) *Error {
 	return failure
 }
 
-// books is a Ledger that remembers what it was told.
-type books struct {
+// fakeSharedState is a Ledger that remembers what it was told.
+type fakeSharedState struct {
 	mu       sync.Mutex
 	waits    []time.Duration // what the next calls of Spend return
 	spent    int
@@ -86,27 +86,27 @@ type books struct {
 	failures []Error
 }
 
-func (b *books) Spend(_ context.Context, _ Purpose, credits int) (wait time.Duration, err error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if len(b.waits) > 0 {
-		wait, b.waits = b.waits[0], b.waits[1:]
+func (s *fakeSharedState) Spend(_ context.Context, _ Purpose, credits int) (wait time.Duration, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.waits) > 0 {
+		wait, s.waits = s.waits[0], s.waits[1:]
 		return wait, nil
 	}
-	b.spent += credits
+	s.spent += credits
 	return 0, nil
 }
 
-func (b *books) Hold(_ context.Context, wait time.Duration) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.holds = append(b.holds, wait)
+func (s *fakeSharedState) Hold(_ context.Context, wait time.Duration) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.holds = append(s.holds, wait)
 	return nil
 }
 
-func (b *books) Record(_ context.Context, failure *Error) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.failures = append(b.failures, *failure)
+func (s *fakeSharedState) Record(_ context.Context, failure *Error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.failures = append(s.failures, *failure)
 	return nil
 }

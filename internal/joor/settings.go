@@ -23,11 +23,11 @@ func CheckValue(key config.Key, value string) error {
 	case config.TokenURL, config.APIURL, config.SubscriptionURL, config.StatsURL, config.ExportURL:
 		_, err = parseURL(value)
 	case config.ExportPaging:
-		if !slices.Contains([]Way{ByPage, ByOffset, ByCursor, NoPages}, Way(value)) {
+		if !slices.Contains([]Paging{ByPage, ByOffset, ByCursor, NoPages}, Paging(value)) {
 			err = fmt.Errorf("must be page, offset, cursor or none, not %q", value)
 		}
 	case config.Fields:
-		_, err = ParseFields(value)
+		_, err = parseFields(value)
 	default:
 	}
 	if err != nil {
@@ -38,7 +38,7 @@ func CheckValue(key config.Key, value string) error {
 
 // FieldsOf reads an account's JOOR_FIELDS.
 func FieldsOf(account config.Account) (Fields, error) {
-	fields, err := ParseFields(account.Get(config.Fields))
+	fields, err := parseFields(account.Get(config.Fields))
 	if err != nil {
 		return nil, &SettingError{Key: config.Fields, Problem: err.Error()}
 	}
@@ -61,7 +61,7 @@ func parseURL(value string) (*url.URL, error) {
 	switch {
 	case err != nil || u.Hostname() == "" || (u.Scheme != "https" && u.Scheme != "http"):
 		return nil, errors.New("must be a whole URL that starts with https://")
-	case !confidential(u):
+	case !isSecure(u):
 		return nil, errors.New("must start with https://, as credentials are sent there; http:// is for loopback alone")
 	case u.User != nil:
 		return nil, errors.New("must not hold a user name or password")
@@ -71,15 +71,15 @@ func parseURL(value string) (*url.URL, error) {
 
 // mayFollow reports whether a redirect or link from one URL to another keeps the reply private.
 func mayFollow(from, to *url.URL) bool {
-	return to.Scheme == "https" || (to.Scheme == "http" && from.Scheme == "http" && confidential(to))
+	return to.Scheme == "https" || (to.Scheme == "http" && from.Scheme == "http" && isSecure(to))
 }
 
 // sameOrigin reports whether two URLs have the very same scheme, host and port.
 // Only then may the token that is meant for one go to the other.
 func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && a.Host == b.Host }
 
-// confidential reports whether what is sent to u is hidden from the network.
-func confidential(u *url.URL) bool {
+// isSecure reports whether what is sent to u is hidden from the network.
+func isSecure(u *url.URL) bool {
 	address, _ := netip.ParseAddr(u.Hostname())
 	return u.Scheme == "https" || u.Hostname() == "localhost" || address.IsLoopback()
 }

@@ -24,14 +24,14 @@ func (c *Client) Subscription(ctx context.Context) (Subscription, error) {
 		s.Expired24h, err = c.fields.Expired24h(body)
 		return err
 	}
-	statsApart := c.account.Get(config.StatsURL) != ""
+	hasStatsURL := c.account.Get(config.StatsURL) != ""
 	err := c.fetch(ctx, monitorCall(config.SubscriptionURL, ""), func(body []byte) (err error) {
-		if s, err = c.readStatus(body); err != nil || statsApart {
+		if s, err = c.readStatus(body); err != nil || hasStatsURL {
 			return err
 		}
 		return readStats(body)
 	})
-	if err == nil && statsApart {
+	if err == nil && hasStatsURL {
 		err = c.fetch(ctx, monitorCall(config.StatsURL, ""), readStats)
 	}
 	return s, err
@@ -40,8 +40,8 @@ func (c *Client) Subscription(ctx context.Context) (Subscription, error) {
 // SubscriptionBeforeResume reads Status and State alone, on the credits that
 // are kept for a resume.
 func (c *Client) SubscriptionBeforeResume(ctx context.Context) (s Subscription, err error) {
-	what := call{purpose: ForResume, needs: config.Monitoring, base: config.SubscriptionURL}
-	err = c.fetch(ctx, what, func(body []byte) (err error) {
+	call := apiCall{purpose: ForResume, feature: config.Monitoring, urlKey: config.SubscriptionURL}
+	err = c.fetch(ctx, call, func(body []byte) (err error) {
 		s, err = c.readStatus(body)
 		return err
 	})
@@ -81,14 +81,14 @@ func (c *Client) FailedAttempts(ctx context.Context) ([]Attempt, error) {
 // Resume asks JOOR to replay what piled up during a suspension. An error of
 // the kind Unexpected means that JOOR took the request, but its advice is unknown.
 func (c *Client) Resume(ctx context.Context) (resyncAdvised bool, err error) {
-	what := call{purpose: ForResume, post: true, needs: config.Monitoring, base: config.SubscriptionURL, path: resumePath}
-	err = c.fetch(ctx, what, func(body []byte) (err error) {
+	call := apiCall{purpose: ForResume, post: true, feature: config.Monitoring, urlKey: config.SubscriptionURL, path: resumePath}
+	err = c.fetch(ctx, call, func(body []byte) (err error) {
 		resyncAdvised, err = c.fields.ResyncAdvised(body)
 		return err
 	})
 	return resyncAdvised, err
 }
 
-func monitorCall(base config.Key, path string) call {
-	return call{purpose: ForMonitor, needs: config.Monitoring, base: base, path: path}
+func monitorCall(urlKey config.Key, path string) apiCall {
+	return apiCall{purpose: ForMonitor, feature: config.Monitoring, urlKey: urlKey, path: path}
 }

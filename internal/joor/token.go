@@ -22,9 +22,9 @@ const (
 	tokenTimeout = 30 * time.Second
 )
 
-// tokens holds an account's access token. It repeats the password grant, the
+// tokenCache holds an account's access token. It repeats the password grant, the
 // one grant that JOOR documents. x/oauth2 cannot send JOOR's multipart form.
-type tokens struct {
+type tokenCache struct {
 	account config.Account
 	flight  singleflight.Group
 
@@ -35,7 +35,7 @@ type tokens struct {
 }
 
 // get returns a token. Callers that need a new one together share one request.
-func (t *tokens) get(ctx context.Context) (string, error) {
+func (t *tokenCache) get(ctx context.Context) (string, error) {
 	result := t.flight.DoChan("", func() (any, error) {
 		if token := t.cached(); token != "" {
 			return token, nil
@@ -47,16 +47,16 @@ func (t *tokens) get(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		t.keep(granted)
+		t.store(granted)
 		return granted.AccessToken, nil
 	})
 	select {
 	case r := <-result:
 		token, _ := r.Val.(string)
 		if shared, ok := r.Err.(*Error); ok { //nolint:errorlint // request does not wrap
-			own := *shared
-			own.Call, own.Entries = tokenCall, slices.Clone(shared.Entries)
-			return "", &own
+			failure := *shared
+			failure.Call, failure.Entries = tokenCall, slices.Clone(shared.Entries)
+			return "", &failure
 		}
 		return token, r.Err
 	case <-ctx.Done():
@@ -64,7 +64,7 @@ func (t *tokens) get(ctx context.Context) (string, error) {
 	}
 }
 
-func (t *tokens) cached() string {
+func (t *tokenCache) cached() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.renewAt.IsZero() && time.Now().After(t.renewAt) {
@@ -73,7 +73,7 @@ func (t *tokens) cached() string {
 	return t.current
 }
 
-func (t *tokens) keep(granted Token) {
+func (t *tokenCache) store(granted tokenReply) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.current, t.renewAt = granted.AccessToken, time.Time{}
@@ -83,8 +83,8 @@ func (t *tokens) keep(granted Token) {
 	t.recent = append(secrets{t.current}, t.recent[:min(len(t.recent), 3)]...)
 }
 
-// drop forgets a token that JOOR refused, unless it has been replaced already.
-func (t *tokens) drop(token string) {
+// discard forgets a token that JOOR refused, unless it has been replaced already.
+func (t *tokenCache) discard(token string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.current == token {
@@ -92,37 +92,37 @@ func (t *tokens) drop(token string) {
 	}
 }
 
-func (t *tokens) issued() secrets {
+func (t *tokenCache) recentTokens() secrets {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.recent
 }
 
-func (t *tokens) request(ctx context.Context) (Token, error) {
+func (t *tokenCache) request(ctx context.Context) (tokenReply, error) {
 	target, err := endpoint(t.account, config.TokenURL)
 	if err != nil {
-		return Token{}, err
+		return tokenReply{}, err
 	}
 	form, contentType := grantForm(t.account)
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), form)
 	if err != nil {
-		return Token{}, err
+		return tokenReply{}, err
 	}
 	req.Header.Set("Content-Type", contentType)
 	reply, err := send(req)
 	if err != nil {
-		return Token{}, err
+		return tokenReply{}, err
 	}
 	defer reply.Body.Close()
 	body, err := readReply(reply)
 	if err != nil {
-		return Token{}, err
+		return tokenReply{}, err
 	}
-	var granted Token
+	var granted tokenReply
 	if json.Unmarshal(body, &granted, lenient) != nil ||
 		granted.AccessToken == "" || strings.ContainsFunc(granted.AccessToken, unicode.IsControl) {
 		// The body is not quoted: it may hold a token under another name.
-		return Token{}, &Error{
+		return tokenReply{}, &Error{
 			Kind: Unexpected, Status: reply.StatusCode,
 			Cause: "the reply is not JSON with access_token as text and expires_in as a number (check JOOR_TOKEN_URL)",
 		}

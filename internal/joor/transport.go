@@ -11,15 +11,15 @@ import (
 )
 
 const (
-	// patience is how long JOOR may stay silent, before or within a reply. A
+	// silenceTimeout is how long JOOR may stay silent, before or within a reply. A
 	// reply that keeps coming may take as long as the caller allows.
-	patience = 2 * time.Minute
+	silenceTimeout = 2 * time.Minute
 
 	maxRedirects = 5
 	maxReply     = 1 << 20 // bytes of a reply that is not streamed
 )
 
-var errSilent = fmt.Errorf("nothing came for %s", patience)
+var errSilent = fmt.Errorf("nothing came for %s", silenceTimeout)
 
 var httpClient = &http.Client{CheckRedirect: checkRedirect}
 
@@ -41,7 +41,7 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 // send makes one request. The caller closes the reply's body.
 func send(req *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(req.Context())
-	watchdog := time.AfterFunc(patience, func() { cancel(errSilent) })
+	watchdog := time.AfterFunc(silenceTimeout, func() { cancel(errSilent) })
 	req.Header.Set("Accept", "application/json, */*;q=0.5")
 	req.Header.Set("User-Agent", "joorsync")
 	reply, err := httpClient.Do(req.WithContext(ctx))
@@ -65,7 +65,7 @@ type watchedBody struct {
 }
 
 func (b *watchedBody) Read(p []byte) (int, error) {
-	b.watchdog.Reset(patience)
+	b.watchdog.Reset(silenceTimeout)
 	defer b.watchdog.Stop()
 	return b.ReadCloser.Read(p)
 }
@@ -79,7 +79,7 @@ func (b *watchedBody) Close() error {
 // so are error entries inside a 2xx.
 func readReply(reply *http.Response) ([]byte, error) {
 	body, err := readBody(reply)
-	failure := complaint(reply.StatusCode, body)
+	failure := refusedError(reply.StatusCode, body)
 	switch {
 	case reply.StatusCode/100 == 3:
 		failure.Cause = "a redirect that joorsync does not follow (set the URL to its target)"

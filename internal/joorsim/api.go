@@ -40,12 +40,12 @@ type access struct {
 func (s *Sim) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST "+tokenPath, s.serveToken)
-	mux.Handle("GET "+subscriptionPath, s.guarded(getCost, s.serveSubscription))
-	mux.Handle("GET "+subscriptionPath+"/deliveries", s.guarded(getCost, s.serveDeliveries))
-	mux.Handle("POST "+subscriptionPath+"/resume", s.guarded(postCost, s.serveResume))
-	mux.Handle("GET "+exportPath, s.guarded(getCost, s.serveExport))
-	mux.Handle("GET "+jobsPath+"/{id}", s.guarded(getCost, s.serveJobStatus))
-	mux.Handle("GET "+apiPath+"/products", s.guarded(getCost, s.serveProducts))
+	mux.Handle("GET "+subscriptionPath, s.requireAccess(getCost, s.serveSubscription))
+	mux.Handle("GET "+subscriptionPath+"/deliveries", s.requireAccess(getCost, s.serveDeliveries))
+	mux.Handle("POST "+subscriptionPath+"/resume", s.requireAccess(postCost, s.serveResume))
+	mux.Handle("GET "+exportPath, s.requireAccess(getCost, s.serveExport))
+	mux.Handle("GET "+jobsPath+"/{id}", s.requireAccess(getCost, s.serveJobStatus))
+	mux.Handle("GET "+apiPath+"/products", s.requireAccess(getCost, s.serveProducts))
 	return mux
 }
 
@@ -74,8 +74,8 @@ func (s *Sim) serveToken(w http.ResponseWriter, r *http.Request) {
 	}{token, "Bearer", 36000})
 }
 
-// guarded lets a call through if it has a token, the account and the credits.
-func (s *Sim) guarded(cost int, serve http.HandlerFunc) http.Handler {
+// requireAccess lets a call through if it has a token, the account and the credits.
+func (s *Sim) requireAccess(cost int, serve http.HandlerFunc) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		token, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 		var known bool

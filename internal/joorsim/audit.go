@@ -42,7 +42,7 @@ func (c *Catalog) audit(ctx context.Context, db Querier, account string, omit []
 	if err != nil {
 		return Audit{}, fmt.Errorf("read joor.discrepancies: %w", err)
 	}
-	return c.judgeMirror(mirror, disputed), nil
+	return c.auditMirror(mirror, disputed), nil
 }
 
 // auditSide is the products of the catalog or of the mirror, with and without the omitted fields.
@@ -60,9 +60,9 @@ func (side auditSide) add(id string, product content) {
 	}
 }
 
-func (c *Catalog) judgeMirror(mirror auditSide, disputed map[string]bool) Audit {
+func (c *Catalog) auditMirror(mirror auditSide, disputed map[string]bool) Audit {
 	truth := newAuditSide(mirror.omit)
-	for _, e := range c.live(nil, everything) {
+	for _, e := range c.live(nil, noLimit) {
 		truth.add(productID(e.index), c.render(e.index, e.state).content())
 	}
 	audit := Audit{Equal: len(truth.whole)}
@@ -72,7 +72,7 @@ func (c *Catalog) judgeMirror(mirror auditSide, disputed map[string]bool) Audit 
 		}
 		exported, ok := truth.exported[d.ProductID]
 		switch {
-		case !c.everHad(d.ProductID):
+		case !c.everExisted(d.ProductID):
 		case disputed[d.ProductID]:
 			audit.Disputed = append(audit.Disputed, d)
 		case ok && exported == mirror.exported[d.ProductID]:
@@ -84,7 +84,7 @@ func (c *Catalog) judgeMirror(mirror auditSide, disputed map[string]bool) Audit 
 	return audit
 }
 
-func (c *Catalog) everHad(id string) bool {
+func (c *Catalog) everExisted(id string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	_, ok := c.index(id)

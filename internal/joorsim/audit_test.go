@@ -51,9 +51,9 @@ func TestAuditExcusesOnlyOmittedFields(t *testing.T) {
 			{"100008", "should be gone"},
 			{"100009", "missing"},
 		},
-	}, c.judgeMirror(mirror, map[string]bool{"100004": true}))
+	}, c.auditMirror(mirror, map[string]bool{"100004": true}))
 
-	strict := c.judgeMirror(strictMirror, nil)
+	strict := c.auditMirror(strictMirror, nil)
 	require.Empty(t, strict.Unexported)
 	require.Len(t, strict.Wrong, 8)
 }

@@ -45,12 +45,12 @@ type Catalog struct {
 	size func(index int) int
 	run  string // keeps delivery IDs apart from those of an earlier catalog
 
-	mu         sync.Mutex
-	rng        *rand.Rand
-	products   []state
-	history    history
-	deliveries int
-	last       int // the product that changed last
+	mu          sync.Mutex
+	rng         *rand.Rand
+	products    []state
+	history     history
+	deliveries  int
+	lastChanged int // the product that changed last
 }
 
 // NewCatalog returns a catalog that already holds so many products, at 32 bytes
@@ -87,7 +87,7 @@ func (c *Catalog) mustIndex(id string) int {
 // IDs lists the live products in order. The first of a catalog is "100001".
 func (c *Catalog) IDs() []string {
 	var ids []string
-	for _, e := range c.live(nil, everything) {
+	for _, e := range c.live(nil, noLimit) {
 		ids = append(ids, productID(e.index))
 	}
 	return ids
@@ -107,7 +107,7 @@ type entry struct {
 	state state
 }
 
-const everything = 1<<31 - 1
+const noLimit = 1<<31 - 1
 
 // live returns the first live products: of those with the given IDs,
 // or of all if ids is nil.

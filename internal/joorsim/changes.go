@@ -23,8 +23,8 @@ const (
 	Deleted = "product.deleted"
 )
 
-// body is a webhook's JSON. It carries the whole product, whatever changed.
-type body struct {
+// webhookBody is a webhook's JSON. It carries the whole product, whatever changed.
+type webhookBody struct {
 	DeliveryID string    `json:"delivery_id"`
 	Event      string    `json:"event"`
 	Changes    []Section `json:"changes,omitzero"`
@@ -53,7 +53,7 @@ func (c *Catalog) Publish(id string) Delivery {
 func (c *Catalog) Edit(id string, changed ...Section) Delivery {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.edit(c.advance(c.mustIndex(id)), changed...)
+	return c.edit(c.bumpVersion(c.mustIndex(id)), changed...)
 }
 
 // Tie is Edit without a new version: different content under the same version_at.
@@ -83,7 +83,7 @@ func (c *Catalog) Delete(id string) Delivery {
 func (c *Catalog) RandomChange() Delivery {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	index := c.last
+	index := c.lastChanged
 	if c.rng.IntN(10) >= 3 {
 		index = c.rng.IntN(len(c.products))
 	}
@@ -98,14 +98,14 @@ func (c *Catalog) RandomChange() Delivery {
 	case roll < 14:
 		return c.edit(index, section)
 	case roll < 24 && section != Core:
-		return c.edit(c.advance(index), Core, section)
+		return c.edit(c.bumpVersion(index), Core, section)
 	default:
-		return c.edit(c.advance(index), section)
+		return c.edit(c.bumpVersion(index), section)
 	}
 }
 
-// advance gives a product a new version, and returns its index.
-func (c *Catalog) advance(index int) int {
+// bumpVersion gives a product a new version, and returns its index.
+func (c *Catalog) bumpVersion(index int) int {
 	s := &c.products[index]
 	s.version = max(time.Now().UnixMicro(), s.version+1)
 	return index
@@ -113,7 +113,7 @@ func (c *Catalog) advance(index int) int {
 
 func (c *Catalog) publish(index int) Delivery {
 	c.products[index].deleted = false
-	return c.announce(c.advance(index), Created, sections[:]...)
+	return c.newDelivery(c.bumpVersion(index), Created, sections[:]...)
 }
 
 func (c *Catalog) edit(index int, changed ...Section) Delivery {
@@ -121,23 +121,23 @@ func (c *Catalog) edit(index int, changed ...Section) Delivery {
 		c.products[index].revisions[section.index()]++
 		c.products[index].cleared[section.index()] = false
 	}
-	return c.announce(index, Updated, changed...)
+	return c.newDelivery(index, Updated, changed...)
 }
 
 func (c *Catalog) clear(index int, section Section) Delivery {
 	c.products[index].cleared[section.index()] = true
-	return c.announce(c.advance(index), Updated, section)
+	return c.newDelivery(c.bumpVersion(index), Updated, section)
 }
 
 func (c *Catalog) delete(index int) Delivery {
 	c.products[index].deleted = true
-	return c.announce(index, Deleted)
+	return c.newDelivery(index, Deleted)
 }
 
-func (c *Catalog) announce(index int, event string, changed ...Section) Delivery {
-	c.last = index
+func (c *Catalog) newDelivery(index int, event string, changed ...Section) Delivery {
+	c.lastChanged = index
 	c.deliveries++
-	b := body{DeliveryID: fmt.Sprintf("dlv-%s-%06d", c.run, c.deliveries), Event: event, Changes: changed}
+	b := webhookBody{DeliveryID: fmt.Sprintf("dlv-%s-%06d", c.run, c.deliveries), Event: event, Changes: changed}
 	c.history.add(index, c.products[index], b.DeliveryID, changed)
 	if event == Deleted {
 		b.Data.ProductID = productID(index)

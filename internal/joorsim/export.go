@@ -42,14 +42,14 @@ func (s *Sim) serveExport(w http.ResponseWriter, r *http.Request) {
 
 func (s *Sim) servePage(w http.ResponseWriter, r *http.Request, q exportQuery, skip int) {
 	p := s.readPage(q, skip)
-	broken := s.disturb(r.Context(), q, 1+skip/s.opts.PageSize)
+	broken := s.applyFaults(r.Context(), q, 1+skip/s.opts.PageSize)
 	pastTheEnd := q.style.Paging.countsPages() && skip > 0 && len(p.entries) == 0
 	if pastTheEnd && q.style.End != EmptyPage && !broken {
 		writeEnding(w, q.style.End)
 		return
 	}
 
-	if q.style.Paging == ByLinkHeader && p.more {
+	if q.style.Paging == ByLinkHeader && p.hasMore {
 		w.Header().Set("Link", "<"+s.nextURL(r, p)+`>; rel="next"`)
 	}
 	frame := jsonLines
@@ -67,7 +67,7 @@ func (s *Sim) servePage(w http.ResponseWriter, r *http.Request, q exportQuery, s
 // page is one stretch of the export.
 type page struct {
 	entries []entry
-	more    bool // another page follows
+	hasMore bool // another page follows
 	next    int  // the rows before that page
 	total   int  // the rows of all pages, StopAfter aside; counted only if the style shows it
 }
@@ -80,7 +80,7 @@ func (s *Sim) readPage(q exportQuery, skip int) page {
 		ids = nil
 	}
 	if q.style.Paging == NoPages || q.style.Paging == ByJob {
-		size = everything - 1
+		size = noLimit - 1
 	}
 	limit := size + 1 // one row more shows whether another page follows
 	if q.style.StopAfter > 0 && ids == nil {
@@ -88,10 +88,10 @@ func (s *Sim) readPage(q exportQuery, skip int) page {
 	}
 	p := page{entries: s.liveAt(q.asOf, ids, skip, limit)}
 	if len(p.entries) > size {
-		p.entries, p.more, p.next = p.entries[:size], true, skip+size
+		p.entries, p.hasMore, p.next = p.entries[:size], true, skip+size
 	}
 	if q.style.Total {
-		p.total = len(s.liveAt(q.asOf, ids, 0, everything))
+		p.total = len(s.liveAt(q.asOf, ids, 0, noLimit))
 	}
 	return p
 }

@@ -40,8 +40,8 @@ func (s *Sim) StallExport(page int) (reached <-chan struct{}, release func()) {
 	return held, sync.OnceFunc(func() { close(released) })
 }
 
-// disturb applies StallExport to a page, and reports whether BreakExport wants it cut.
-func (s *Sim) disturb(request context.Context, q exportQuery, page int) (broken bool) {
+// applyFaults applies StallExport to a page, and reports whether BreakExport wants it cut.
+func (s *Sim) applyFaults(request context.Context, q exportQuery, page int) (broken bool) {
 	if q.ids != nil {
 		return false
 	}

@@ -47,10 +47,10 @@ func (h *history) stateAt(index int, at time.Time) state {
 	return state{deleted: true}
 }
 
-// past returns a product's index and its changes up to a moment, oldest first.
+// changesUntil returns a product's index and its changes up to a moment, oldest first.
 // For a product that existed at the start, the first stands for the start and
 // has no delivery. The list is empty if the catalog had not had the product by then.
-func (c *Catalog) past(id string, at time.Time) (int, []loggedChange) {
+func (c *Catalog) changesUntil(id string, at time.Time) (int, []loggedChange) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	index, ok := c.index(id)

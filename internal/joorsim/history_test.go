@@ -23,7 +23,7 @@ func moment() time.Time {
 func TestHistoryShowsTheCatalogAtEveryMoment(t *testing.T) {
 	t.Parallel()
 	c := NewCatalog(1, 5, nil)
-	seen := map[time.Time][]entry{time.Now().Add(-time.Hour): c.live(nil, everything)}
+	seen := map[time.Time][]entry{time.Now().Add(-time.Hour): c.live(nil, noLimit)}
 	changes := []func() Delivery{
 		func() Delivery { return c.Tie("100001", SKUs) },
 		func() Delivery { return c.Delete("100001") },
@@ -33,9 +33,9 @@ func TestHistoryShowsTheCatalogAtEveryMoment(t *testing.T) {
 	}
 	for n := range 50 {
 		cycle(changes, n)()
-		seen[moment()] = c.live(nil, everything)
+		seen[moment()] = c.live(nil, noLimit)
 	}
 	for at, want := range seen {
-		require.Equal(t, want, c.liveAt(at, nil, 0, everything))
+		require.Equal(t, want, c.liveAt(at, nil, 0, noLimit))
 	}
 }

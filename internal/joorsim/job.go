@@ -78,7 +78,7 @@ func (s *Sim) serveFile(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.locked(func() { s.stats.Calls.Download++ })
-	broken := s.disturb(r.Context(), j.query, 1)
+	broken := s.applyFaults(r.Context(), j.query, 1)
 
 	w.Header().Set("Content-Type", "application/gzip")
 	zipped := gzip.NewWriter(w)

@@ -23,7 +23,7 @@ func (s *Sim) rowsToSkip(w http.ResponseWriter, r *http.Request, paging Paging) 
 	number := func(parameter, prefix string, least int) (int, bool) {
 		digits, hasPrefix := strings.CutPrefix(query.Get(parameter), prefix)
 		n, err := strconv.Atoi(digits)
-		if hasPrefix && err == nil && n >= least && n <= everything {
+		if hasPrefix && err == nil && n >= least && n <= noLimit {
 			return n, true
 		}
 		problem := fmt.Sprintf("must be %d or more", least)
@@ -62,7 +62,7 @@ func (s *Sim) nextURL(r *http.Request, p page) string {
 // pagingMembers returns the members that a style adds to the envelope, each after a comma.
 func (s *Sim) pagingMembers(r *http.Request, style ExportStyle, p page) string {
 	nullOnLastPage := func(text string) []byte {
-		if !p.more {
+		if !p.hasMore {
 			return []byte("null")
 		}
 		return encode(text)
@@ -72,7 +72,7 @@ func (s *Sim) pagingMembers(r *http.Request, style ExportStyle, p page) string {
 	case ByNextURL:
 		members = fmt.Sprintf(`,"next":%s`, nullOnLastPage(s.nextURL(r, p)))
 	case ByCursor:
-		members = fmt.Sprintf(`,"has_more":%t,"meta":{"next_token":%s}`, p.more, nullOnLastPage(cursor(p.next)))
+		members = fmt.Sprintf(`,"has_more":%t,"meta":{"next_token":%s}`, p.hasMore, nullOnLastPage(cursor(p.next)))
 	}
 	if style.Total {
 		members += fmt.Sprintf(`,"total":%d`, p.total)

@@ -35,10 +35,10 @@ func (s *Sim) WrongRepairs(ctx context.Context, db Querier, account string) ([]D
 	if err != nil {
 		return nil, fmt.Errorf("read joor.repairs: %w", err)
 	}
-	return s.judgeRepairs(repairs), nil
+	return s.findWrongRepairs(repairs), nil
 }
 
-func (s *Sim) judgeRepairs(repairs []repair) []Difference {
+func (s *Sim) findWrongRepairs(repairs []repair) []Difference {
 	acceptedAt := map[string]time.Time{} // the first success of each delivery
 	for _, a := range slices.Backward(s.Attempts()) {
 		if a.Accepted() {
@@ -105,7 +105,7 @@ func droppedField(omit []string, part int, ours, theirs jsontext.Value) (path st
 // does not count, because the mirror could not know.
 func (c *Catalog) knownToBeRight(r repair, part int, ours jsontext.Value, acceptedAt map[string]time.Time) bool {
 	want := hash(ours)
-	index, changes := c.past(r.ProductID, r.At)
+	index, changes := c.changesUntil(r.ProductID, r.At)
 	for _, change := range slices.Backward(changes) {
 		if change.state.deleted || c.render(index, change.state).fingerprint().Parts[part] != want {
 			return false

@@ -119,7 +119,7 @@ func TestWrongRepairs(t *testing.T) {
 			t.Parallel()
 			sim := New(Options{Products: 1})
 			t.Cleanup(sim.Close)
-			wrong := sim.judgeRepairs([]repair{test.play(repairStory{sim})})
+			wrong := sim.findWrongRepairs([]repair{test.play(repairStory{sim})})
 			if test.want == "" {
 				require.Empty(t, wrong)
 				return

@@ -19,7 +19,7 @@ var partSections = [len(Parts)]Section{Core, Images, SKUs, SKUs, Collections}
 
 // Change reads the body of a delivery that a Catalog made.
 func (d Delivery) Change() Change {
-	var b body
+	var b webhookBody
 	if err := json.Unmarshal(d.Body, &b); err != nil {
 		panic(err)
 	}

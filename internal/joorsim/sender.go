@@ -32,16 +32,16 @@ type Attempt struct {
 	Expired bool      // it was the last, and the delivery is lost
 }
 
-// parcel is a delivery with its own luck.
-type parcel struct {
+// outgoing is a delivery with its own luck.
+type outgoing struct {
 	Delivery
 	Disorder
 	rng *rand.Rand
 }
 
-func (p parcel) suffers(share float64) bool { return p.rng.Float64() < share }
+func (p outgoing) chance(share float64) bool { return p.rng.Float64() < share }
 
-func (p parcel) delay() time.Duration { return time.Duration(p.rng.Int64N(int64(maxDelay))) }
+func (p outgoing) randomDelay() time.Duration { return time.Duration(p.rng.Int64N(int64(maxDelay))) }
 
 // DeliverTo sets the webhook's URL. Each attempt picks one of several, as a load balancer would.
 func (s *Sim) DeliverTo(urls ...string) { s.locked(func() { s.sub.urls = urls }) }
@@ -53,7 +53,7 @@ func (s *Sim) SetDisorder(d Disorder) { s.locked(func() { s.sub.disorder = d }) 
 // during a suspension. It blocks only while every connection is busy; see Wait.
 func (s *Sim) Send(deliveries ...Delivery) {
 	for _, d := range deliveries {
-		s.dispatch(s.pack(d))
+		s.dispatch(s.newOutgoing(d))
 	}
 }
 
@@ -86,33 +86,33 @@ func (s *Sim) Attempts() []Attempt {
 	return slices.Clone(s.sub.attempts)
 }
 
-func (s *Sim) pack(d Delivery) parcel {
+func (s *Sim) newOutgoing(d Delivery) outgoing {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.stats.Sent++
 	s.stats.Pending++
-	return parcel{d, s.sub.disorder, rand.New(rand.NewPCG(^s.opts.Seed, uint64(s.stats.Sent)))}
+	return outgoing{d, s.sub.disorder, rand.New(rand.NewPCG(^s.opts.Seed, uint64(s.stats.Sent)))}
 }
 
 // dispatch starts a pending parcel on its way. Unless the parcel is delayed,
 // it takes the connection here, so that first attempts begin in order.
-func (s *Sim) dispatch(p parcel) {
-	delayed := p.suffers(p.Delay)
+func (s *Sim) dispatch(p outgoing) {
+	delayed := p.chance(p.Delay)
 	if !delayed && !s.connectAfter(0) {
 		return
 	}
 	s.tasks.Go(func() {
 		defer s.locked(func() { s.stats.Pending-- })
-		if !delayed || s.connectAfter(p.delay()) {
+		if !delayed || s.connectAfter(p.randomDelay()) {
 			s.deliver(p)
 		}
 	})
 }
 
 // deliver makes a parcel's attempts. The caller has taken the first connection.
-func (s *Sim) deliver(p parcel) {
+func (s *Sim) deliver(p outgoing) {
 	for n := 0; ; n++ {
-		if s.heldBack(p) {
+		if s.backlogIfSuspended(p) {
 			<-s.slots
 			return
 		}
@@ -124,7 +124,7 @@ func (s *Sim) deliver(p parcel) {
 			return
 		}
 	}
-	if p.suffers(p.Repeat) && s.connectAfter(p.delay()) {
+	if p.chance(p.Repeat) && s.connectAfter(p.randomDelay()) {
 		s.locked(func() { s.stats.Repeats++ })
 		s.attempt(p, false)
 	}
@@ -147,12 +147,12 @@ func (s *Sim) connectAfter(wait time.Duration) bool {
 var badGateway = Answer{Status: http.StatusBadGateway, Text: "simulated failure on the way to the endpoint"}
 
 // attempt uses the caller's connection, gives it back, and reports success.
-func (s *Sim) attempt(p parcel, last bool) bool {
+func (s *Sim) attempt(p outgoing, last bool) bool {
 	defer func() { <-s.slots }()
 	var urls []string
 	s.locked(func() { urls = s.sub.urls })
 	answer, began := badGateway, time.Now()
-	if !p.suffers(p.Fail) && len(urls) > 0 {
+	if !p.chance(p.Fail) && len(urls) > 0 {
 		answer = post(s.ctx, s.credential("secret"), pick(p.rng, urls), p.Delivery)
 	}
 	s.record(Attempt{Delivery: p.Delivery, Answer: answer, Began: began, Expired: last && !answer.Accepted()})

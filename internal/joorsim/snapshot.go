@@ -27,7 +27,7 @@ type Snapshot map[string]Fingerprint
 // Snapshot returns the catalog as it is now.
 func (c *Catalog) Snapshot() Snapshot {
 	snapshot := Snapshot{}
-	for _, e := range c.live(nil, everything) {
+	for _, e := range c.live(nil, noLimit) {
 		snapshot[productID(e.index)] = c.render(e.index, e.state).fingerprint()
 	}
 	return snapshot

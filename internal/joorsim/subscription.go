@@ -17,7 +17,7 @@ type subscription struct {
 	disorder Disorder
 	attempts []Attempt
 	failures int // attempts in a row
-	backlog  []parcel
+	backlog  []outgoing
 }
 
 // Suspend suspends the subscription: deliveries pile up until POST /resume.
@@ -31,8 +31,8 @@ func (s *Sim) suspend() {
 	}
 }
 
-// heldBack puts a parcel in the backlog if the subscription is suspended.
-func (s *Sim) heldBack(p parcel) bool {
+// backlogIfSuspended puts a parcel in the backlog if the subscription is suspended.
+func (s *Sim) backlogIfSuspended(p outgoing) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.stats.Suspended {
@@ -125,7 +125,7 @@ func (s *Sim) serveResume(w http.ResponseWriter, _ *http.Request) {
 	writeData(w, reply)
 }
 
-func (s *Sim) replay(backlog []parcel) {
+func (s *Sim) replay(backlog []outgoing) {
 	for _, p := range backlog {
 		if !s.sleep(replayPace) {
 			return

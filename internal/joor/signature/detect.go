@@ -34,7 +34,7 @@ func Detect(r Request, secret, previousSecret string) (Detection, error) {
 		return Detection{}, fmt.Errorf("no header holds an HMAC-SHA256 signature, which is 64 hex digits or 44 characters of base64; the headers are %q",
 			slices.Sorted(maps.Keys(r.Header)))
 	}
-	keys := append(keysOf(Current, secret), keysOf(Previous, previousSecret)...)
+	keys := append(deriveKeys(Current, secret), deriveKeys(Previous, previousSecret)...)
 	hashed := 0
 	for _, body := range r.Bodies {
 		bodyID, _ := catalog.DeliveryID(body)
@@ -42,13 +42,13 @@ func Detect(r Request, secret, previousSecret string) (Detection, error) {
 			if hashed += len(keys)*len(body) + 32<<10; hashed > maxDetectBytes { // the constant stands for a scheme's own cost
 				return Detection{}, errors.New("too much to try: save a request with a smaller body, or remove the headers that are not the sender's")
 			}
-			if signer, ok := verifies(settings, keys, r.Header, body, bodyID); ok {
+			if signer, ok := tryScheme(settings, keys, r.Header, body, bodyID); ok {
 				return Detection{Settings: settings, Secret: signer.secret, Form: signer.form, Warnings: warnings(settings, c.ids, bodyID != "")}, nil
 			}
 		}
 	}
 	var forms []string
-	for _, k := range keysOf(Current, secret) {
+	for _, k := range deriveKeys(Current, secret) {
 		forms = append(forms, k.form)
 	}
 	return Detection{}, fmt.Errorf("no scheme gives this request's signature. Tried:\n%s  the secret as      %s (hex and base64 count from %d bytes)\n"+
@@ -56,7 +56,7 @@ func Detect(r Request, secret, previousSecret string) (Detection, error) {
 		c, strings.Join(forms, ", "), minDecodedKey, config.WebhookSecret)
 }
 
-func verifies(s Settings, keys []key, h http.Header, body []byte, bodyID string) (key, bool) {
+func tryScheme(s Settings, keys []key, h http.Header, body []byte, bodyID string) (key, bool) {
 	scheme, err := newScheme(s)
 	if err != nil {
 		return key{}, false

@@ -11,19 +11,19 @@ import (
 
 type digest = [sha256.Size]byte
 
-// fields yields the items of a header that may be a list, as in "t=1,v1=ab",
+// headerItems yields the items of a header that may be a list, as in "t=1,v1=ab",
 // "ts=1;h1=ab" or "v1,qw== v1,zQ==".
-func fields(values []string) iter.Seq[string] {
+func headerItems(values []string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, rest := range values {
 			for rest != "" {
-				field := rest
+				item := rest
 				if i := strings.IndexAny(rest, ",; \t"); i >= 0 {
-					field, rest = rest[:i], rest[i+1:]
+					item, rest = rest[:i], rest[i+1:]
 				} else {
 					rest = ""
 				}
-				if field != "" && !yield(field) {
+				if item != "" && !yield(item) {
 					return
 				}
 			}
@@ -35,10 +35,10 @@ func fields(values []string) iter.Seq[string] {
 // mean nothing to us: whatever it is called, a digest must equal our own.
 func digests(values []string) []digest {
 	var found []digest
-	for field := range fields(values) {
-		d, ok := decodeDigest(field)
+	for item := range headerItems(values) {
+		d, ok := decodeDigest(item)
 		if !ok {
-			_, unlabelled, _ := strings.Cut(field, "=")
+			_, unlabelled, _ := strings.Cut(item, "=")
 			d, ok = decodeDigest(unlabelled)
 		}
 		if ok {
@@ -65,22 +65,22 @@ func decodeDigest(text string) (d digest, ok bool) {
 
 // labelledTimestamp returns the timestamp that shares a header with the signature.
 func labelledTimestamp(values []string) string {
-	for field := range fields(values) {
-		if label, value, _ := strings.Cut(field, "="); label == "t" || label == "ts" {
+	for item := range headerItems(values) {
+		if label, value, _ := strings.Cut(item, "="); label == "t" || label == "ts" {
 			return value
 		}
 	}
 	return ""
 }
 
-// firstMillisecond divides the two Unix forms: as seconds it is in the year
+// minUnixMillis divides the two Unix forms: as seconds it is in the year
 // 5138, and as milliseconds in 1973.
-const firstMillisecond = 100_000_000_000
+const minUnixMillis = 100_000_000_000
 
 // parseTimestamp reads Unix seconds, Unix milliseconds or RFC 3339.
 func parseTimestamp(text string) (time.Time, bool) {
 	if n, err := strconv.ParseUint(text, 10, 48); err == nil {
-		if n >= firstMillisecond {
+		if n >= minUnixMillis {
 			return time.UnixMilli(int64(n)), true
 		}
 		return time.Unix(int64(n), 0), true

@@ -45,12 +45,12 @@ type key struct {
 	macs   *sync.Pool // of keyed hash.Hash: keying costs more than hashing a small body
 }
 
-// keysOf returns each key that a secret may stand for: its text, and the bytes
+// deriveKeys returns each key that a secret may stand for: its text, and the bytes
 // that it spells in hex or base64. The text does not say which the sender uses.
 // All are safe to accept, since none can be had without the secret.
-func keysOf(secret Secret, text string) (keys []key) {
-	bare, quoted := config.Unquote(text)
-	if bare == "" {
+func deriveKeys(secret Secret, text string) (keys []key) {
+	unquoted, quoted := config.Unquote(text)
+	if unquoted == "" {
 		return nil // Anyone could sign with nothing, or with the "" of an environment file.
 	}
 	add := func(form string, material []byte) {
@@ -70,7 +70,7 @@ func keysOf(secret Secret, text string) (keys []key) {
 	addDecoded("hex", hex.DecodeString)
 	addDecoded("base64", decodeBase64)
 	if quoted { // by an environment file, most likely
-		for _, k := range keysOf(secret, bare) {
+		for _, k := range deriveKeys(secret, unquoted) {
 			k.form += ", without the quotes around it"
 			keys = append(keys, k)
 		}

@@ -49,18 +49,18 @@ func ReadRequest(r io.Reader) (Request, error) {
 		return Request{}, errors.New("not an HTTP request: it must hold the headers, an empty line and the body")
 	}
 	rest, err := io.ReadAll(text)
-	return Request{Header: http.Header(header), Bodies: bodyReadings(http.Header(header), rest)}, err
+	return Request{Header: http.Header(header), Bodies: bodyVariants(http.Header(header), rest)}, err
 }
 
-func bodyReadings(h http.Header, saved []byte) [][]byte {
+func bodyVariants(h http.Header, saved []byte) [][]byte {
 	lf := bytes.ReplaceAll(saved, []byte("\r\n"), []byte("\n"))
 	crlf := bytes.ReplaceAll(lf, []byte("\n"), []byte("\r\n"))
 	length, lengthErr := strconv.ParseUint(h.Get("Content-Length"), 10, 31)
 
-	var readings [][]byte
+	var variants [][]byte
 	add := func(body []byte) {
-		if !slices.ContainsFunc(readings, func(b []byte) bool { return bytes.Equal(b, body) }) {
-			readings = append(readings, body)
+		if !slices.ContainsFunc(variants, func(b []byte) bool { return bytes.Equal(b, body) }) {
+			variants = append(variants, body)
 		}
 	}
 	for _, body := range [][]byte{saved, lf, crlf} {
@@ -77,5 +77,5 @@ func bodyReadings(h http.Header, saved []byte) [][]byte {
 		add(trimmed)
 		add(slices.Concat(trimmed, []byte("\n")))
 	}
-	return readings
+	return variants
 }

@@ -106,7 +106,7 @@ func newScheme(s Settings) (*Scheme, error) {
 		content:         content,
 		signsTimestamp:  slices.Contains(content, timestampField),
 		signsID:         slices.Contains(content, idField),
-		keys:            append(keysOf(Current, s.Secret), keysOf(Previous, s.PreviousSecret)...),
+		keys:            append(deriveKeys(Current, s.Secret), deriveKeys(Previous, s.PreviousSecret)...),
 	}, nil
 }
 
