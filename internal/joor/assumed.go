@@ -139,11 +139,11 @@ func (f Fields) Expired24h(reply []byte) (int, error) {
 // ResyncAdvised reads the reply to a resume.
 func (f Fields) ResyncAdvised(reply []byte) (bool, error) {
 	flag := findInReply(reply, f["full_resync_advised"])
-	status, _, noStatus := f.Status(reply)
+	status, _, statusErr := f.Status(reply)
 	switch {
 	case flag.Kind() == 't' || f.matches(status, "full_resync_advised"):
 		return true, nil
-	case flag.Kind() == 'f' || (flag == nil && noStatus == nil):
+	case flag.Kind() == 'f' || (flag == nil && statusErr == nil):
 		return false, nil
 	default:
 		return false, f.missingError("full_resync_advised", "true or false", reply)
@@ -199,11 +199,4 @@ func findInReply(reply jsontext.Value, path string) jsontext.Value {
 		return value
 	}
 	return valueAt(reply, path)
-}
-
-func valueAt(value jsontext.Value, path string) jsontext.Value {
-	for name := range strings.SplitSeq(path, ".") {
-		value = members(value)[name]
-	}
-	return value
 }

@@ -50,6 +50,9 @@ func New(account config.Account, shared Ledger) (*Client, error) {
 	}, nil
 }
 
+// Fields returns the account's names for what is in JOOR's replies.
+func (c *Client) Fields() Fields { return c.fields }
+
 // Login makes sure that JOOR accepts the account's credentials.
 func (c *Client) Login(ctx context.Context) error {
 	_, err := c.tokens.get(ctx)
@@ -88,15 +91,17 @@ func (c apiCall) String() string {
 	return name + c.detail
 }
 
-// fetch makes a call whose reply is small, and lets judge read it.
-func (c *Client) fetch(ctx context.Context, call apiCall, parse func(body []byte) error) error {
-	return c.stream(ctx, call, func(reply *http.Response) error {
+// fetch makes a call whose reply is small, and returns what parse makes of the
+// body. If parse fails, its result is returned along with the error.
+func fetch[T any](ctx context.Context, c *Client, call apiCall, parse func(body []byte) (T, error)) (result T, err error) {
+	err = c.stream(ctx, call, func(reply *http.Response) error {
 		body, err := readReply(reply)
-		if err != nil {
-			return err
+		if err == nil {
+			result, err = parse(body)
 		}
-		return parse(body)
+		return err
 	})
+	return result, err
 }
 
 // stream makes a call and hands a 2xx reply to read.
@@ -134,7 +139,8 @@ func (c *Client) open(ctx context.Context, call apiCall) (*http.Response, error)
 	if !onJOORHost {
 		return send(req)
 	}
-	for renewed, throttles := false, 0; ; {
+	renewed, throttles := false, 0
+	for {
 		if err := c.spend(ctx, call); err != nil {
 			return nil, err
 		}
@@ -174,7 +180,8 @@ func (c *Client) newRequest(ctx context.Context, call apiCall) (req *http.Reques
 	}
 	target := call.link
 	if target == nil {
-		if target = configured; call.path != "" {
+		target = configured
+		if call.path != "" {
 			target = configured.JoinPath(call.path)
 		}
 		query := target.Query()
@@ -206,8 +213,8 @@ func (c *Client) report(ctx context.Context, name string, err error) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	if unrecorded := c.shared.Record(ctx, failure); unrecorded != nil {
-		return fmt.Errorf("%w (not recorded: %w)", err, unrecorded)
+	if recordErr := c.shared.Record(ctx, failure); recordErr != nil {
+		return fmt.Errorf("%w (not recorded: %w)", err, recordErr)
 	}
 	return err
 }

@@ -78,9 +78,9 @@ func resetsIn(header http.Header) time.Duration { return cmp.Or(retryAfter(heade
 func retryAfter(header http.Header) time.Duration {
 	for _, name := range []string{resetHeader, "Retry-After"} {
 		seconds, err := strconv.ParseFloat(header.Get(name), 64)
-		if until, notADate := http.ParseTime(header.Get(name)); notADate == nil {
-			now, noClock := http.ParseTime(header.Get("Date")) // JOOR's clock may differ from ours
-			if noClock != nil {
+		if until, dateErr := http.ParseTime(header.Get(name)); dateErr == nil {
+			now, clockErr := http.ParseTime(header.Get("Date")) // JOOR's clock may differ from ours
+			if clockErr != nil {
 				now = time.Now()
 			}
 			seconds, err = max(0, until.Sub(now).Seconds()), nil

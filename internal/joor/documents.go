@@ -76,19 +76,15 @@ func (d *documentReader) readList(names []string) (found bool, err error) {
 		return found, err
 	}
 	value, err := d.readValue()
-	if err == nil && here != errorsKey {
-		d.envelope.add(here, value)
-	} else if err == nil {
-		if entries := parseEntries(value); entries != nil {
-			err = &Error{Kind: Refused, Entries: entries}
-		}
+	if err != nil {
+		return false, err
 	}
-	return false, err
-}
-
-// paths are the paths at which the list may stand.
-func (l listSpec) paths() []string {
-	return append([]string{l.path, dataKey + "." + l.path}, l.otherPaths...)
+	if here != errorsKey {
+		d.envelope.add(here, value)
+	} else if entries := parseEntries(value); entries != nil {
+		return false, &Error{Kind: Refused, Entries: entries}
+	}
+	return false, nil
 }
 
 // readContainer calls read until the array or object that starts here is closed.

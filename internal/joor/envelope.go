@@ -21,6 +21,14 @@ type envelope map[string]jsontext.Value
 // plainPath matches the paths that JOOR_FIELDS can name, and that are safe to print for a shell.
 var plainPath = regexp.MustCompile(`^[\w@.:-]{0,100}$`)
 
+// parseEnvelope returns the members of a whole reply.
+func parseEnvelope(reply []byte) envelope {
+	e := envelope{}
+	e.add("", reply)
+	return e
+}
+
+// add records a value, or each member of it if it is an object.
 func (e envelope) add(path string, value jsontext.Value) {
 	const maxMembers, maxDepth = 200, 4
 	switch {
@@ -106,14 +114,15 @@ func (e envelope) pagingInfo(f Fields) (info pagingInfo) {
 	flagAt, flag := e.find(f, "has_more", isFlag)
 	_, total := e.find(f, "total", isCount)
 	info.total, _ = strconv.Atoi(total)
-	if info.hasMore, info.isLast = flag == "true", flag == "false"; info.isLast {
+	info.hasMore, info.isLast = flag == "true", flag == "false"
+	if info.isLast {
 		return info
 	}
 	var linkAt, cursorAt string
 	linkAt, info.link = e.find(f, "next", isLink)
 	cursorAt, info.cursor = e.find(f, "cursor", isCursor)
-	if at := cmp.Or(flagAt, linkAt, cursorAt); at != "" {
-		info.promise = strconv.Quote(at)
+	if path := cmp.Or(flagAt, linkAt, cursorAt); path != "" {
+		info.promise = strconv.Quote(path)
 	}
 	return info
 }

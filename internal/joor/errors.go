@@ -1,6 +1,7 @@
 package joor
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -38,6 +39,11 @@ type Error struct {
 // IsOnlyAWait is true where JOOR has done nothing wrong: a job is at work, or our own budget is spent.
 func (e *Error) IsOnlyAWait() bool {
 	return e.Kind == NotReady || (e.Kind == Throttled && e.Status == 0)
+}
+
+func isKind(err error, kind Kind) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.Kind == kind
 }
 
 // maxEntriesInText bounds the text of an Error. Its Entries hold them all.

@@ -43,7 +43,7 @@ func (c *Client) exportPage(ctx context.Context, place Place, q Query, each func
 	page, err := c.readPage(ctx, call, place, number, each)
 	next := place.advance(page, c.paging)
 
-	triesZero := number == 1 && cmp.Or(c.paging, ByPage) == ByPage && !q.FromOne && page.jobURL+page.downloadURL == ""
+	triesZero := number == 1 && cmp.Or(c.paging, ByPage) == ByPage && !q.FromOne && page.jobURL == "" && page.downloadURL == ""
 	if triesZero && (err == nil || page.pastEnd) && (q.Enough == nil || !q.Enough()) {
 		zero, err := c.readPageZero(ctx, next, q, each)
 		if err != nil {
@@ -100,10 +100,10 @@ func (c *Client) exportCall(place Place, number int, q Query) (apiCall, error) {
 			call.query.Set(c.fields["cursor_param"], place.Next)
 		}
 	case byLink, byJob, byDownload:
-		if call.link, err = url.Parse(place.Next); err != nil {
+		call.link, err = url.Parse(place.Next)
+		if err != nil {
 			err = fmt.Errorf("%s: the stored link is no URL", call)
 		}
-	case NoPages:
 	}
 	return call, err
 }
@@ -120,8 +120,7 @@ func (c *Client) readPage(ctx context.Context, call apiCall, place Place, number
 			return nil
 		case http.StatusAccepted:
 			body, _ := readBody(reply)
-			page.envelope = envelope{}
-			page.envelope.add("", body)
+			page.envelope = parseEnvelope(body)
 			return c.readJob(reply, place, &page, &Error{Kind: NotReady, Cause: "the export is not ready", Quote: string(body)})
 		case http.StatusOK:
 		default: // a 206, say, promises less than the page
@@ -132,11 +131,14 @@ func (c *Client) readPage(ctx context.Context, call apiCall, place Place, number
 		page.envelope, err = c.fields.productList().read(reply.Body, func(row Row) error {
 			id := c.fields.hashID(row.JSON)
 			if page.rows == 0 {
-				if page.firstIDHash = id; place.Pages > 0 && (id == place.Seen[0] || id == place.Seen[1]) {
+				page.firstIDHash = id
+				if place.Pages > 0 && (id == place.Seen[0] || id == place.Seen[1]) {
 					return errRepeat
 				}
 			}
-			page.rows, page.allIDsHash, row.Page = page.rows+1, page.allIDsHash+id, number
+			page.rows++
+			page.allIDsHash += id
+			row.Page = number
 			return each(row)
 		})
 		if failure, ok := errors.AsType[*Error](err); ok && failure.Kind == Unexpected && page.rows == 0 && len(page.envelope) > 0 {

@@ -27,9 +27,6 @@ func (f Fields) Product(row Row) (catalog.Event, error) {
 	return product, err
 }
 
-// Fields returns the account's names for what is in JOOR's replies.
-func (c *Client) Fields() Fields { return c.fields }
-
 // renameFields renames a row's id and version_at, if the export has other names for them.
 func (f Fields) renameFields(row []byte) []byte {
 	if f["id"] == "id" && f["version_at"] == "version_at" {
@@ -54,7 +51,8 @@ func (f Fields) renameFields(row []byte) []byte {
 func (f Fields) hashID(row []byte) uint32 {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(row), lenient)
 	open, err := dec.ReadToken()
-	for isObject := err == nil && open.Kind() == '{'; isObject && dec.PeekKind() == '"'; {
+	isObject := err == nil && open.Kind() == '{'
+	for isObject && dec.PeekKind() == '"' {
 		name, err := dec.ReadToken()
 		isID := err == nil && name.String() == firstName(f["id"])
 		value, err := dec.ReadValue()

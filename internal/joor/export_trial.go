@@ -37,7 +37,8 @@ func (c *Client) TryExport(ctx context.Context, listed int) (Trial, error) {
 	t := &trialRun{Client: c.withSettings(c.paging)}
 	err := t.findRows(ctx)
 	if err == nil && len(t.rows) > 0 {
-		if t.findFieldNames(); slices.ContainsFunc(t.rows, t.isProduct) {
+		t.findFieldNames()
+		if slices.ContainsFunc(t.rows, t.isProduct) {
 			err = t.findPaging(ctx, listed)
 		}
 	}
@@ -80,9 +81,11 @@ var errEnough = errors.New("enough rows")
 func (c *Client) FirstRows(ctx context.Context, productIDs []string) ([]Row, error) {
 	t := &trialRun{Client: c}
 	for {
-		if err := t.read(ctx, productIDs, trialRows); isKind(err, NotReady) && sleep(ctx, time.Second) == nil {
+		err := t.read(ctx, productIDs, trialRows)
+		if isKind(err, NotReady) && sleep(ctx, time.Second) == nil {
 			continue
-		} else if err != nil || t.place.Ended || len(t.rows) > 0 {
+		}
+		if err != nil || t.place.Ended || len(t.rows) > 0 {
 			return t.rows, err
 		}
 	}
@@ -97,7 +100,8 @@ func (t *trialRun) read(ctx context.Context, productIDs []string, limit int) (er
 			row.JSON = bytes.Clone(row.JSON)
 			t.rows = append(t.rows, row)
 		}
-		if limit--; limit == 0 {
+		limit--
+		if limit == 0 {
 			return errEnough
 		}
 		return nil
@@ -111,31 +115,29 @@ func (t *trialRun) read(ctx context.Context, productIDs []string, limit int) (er
 
 // findRows goes on until rows come, and looks for the list or a link where a reply has none.
 func (t *trialRun) findRows(ctx context.Context) error {
-	for pause := time.Second; ; {
+	pause := time.Second
+	for {
 		err := t.read(ctx, nil, trialPageRows)
-		if err == nil && t.firstPage.rows == 1 && !t.isProduct(t.rows[0]) { // a long envelope with its list elsewhere looks like one row
-			original := t.firstPage.envelope
-			t.firstPage.envelope = envelope{}
-			if t.firstPage.envelope.add("", t.rows[0].JSON); t.findList() {
-				t.place = Place{}
-				continue
-			}
-			t.firstPage.envelope = original
+		// A long envelope whose list is at an unexpected path is read as a single row.
+		if err == nil && t.firstPage.rows == 1 && !t.isProduct(t.rows[0]) && t.findList(parseEnvelope(t.rows[0].JSON)) {
+			t.place = Place{}
+			continue
 		}
 		failure, _ := errors.AsType[*Error](err)
 		switch {
 		case err == nil && !t.place.Ended && len(t.rows) == 0:
 		case failure == nil:
 			return err
-		case (failure.Kind == Unexpected || failure.Kind == NotReady) && (t.findList() || t.findLink()):
+		case (failure.Kind == Unexpected || failure.Kind == NotReady) && (t.findList(t.firstPage.envelope) || t.findLink()):
 		case failure.Kind == NotReady && sleep(ctx, pause) == nil:
 			pause *= 2
 		case failure.Status == http.StatusBadRequest && t.paging == "" && t.place.Requests == 0: // it may refuse the page parameter
-			if other := (&trialRun{Client: t.withSettings(NoPages)}); other.findRows(ctx) == nil {
-				*t = *other
-				return nil
+			other := &trialRun{Client: t.withSettings(NoPages)}
+			if other.findRows(ctx) != nil {
+				return err
 			}
-			return err
+			*t = *other
+			return nil
 		default:
 			return err
 		}
@@ -143,15 +145,16 @@ func (t *trialRun) findRows(ctx context.Context) error {
 }
 
 func (t *trialRun) isProduct(row Row) bool {
-	_, fault := t.fields.Product(row)
-	return fault == nil
+	_, err := t.fields.Product(row)
+	return err == nil
 }
 
-func (t *trialRun) findList() bool {
-	for _, path := range t.firstPage.envelope.paths() {
-		name := path[strings.LastIndex(path, ".")+1:]
-		if t.firstPage.envelope[path].Kind() == '[' && t.fields["products"] == assumed["products"] && path != dataKey &&
-			slices.Contains([]string{"products", "items", "results", "records", "rows", "styles", dataKey}, name) {
+// findList looks in a reply for a list with a usual name. If there is one, it
+// sets the path of the products to it and reports true.
+func (t *trialRun) findList(reply envelope) bool {
+	usual := []string{"products", "items", "results", "records", "rows", "styles", dataKey}
+	for _, path := range reply.paths() {
+		if reply[path].Kind() == '[' && t.fields["products"] == assumed["products"] && path != dataKey && slices.Contains(usual, lastName(path)) {
 			t.fields["products"] = path
 			return true
 		}
@@ -165,7 +168,8 @@ func (t *trialRun) findLink() bool {
 	for _, path := range t.firstPage.envelope.paths() {
 		value, name := textOf(t.firstPage.envelope[path]), "job_url"
 		target, err := exportURL.Parse(value)
-		if err != nil || !strings.HasPrefix(value, "http") && !strings.HasPrefix(value, "/") || strings.HasPrefix(t.place.Next, target.String()) {
+		looksLikeURL := strings.HasPrefix(value, "http") || strings.HasPrefix(value, "/")
+		if err != nil || !looksLikeURL || strings.HasPrefix(t.place.Next, target.String()) {
 			continue
 		}
 		if t.place.Paging == byJob || !sameOrigin(exportURL, target) || strings.Contains(path, "download") || strings.Contains(path, "file") {
@@ -193,9 +197,4 @@ func (t *trialRun) findFieldNames() {
 	if t.firstPage.rows > 0 { // the second page is known by the new name
 		t.place.Seen[0] = t.fields.hashID(t.rows[0].JSON)
 	}
-}
-
-func isKind(err error, kind Kind) bool {
-	failure, ok := errors.AsType[*Error](err)
-	return ok && failure.Kind == kind
 }

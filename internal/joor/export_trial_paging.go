@@ -25,11 +25,11 @@ func (c *Client) FindOtherPaging(ctx context.Context, end Place) (lines []string
 
 // findPaging asks for the second page, and tries other ways if there should be one and is none.
 func (t *trialRun) findPaging(ctx context.Context, listed int) error {
-	end, hasMoreRows, err := t.hasMoreRows(ctx, t.place)
-	switch refused := isKind(err, Refused); {
-	case err != nil && !refused:
+	end, more, err := t.hasMoreRows(ctx, t.place)
+	switch {
+	case err != nil && !isKind(err, Refused):
 		return err
-	case hasMoreRows || t.place.FromZero:
+	case more || t.place.FromZero:
 		t.pagingNote = t.place.describePaging()
 		return nil
 	case t.place.IsDownload():
@@ -86,7 +86,7 @@ func (t *trialRun) isFirstPage(rows []Row) bool {
 }
 
 // hasMoreRows reports whether rows that are new follow a place.
-func (c *Client) hasMoreRows(ctx context.Context, place Place) (end Place, hasMoreRows bool, err error) {
+func (c *Client) hasMoreRows(ctx context.Context, place Place) (end Place, more bool, err error) {
 	for !place.Ended && err == nil {
 		place, err = c.ExportPage(ctx, place, Query{}, func(Row) error { return errEnough })
 	}
@@ -97,7 +97,7 @@ func (c *Client) hasMoreRows(ctx context.Context, place Place) (end Place, hasMo
 }
 
 // pagingCandidates lists what is worth a request, the likeliest first.
-func (t *trialRun) pagingCandidates() (numbered []*Client) {
+func (t *trialRun) pagingCandidates() []*Client {
 	path, cursor := t.firstPage.envelope.find(assumed, "cursor", isCursor)
 	if path == "" && t.firstPage.hasMore { // any text may be it
 		paths := t.firstPage.envelope.paths()
@@ -105,9 +105,9 @@ func (t *trialRun) pagingCandidates() (numbered []*Client) {
 			path = paths[i]
 		}
 	}
-	var cursors []*Client
+	var cursors, numbered []*Client
 	if path != "" {
-		name := path[strings.LastIndex(path, ".")+1:]
+		name := lastName(path)
 		names := []string{"cursor", "after", "page_token", "starting_after", "pageToken", "token", "continuation", "page"}
 		for _, param := range []string{name, strings.TrimPrefix(name, "next_")} {
 			if !slices.Contains(names, param) {

@@ -85,15 +85,14 @@ const maxEmptyPages = 10
 // advance moves past a page. setting is JOOR_EXPORT_PAGING.
 func (p Place) advance(page pageSummary, setting Paging) Place {
 	p.Requests++
-	if p.Paging = cmp.Or(p.Paging, setting, ByPage); page.jobURL != "" {
+	p.Paging = cmp.Or(p.Paging, setting, ByPage)
+	switch {
+	case page.jobURL != "":
 		p.Paging, p.Next = byJob, page.jobURL
 		return p
-	} else if page.downloadURL != "" {
+	case page.downloadURL != "":
 		p.Paging, p.Next = byDownload, page.downloadURL
 		return p
-	}
-
-	switch {
 	case page.repeat || page.pastEnd:
 		return p.end(p.Promise)
 	case page.rows > 0:
@@ -133,14 +132,13 @@ func (p Place) addPage(page pageSummary) Place {
 
 // followNext follows a link or a cursor.
 func (p Place) followNext(page pageSummary, next string) Place {
+	// Some APIs go on giving a link or cursor after their last row.
+	stuck := page.rows == 0 && (next == p.Next || p.EmptyPages == maxEmptyPages)
 	switch {
-	case next == "":
+	case next == "", stuck && page.hasMore:
 		return p.end(page.promise)
-	case page.rows == 0 && (next == p.Next || p.EmptyPages == maxEmptyPages): // some APIs never stop giving one
-		if !page.hasMore {
-			page.promise = ""
-		}
-		return p.end(page.promise)
+	case stuck:
+		return p.end("")
 	}
 	p.Next = next
 	return p

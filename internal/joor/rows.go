@@ -43,17 +43,17 @@ type listSpec struct {
 	otherPaths []string // other paths
 }
 
+// paths are the paths at which the list may stand.
+func (l listSpec) paths() []string {
+	return append([]string{l.path, dataKey + "." + l.path}, l.otherPaths...)
+}
+
 func (f Fields) productList() listSpec {
 	return listSpec{name: "products", path: f["products"], rowMembers: []string{"version_at", firstName(f["version_at"])}}
 }
 
 func (f Fields) attemptList() listSpec {
 	return listSpec{name: "deliveries", path: f["deliveries"], rowMembers: []string{firstName(f["delivery_id"])}}
-}
-
-func firstName(path string) string {
-	name, _, _ := strings.Cut(path, ".")
-	return name
 }
 
 // read streams the rows of a JSON array, an envelope or JSON Lines, gzipped or
@@ -77,7 +77,7 @@ func (l listSpec) read(r io.Reader, each func(Row) error) (envelope, error) {
 	switch {
 	case len(head) == 0:
 		return nil, readLines(source, each)
-	case bytes.IndexByte(head[:min(len(head), 16)], 0) >= 0:
+	case bytes.IndexByte(head[:min(len(head), 16)], 0) >= 0: // a NUL byte: binary data, UTF-16 or UTF-32
 	case head[0] == '[' || l.isEnvelope(head, err != nil):
 		d := newDocumentReader(l, source, head, each)
 		return d.envelope, d.readLists()

@@ -55,8 +55,7 @@ func (s secrets) redactor() func(string) string {
 		if secret == "" {
 			continue
 		}
-		quoted, _ := jsontext.AppendQuote(nil, secret) // invalid UTF-8 is replaced, as a server would
-		inJSON := string(quoted[1 : len(quoted)-1])
+		inJSON := escapeJSON(secret)
 		spellings = append(spellings, secret, url.QueryEscape(secret), url.PathEscape(secret),
 			inJSON, strings.ReplaceAll(inJSON, "/", `\/`), htmlEscaper.Replace(secret))
 	}
@@ -78,8 +77,12 @@ var htmlEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"
 // unicodeEscape matches JSON's \uXXXX, in which any secret can be spelt.
 var unicodeEscape = regexp.MustCompile(`(?:\\u[0-9a-fA-F]{4})+`)
 
-func unescape(escapes string) string {
-	quoted, _ := jsontext.AppendQuote(nil, textOf([]byte(`"`+escapes+`"`))) // text gives valid UTF-8
+func unescape(escapes string) string { return escapeJSON(textOf([]byte(`"` + escapes + `"`))) }
+
+// escapeJSON returns s as a JSON string without the quotes. Invalid UTF-8 is
+// replaced, as a server would replace it.
+func escapeJSON(s string) string {
+	quoted, _ := jsontext.AppendQuote(nil, s)
 	return string(quoted[1 : len(quoted)-1])
 }
 

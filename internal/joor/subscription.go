@@ -19,33 +19,25 @@ type Subscription struct {
 // Status and State come with the error: a suspension must not go unseen for
 // want of a counter.
 func (c *Client) Subscription(ctx context.Context) (Subscription, error) {
-	var s Subscription
-	readStats := func(body []byte) (err error) {
-		s.Expired24h, err = c.fields.Expired24h(body)
-		return err
-	}
 	hasStatsURL := c.account.Get(config.StatsURL) != ""
-	err := c.fetch(ctx, monitorCall(config.SubscriptionURL, ""), func(body []byte) (err error) {
-		if s, err = c.readStatus(body); err != nil || hasStatsURL {
-			return err
+	s, err := fetch(ctx, c, monitorCall(config.SubscriptionURL, ""), func(body []byte) (Subscription, error) {
+		s, err := c.readStatus(body)
+		if err == nil && !hasStatsURL {
+			s.Expired24h, err = c.fields.Expired24h(body)
 		}
-		return readStats(body)
+		return s, err
 	})
 	if err == nil && hasStatsURL {
-		err = c.fetch(ctx, monitorCall(config.StatsURL, ""), readStats)
+		s.Expired24h, err = fetch(ctx, c, monitorCall(config.StatsURL, ""), c.fields.Expired24h)
 	}
 	return s, err
 }
 
 // SubscriptionBeforeResume reads Status and State alone, on the credits that
 // are kept for a resume.
-func (c *Client) SubscriptionBeforeResume(ctx context.Context) (s Subscription, err error) {
+func (c *Client) SubscriptionBeforeResume(ctx context.Context) (Subscription, error) {
 	call := apiCall{purpose: ForResume, feature: config.Monitoring, urlKey: config.SubscriptionURL}
-	err = c.fetch(ctx, call, func(body []byte) (err error) {
-		s, err = c.readStatus(body)
-		return err
-	})
-	return s, err
+	return fetch(ctx, c, call, c.readStatus)
 }
 
 func (c *Client) readStatus(body []byte) (Subscription, error) {
@@ -82,11 +74,7 @@ func (c *Client) FailedAttempts(ctx context.Context) ([]Attempt, error) {
 // the kind Unexpected means that JOOR took the request, but its advice is unknown.
 func (c *Client) Resume(ctx context.Context) (resyncAdvised bool, err error) {
 	call := apiCall{purpose: ForResume, post: true, feature: config.Monitoring, urlKey: config.SubscriptionURL, path: resumePath}
-	err = c.fetch(ctx, call, func(body []byte) (err error) {
-		resyncAdvised, err = c.fields.ResyncAdvised(body)
-		return err
-	})
-	return resyncAdvised, err
+	return fetch(ctx, c, call, c.fields.ResyncAdvised)
 }
 
 func monitorCall(urlKey config.Key, path string) apiCall {

@@ -39,7 +39,8 @@ func Detect(r Request, secret, previousSecret string) (Detection, error) {
 	for _, body := range r.Bodies {
 		bodyID, _ := catalog.DeliveryID(body)
 		for settings := range c.schemes(bodyID != "") {
-			if hashed += len(keys)*len(body) + 32<<10; hashed > maxDetectBytes { // the constant stands for a scheme's own cost
+			hashed += len(keys)*len(body) + 32<<10 // 32 KiB stands for the fixed cost of trying a scheme
+			if hashed > maxDetectBytes {
 				return Detection{}, errors.New("too much to try: save a request with a smaller body, or remove the headers that are not the sender's")
 			}
 			if signer, ok := tryScheme(settings, keys, r.Header, body, bodyID); ok {

@@ -14,21 +14,8 @@ type digest = [sha256.Size]byte
 // headerItems yields the items of a header that may be a list, as in "t=1,v1=ab",
 // "ts=1;h1=ab" or "v1,qw== v1,zQ==".
 func headerItems(values []string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, rest := range values {
-			for rest != "" {
-				item := rest
-				if i := strings.IndexAny(rest, ",; \t"); i >= 0 {
-					item, rest = rest[:i], rest[i+1:]
-				} else {
-					rest = ""
-				}
-				if item != "" && !yield(item) {
-					return
-				}
-			}
-		}
-	}
+	isSeparator := func(r rune) bool { return r == ',' || r == ';' || r == ' ' || r == '\t' }
+	return strings.FieldsFuncSeq(strings.Join(values, ","), isSeparator)
 }
 
 // digests returns every digest in a header, with or without a label. Labels

@@ -43,7 +43,7 @@ type Claim struct {
 // Read takes the claim from a request's headers. An error names the header that
 // is missing or malformed, and repeats nothing that the sender wrote.
 func (s *Scheme) Read(h http.Header) (Claim, error) {
-	c := Claim{scheme: s, ID: first(h[s.idHeader]), digests: digests(h[s.signatureHeader])}
+	c := Claim{scheme: s, ID: h.Get(s.idHeader), digests: digests(h[s.signatureHeader])}
 	switch {
 	case h[s.signatureHeader] == nil:
 		return c, missingHeader(s.signatureHeader, config.SignatureHeader)
@@ -61,24 +61,18 @@ func (s *Scheme) Read(h http.Header) (Claim, error) {
 		if h[s.timestampHeader] == nil {
 			return c, missingHeader(s.timestampHeader, config.TimestampHeader)
 		}
-		c.timestamp = first(h[s.timestampHeader])
+		c.timestamp = h.Get(s.timestampHeader)
 	}
-	var ok bool
-	if c.signedAt, ok = parseTimestamp(c.timestamp); !ok {
+	signedAt, ok := parseTimestamp(c.timestamp)
+	if !ok {
 		return c, fmt.Errorf("the %s header holds no timestamp in Unix seconds, milliseconds or RFC 3339", s.timestampHeader)
 	}
+	c.signedAt = signedAt
 	return c, nil
 }
 
 func missingHeader(name string, setting config.Key) error {
 	return fmt.Errorf("the request has no %s header, which %s names", name, setting)
-}
-
-func first(values []string) string {
-	if len(values) == 0 {
-		return ""
-	}
-	return values[0]
 }
 
 // Verify returns the secret that signed the body, comparing in constant time.
