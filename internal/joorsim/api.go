@@ -75,8 +75,8 @@ func (s *Sim) serveToken(w http.ResponseWriter, r *http.Request) {
 }
 
 // requireAccess lets a call through if it has a token, the account and the credits.
-func (s *Sim) requireAccess(cost int, serve http.HandlerFunc) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+func (s *Sim) requireAccess(cost int, serve http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
 		token, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 		var known bool
 		var intercept Interceptor
@@ -97,7 +97,7 @@ func (s *Sim) requireAccess(cost int, serve http.HandlerFunc) http.Handler {
 		if intercept == nil || !intercept(w, r) {
 			serve(w, r)
 		}
-	})
+	}
 }
 
 // spend takes credits from a fixed window that opens at its first request. If

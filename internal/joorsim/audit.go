@@ -16,19 +16,11 @@ type Audit struct {
 	Wrong      []Difference
 }
 
-// Audit sorts the differences of an account's mirror by whether the mirror
-// admits to them. It leaves out products that this catalog never had.
-func (c *Catalog) Audit(ctx context.Context, db Querier, account string) (Audit, error) {
-	return c.audit(ctx, db, account, nil)
-}
-
-// Audit is Catalog.Audit, with Unexported filled in from what the export now omits.
+// Audit compares an account's mirror with the catalog, and sorts the differences
+// into the lists of an Audit. Unexported goes by what the export omits now.
+// Products that this catalog never had are left out.
 func (s *Sim) Audit(ctx context.Context, db Querier, account string) (Audit, error) {
-	return s.audit(ctx, db, account, s.styleAt(time.Now()).Omit)
-}
-
-func (c *Catalog) audit(ctx context.Context, db Querier, account string, omit []string) (Audit, error) {
-	mirror := newAuditSide(omit)
+	mirror := newAuditSide(s.styleAt(time.Now()).Omit)
 	if err := scanMirror(ctx, db, account, nil, mirror.add); err != nil {
 		return Audit{}, err
 	}
@@ -42,7 +34,7 @@ func (c *Catalog) audit(ctx context.Context, db Querier, account string, omit []
 	if err != nil {
 		return Audit{}, fmt.Errorf("read joor.discrepancies: %w", err)
 	}
-	return c.auditMirror(mirror, disputed), nil
+	return s.auditMirror(mirror, disputed), nil
 }
 
 // auditSide is the products of the catalog or of the mirror, with and without the omitted fields.

@@ -3,6 +3,7 @@ package joorsim
 import (
 	crand "crypto/rand"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -107,7 +108,7 @@ type entry struct {
 	state state
 }
 
-const noLimit = 1<<31 - 1
+const noLimit = math.MaxInt32
 
 // live returns the first live products: of those with the given IDs,
 // or of all if ids is nil.
@@ -120,20 +121,17 @@ func (c *Catalog) liveAt(at time.Time, ids []string, skip, limit int) []entry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var entries []entry
-	var earlier state
-	inThePast := !at.IsZero()
 	consider := func(index int) {
-		s := &c.products[index]
-		if inThePast {
-			earlier = c.history.stateAt(index, at)
-			s = &earlier
+		s := c.products[index]
+		if !at.IsZero() {
+			s = c.history.stateAt(index, at)
 		}
 		switch {
 		case s.deleted:
 		case skip > 0:
 			skip--
 		case len(entries) < limit:
-			entries = append(entries, entry{index, *s})
+			entries = append(entries, entry{index, s})
 		}
 	}
 	for _, id := range ids {

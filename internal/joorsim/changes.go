@@ -3,8 +3,6 @@ package joorsim
 import (
 	"fmt"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // Delivery is the webhook that announces one change. A change takes effect in
@@ -159,13 +157,4 @@ func nilIfEmpty[T any](list []T) []T {
 		return nil
 	}
 	return list
-}
-
-// encode marshals one of this package's own types, which cannot fail.
-func encode[T any](value T, opts ...json.Options) []byte {
-	data, err := json.Marshal(value, opts...)
-	if err != nil {
-		panic(err)
-	}
-	return data
 }

@@ -1,7 +1,6 @@
 package joorsim
 
 import (
-	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -65,7 +64,7 @@ func (p Product) fingerprint() Fingerprint { return p.content().fingerprint() }
 var emptyList = hash([]byte("[]"))
 
 func hash(value jsontext.Value) uint64 {
-	value = slices.Clone(value) // Canonicalize works in place
-	_ = value.Canonicalize()    // what is not JSON stays as it is, and so equals nothing of ours
+	value = value.Clone()    // Canonicalize works in place
+	_ = value.Canonicalize() // what is not JSON stays as it is, and so equals nothing of ours
 	return xxh3.Hash(value)
 }

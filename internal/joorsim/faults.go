@@ -13,6 +13,13 @@ type faults struct {
 	stall      *stall
 }
 
+// stall is a page that StallExport holds back.
+type stall struct {
+	page        int
+	markReached func()
+	released    <-chan struct{}
+}
+
 // Interceptor may answer an API call in the simulator's place, and reports whether it did.
 type Interceptor func(http.ResponseWriter, *http.Request) (answered bool)
 
@@ -35,7 +42,7 @@ func (s *Sim) BreakExport(page int) { s.locked(func() { s.faults.brokenPage = pa
 func (s *Sim) StallExport(page int) (reached <-chan struct{}, release func()) {
 	held, released := make(chan struct{}), make(chan struct{})
 	s.locked(func() {
-		s.faults.stall = &stall{page: page, announce: sync.OnceFunc(func() { close(held) }), released: released}
+		s.faults.stall = &stall{page: page, markReached: sync.OnceFunc(func() { close(held) }), released: released}
 	})
 	return held, sync.OnceFunc(func() { close(released) })
 }
@@ -48,7 +55,12 @@ func (s *Sim) applyFaults(request context.Context, q exportQuery, page int) (bro
 	var f faults
 	s.locked(func() { f = s.faults })
 	if f.stall != nil && f.stall.page == page {
-		f.stall.hold(s.ctx, request)
+		f.stall.markReached()
+		select {
+		case <-f.stall.released:
+		case <-s.ctx.Done():
+		case <-request.Done():
+		}
 	}
 	return f.brokenPage == page
 }
@@ -57,19 +69,4 @@ func (s *Sim) applyFaults(request context.Context, q exportQuery, page int) (bro
 func cutConnection(w http.ResponseWriter) {
 	_ = http.NewResponseController(w).Flush()
 	panic(http.ErrAbortHandler) // net/http's way to cut a connection
-}
-
-type stall struct {
-	page     int
-	announce func()
-	released <-chan struct{}
-}
-
-func (st *stall) hold(sim, request context.Context) {
-	st.announce()
-	select {
-	case <-st.released:
-	case <-sim.Done():
-	case <-request.Done():
-	}
 }

@@ -87,6 +87,15 @@ func pathInPart(path string) (part int, inner string) {
 	return 0, path
 }
 
+// encode marshals one of this package's own types, which cannot fail.
+func encode[T any](value T, opts ...json.Options) []byte {
+	data, err := json.Marshal(value, opts...)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
 // decode unmarshals JSON that this package or PostgreSQL wrote, which cannot fail.
 func decode[T any](data []byte) (value T) {
 	if err := json.Unmarshal(data, &value); err != nil {

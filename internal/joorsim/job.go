@@ -32,7 +32,8 @@ func (s *Sim) serveJobStatus(w http.ResponseWriter, r *http.Request) {
 	var j *job
 	var done bool
 	s.locked(func() {
-		if j = s.jobs[id]; j != nil {
+		j = s.jobs[id]
+		if j != nil {
 			s.stats.Calls.JobStatus++
 			j.polls++
 			done = j.polls > 1

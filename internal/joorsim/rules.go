@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // Change is a delivery as a receiver understands it.
@@ -19,10 +17,7 @@ var partSections = [len(Parts)]Section{Core, Images, SKUs, SKUs, Collections}
 
 // Change reads the body of a delivery that a Catalog made.
 func (d Delivery) Change() Change {
-	var b webhookBody
-	if err := json.Unmarshal(d.Body, &b); err != nil {
-		panic(err)
-	}
+	b := decode[webhookBody](d.Body)
 	var change Change
 	if b.Data.Product != nil {
 		change.Fingerprint = b.Data.Product.fingerprint()

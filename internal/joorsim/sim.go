@@ -1,3 +1,8 @@
+// Package joorsim is a stand-in for JOOR, for the demo, the tests and the
+// benchmark. It follows what JOOR publishes and our assumptions for the rest:
+// none of its payloads, paths or replies was taken from JOOR itself.
+//
+// It imports no other package of joorsync, so that it is an independent check.
 package joorsim
 
 import (
@@ -118,10 +123,9 @@ type Stats struct {
 	Expired   int // deliveries
 	Abandoned int // deliveries dropped from the backlog with full_resync_advised
 
-	Pending     int // deliveries that are under way now
-	Backlog     int // deliveries that wait for a resume now
-	Suspended   bool
-	Suspensions int
+	Pending   int // deliveries that are under way now
+	Backlog   int // deliveries that wait for a resume now
+	Suspended bool
 
 	Calls       Calls
 	Credits     int // spent in all

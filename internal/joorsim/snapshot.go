@@ -52,18 +52,16 @@ func ReadMirror(ctx context.Context, db Querier, account string, ids ...string) 
 
 // scanMirror calls visit for each product that ReadMirror would return.
 func scanMirror(ctx context.Context, db Querier, account string, ids []string, visit func(id string, product content)) error {
-	rows, err := db.Query(ctx, `
+	rows, _ := db.Query(ctx, `
 		SELECT product_id, version_at, core::text, images::text, colors::text, prices::text, collections::text
 		FROM joor.products WHERE account = $1 AND ($2::text[] IS NULL OR product_id = ANY ($2))`, account, ids)
-	if err != nil {
-		return fmt.Errorf("read joor.products: %w", err)
-	}
 	var (
 		id      string
 		version time.Time
 		parts   [len(Parts)][]byte
 	)
-	_, err = pgx.ForEachRow(rows, []any{&id, &version, &parts[0], &parts[1], &parts[2], &parts[3], &parts[4]}, func() error {
+	// ForEachRow reports the query's error too.
+	_, err := pgx.ForEachRow(rows, []any{&id, &version, &parts[0], &parts[1], &parts[2], &parts[3], &parts[4]}, func() error {
 		product := content{version: version.UnixMicro()}
 		for i, part := range parts {
 			product.parts[i] = part

@@ -22,14 +22,7 @@ type subscription struct {
 
 // Suspend suspends the subscription: deliveries pile up until POST /resume.
 // That replays them, or advises a full resync if they exceed Options.ReplayLimit.
-func (s *Sim) Suspend() { s.locked(s.suspend) }
-
-func (s *Sim) suspend() {
-	if !s.stats.Suspended {
-		s.stats.Suspended = true
-		s.stats.Suspensions++
-	}
-}
+func (s *Sim) Suspend() { s.locked(func() { s.stats.Suspended = true }) }
 
 // backlogIfSuspended puts a parcel in the backlog if the subscription is suspended.
 func (s *Sim) backlogIfSuspended(p outgoing) bool {
@@ -55,8 +48,9 @@ func (s *Sim) record(a Attempt) {
 	if a.Expired {
 		s.stats.Expired++
 	}
-	if s.sub.failures++; s.sub.failures == s.opts.SuspendAfter {
-		s.suspend()
+	s.sub.failures++
+	if s.sub.failures == s.opts.SuspendAfter {
+		s.stats.Suspended = true
 	}
 }
 
@@ -95,7 +89,8 @@ func (s *Sim) serveDeliveries(w http.ResponseWriter, _ *http.Request) {
 		case a.Expired:
 			status = "expired"
 		case a.Accepted():
-			if successes++; successes > listedSuccesses {
+			successes++
+			if successes > listedSuccesses {
 				continue
 			}
 			status = "delivered"
@@ -115,7 +110,8 @@ func (s *Sim) serveResume(w http.ResponseWriter, _ *http.Request) {
 		backlog := s.sub.backlog
 		s.stats.Calls.Resume++
 		s.stats.Suspended, s.sub.failures, s.sub.backlog = false, 0, nil
-		if reply.FullResync = len(backlog) > s.opts.ReplayLimit; reply.FullResync {
+		reply.FullResync = len(backlog) > s.opts.ReplayLimit
+		if reply.FullResync {
 			s.stats.Abandoned += len(backlog)
 			return
 		}

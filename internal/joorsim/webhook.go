@@ -1,8 +1,3 @@
-// Package joorsim is a stand-in for JOOR, for the demo, the tests and the
-// benchmark. It follows what JOOR publishes and our assumptions for the rest:
-// none of its payloads, paths or replies was taken from JOOR itself.
-//
-// It imports no other package of joorsync, so that it is an independent check.
 package joorsim
 
 import (
