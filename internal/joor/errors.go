@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-
-	"joorsync/internal/config"
 )
 
 // Kind says how a call failed. Whether to try again is for the caller to decide.
@@ -99,11 +97,3 @@ func refusedError(status int, body []byte) *Error {
 	}
 	return e
 }
-
-// SettingError says that the value of a key cannot be used. It never quotes a URL.
-type SettingError struct {
-	Key     config.Key
-	Problem string
-}
-
-func (e *SettingError) Error() string { return string(e.Key) + ": " + e.Problem }

@@ -11,6 +11,22 @@ import (
 	"joorsync/internal/config"
 )
 
+// SettingError says that the value of a key cannot be used. It never quotes a URL.
+type SettingError struct {
+	Key     config.Key
+	Problem string
+}
+
+func (e *SettingError) Error() string { return string(e.Key) + ": " + e.Problem }
+
+// settingError turns err into a *SettingError. It returns nil for nil.
+func settingError(key config.Key, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &SettingError{Key: key, Problem: err.Error()}
+}
+
 // CheckValue returns a *SettingError if this package could not use the value.
 // It accepts any value of a key that it does not read.
 func CheckValue(key config.Key, value string) error {
@@ -28,21 +44,14 @@ func CheckValue(key config.Key, value string) error {
 		}
 	case config.Fields:
 		_, err = parseFields(value)
-	default:
 	}
-	if err != nil {
-		return &SettingError{Key: key, Problem: err.Error()}
-	}
-	return nil
+	return settingError(key, err)
 }
 
 // FieldsOf reads an account's JOOR_FIELDS.
 func FieldsOf(account config.Account) (Fields, error) {
 	fields, err := parseFields(account.Get(config.Fields))
-	if err != nil {
-		return nil, &SettingError{Key: config.Fields, Problem: err.Error()}
-	}
-	return fields, nil
+	return fields, settingError(config.Fields, err)
 }
 
 // endpoint returns the URL that a key sets, or that JOOR_ENV picks for it.
@@ -50,10 +59,7 @@ func endpoint(account config.Account, key config.Key) (*url.URL, error) {
 	picked := environments[account.Get(config.JoorEnv)]
 	documented := config.Values{config.TokenURL: picked.token, config.APIURL: picked.api}
 	u, err := parseURL(cmp.Or(account.Get(key), documented[key]))
-	if err != nil {
-		return nil, &SettingError{Key: key, Problem: err.Error()}
-	}
-	return u, nil
+	return u, settingError(key, err)
 }
 
 func parseURL(value string) (*url.URL, error) {

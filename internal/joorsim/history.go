@@ -18,14 +18,11 @@ type loggedChange struct {
 	at         time.Time
 	state      state // after the change
 	deliveryID string
-	named      [len(sections)]bool // the sections that its delivery names
+	named      []Section // the sections that its delivery names
 }
 
 func (h *history) add(index int, after state, deliveryID string, named []Section) {
-	change := loggedChange{at: time.Now(), state: after, deliveryID: deliveryID}
-	for _, section := range named {
-		change.named[section.index()] = true
-	}
+	change := loggedChange{at: time.Now(), state: after, deliveryID: deliveryID, named: slices.Clone(named)}
 	h.changes[index] = append(h.changes[index], change)
 }
 

@@ -17,13 +17,8 @@ type job struct {
 func (s *Sim) startJob(w http.ResponseWriter, q exportQuery) {
 	id := rand.Text()
 	s.locked(func() { s.jobs[id] = &job{query: q, signature: rand.Text()} })
-	var reply struct {
-		Job struct {
-			StatusLink string `json:"status_link"`
-		} `json:"job"`
-	}
-	reply.Job.StatusLink = s.URL + jobsPath + "/" + id + "?account=" + url.QueryEscape(s.credential("account"))
-	writeJSON(w, http.StatusAccepted, reply)
+	link := s.URL + jobsPath + "/" + id + "?account=" + url.QueryEscape(s.credential("account"))
+	writeJSON(w, http.StatusAccepted, map[string]any{"job": map[string]string{"status_link": link}})
 }
 
 // serveJobStatus says "running" at a job's first poll, and names its file from then on.

@@ -112,7 +112,7 @@ func (c *Catalog) knownToBeRight(r repair, part int, ours jsontext.Value, accept
 		}
 		isStart := change.deliveryID == ""
 		at, accepted := acceptedAt[change.deliveryID]
-		if isStart || accepted && at.Before(r.At) && change.named[partSections[part].index()] {
+		if isStart || accepted && at.Before(r.At) && slices.Contains(change.named, partSections[part]) {
 			return true
 		}
 	}

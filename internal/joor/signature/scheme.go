@@ -85,7 +85,6 @@ func CheckValue(key config.Key, value string) (err error) {
 		if !headerName.MatchString(value) {
 			err = fmt.Errorf("%s: give the header's name alone, with no colon, space or value", key)
 		}
-	default:
 	}
 	return err
 }
