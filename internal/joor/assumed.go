@@ -17,9 +17,9 @@ import (
 
 const (
 	deliveriesPath = "deliveries" // after the subscription's URL
-	resumePath     = "resume"     // likewise
+	resumePath     = "resume"     // after the subscription's URL
 
-	// resetHeader gives, with a 429, the seconds until the next window.
+	// resetHeader comes with a 429, and holds the seconds until the next credit window.
 	resetHeader = "X-Throttling-Resets-In"
 )
 
@@ -57,7 +57,7 @@ var assumed = Fields{
 	"offset":       "offset",
 	"cursor_param": "cursor",
 
-	// What stands beside the list, or in its place while a job makes the export.
+	// Members next to the list, or instead of it while a job prepares the export.
 	"next":         "next",
 	"cursor":       "next_cursor",
 	"has_more":     "has_more",
@@ -85,7 +85,7 @@ func parseFields(setting string) (Fields, error) {
 	return fields, nil
 }
 
-// String is the value of JOOR_FIELDS that gives these names.
+// String returns the JOOR_FIELDS value that sets these names.
 func (f Fields) String() string {
 	var pairs []string
 	for _, ours := range slices.Sorted(maps.Keys(f)) {

@@ -17,7 +17,7 @@ func TestSubscriptionIsReadBareOrEnveloped(t *testing.T) {
 	const bare = `{"status":"SUSPENDED","stats":{"expired_24h":3}}`
 	for _, reply := range []string{
 		bare, "\ufeff" + bare, `{"status":"ok","data":` + bare + `,"errors":null}`, `{"data":[` + bare + `],"errors":[]}`,
-		`{"errors":2,"data":` + bare + `}`, // a count is not a complaint
+		`{"errors":2,"data":` + bare + `}`, // a count is not an error entry
 	} {
 		got, err := newFake(t, nil, answer(200, reply)).client.Subscription(t.Context())
 		require.NoError(t, err, reply)

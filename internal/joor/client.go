@@ -24,8 +24,8 @@ type Client struct {
 	shared  Ledger
 }
 
-// New returns a client without calling JOOR. With a nil ledger it keeps no
-// budget and records nothing, which suits a few calls made by hand.
+// New returns a client without calling JOOR. With nil for the shared state, it keeps no credit
+// budget and records no failures, which suits a few calls made by hand.
 func New(account config.Account, shared Ledger) (*Client, error) {
 	if err := account.Require(config.API); err != nil {
 		return nil, err
@@ -67,10 +67,10 @@ type apiCall struct {
 	urlKey  config.Key // the setting that holds the URL
 	path    string
 	query   url.Values
-	detail  string // tells the call from others like it
+	detail  string // added to the call's name in errors, such as ", page 3"
 
-	// link is a URL that JOOR gave, which is asked for as it is, in place of the
-	// setting's. If it leads to another host, the call goes without the token.
+	// link is a URL from one of JOOR's replies. If set, it is requested unchanged instead of the
+	// setting's URL. If it leads to another host, the token is not sent.
 	link *url.URL
 }
 
@@ -81,7 +81,7 @@ func (c apiCall) method() (method string, credits int) {
 	return http.MethodGet, ReadCredits
 }
 
-// String names the URL by its setting, as a URL can hold a secret.
+// String names the call by its setting, because the URL may hold a secret.
 func (c apiCall) String() string {
 	method, _ := c.method()
 	name := method + " " + string(c.urlKey)
@@ -109,7 +109,8 @@ func (c *Client) stream(ctx context.Context, call apiCall, read func(*http.Respo
 	return c.report(ctx, call.String(), c.streamUnreported(ctx, call, read))
 }
 
-// streamUnreported is stream for a caller that expects some failures. It must pass any other to report.
+// streamUnreported is stream without the call to report, for a caller that expects some failures.
+// The caller must pass the unexpected ones to report.
 func (c *Client) streamUnreported(ctx context.Context, call apiCall, read func(*http.Response) error) error {
 	reply, err := c.open(ctx, call)
 	if err != nil {
@@ -127,10 +128,11 @@ func (c *Client) streamUnreported(ctx context.Context, call apiCall, read func(*
 	return err
 }
 
-// maxThrottles is how many windows one call waits out.
+// maxThrottles is how many times one call waits after a 429 before it gives up.
 const maxThrottles = 3
 
-// open sends the request, once more after a 401, and again after a 429.
+// open sends the request. It retries once with a new token after a 401, and waits and retries
+// after a 429.
 func (c *Client) open(ctx context.Context, call apiCall) (*http.Response, error) {
 	req, onJOORHost, err := c.newRequest(ctx, call)
 	if err != nil {
@@ -194,14 +196,15 @@ func (c *Client) newRequest(ctx context.Context, call apiCall) (req *http.Reques
 	return req, sameOrigin(configured, target), err
 }
 
-// report names, scrubs and records a failure. Other errors pass unchanged.
+// report adds the call's name to an *Error, removes secrets from it and records it, once. Other
+// errors are returned unchanged.
 func (c *Client) report(ctx context.Context, name string, err error) error {
 	failure, ok := errors.AsType[*Error](err)
 	if !ok || failure.reported {
 		return err
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
-		return ctx.Err() // our doing, not JOOR's
+		return ctx.Err() // we cancelled the call, so JOOR did not fail
 	}
 	if failure.Call == "" {
 		failure.Call = name

@@ -9,8 +9,8 @@ import (
 	"joorsync/internal/config"
 )
 
-// ServerTime reads JOOR's clock, cut to the second, from the Date of a reply.
-// Any reply will do, so the request carries no credentials.
+// ServerTime reads JOOR's clock, truncated to the second, from a reply's Date header. Any reply
+// will do, so the request carries no credentials.
 func (c *Client) ServerTime(ctx context.Context) (time.Time, error) {
 	target, err := endpoint(c.account, config.APIURL)
 	if err != nil {

@@ -19,13 +19,13 @@ const (
 	ForResume  Purpose = "resume"
 )
 
-// Ledger keeps the books of one account, for all the processes that use it.
+// Ledger holds what all processes share for one account: its API credits and its failed calls.
 type Ledger interface {
 	// Spend takes credits, or takes none and says how long to wait.
 	Spend(ctx context.Context, purpose Purpose, credits int) (wait time.Duration, err error)
 	// Hold stops all spending for a while, after a 429.
 	Hold(ctx context.Context, wait time.Duration) error
-	// Record keeps a failure.
+	// Record stores a failed call.
 	Record(ctx context.Context, failure *Error) error
 }
 
@@ -70,11 +70,11 @@ func (c *Client) waitAfter429(ctx context.Context, call apiCall, reply *http.Res
 	return sleep(ctx, failure.RetryAfter)
 }
 
-// resetsIn reads how long a 429 lasts. Without a figure we wait for a whole window.
+// resetsIn returns how long to wait after a 429: a whole window if the reply does not say.
 func resetsIn(header http.Header) time.Duration { return cmp.Or(retryAfter(header), CreditWindow) }
 
-// retryAfter reads how long a reply asks us to wait, in seconds or until a date,
-// and gives a window at most. It is zero if the reply does not say.
+// retryAfter returns how long a reply asks us to wait, at most one credit window. The header may
+// hold seconds or a date. The result is zero if the reply does not say.
 func retryAfter(header http.Header) time.Duration {
 	for _, name := range []string{resetHeader, "Retry-After"} {
 		seconds, err := strconv.ParseFloat(header.Get(name), 64)
@@ -92,8 +92,8 @@ func retryAfter(header http.Header) time.Duration {
 	return 0
 }
 
-// canWait reports whether a wait would leave some time for the call itself. An
-// export never waits here: Temporal does that, where people can see it.
+// canWait reports whether a wait would leave enough time for the call itself. An export never
+// waits here: it leaves that to Temporal, whose UI shows the wait.
 func (c apiCall) canWait(ctx context.Context, wait time.Duration) bool {
 	deadline, bounded := ctx.Deadline()
 	return c.purpose != ForExport && (!bounded || time.Until(deadline) > wait+5*time.Second)

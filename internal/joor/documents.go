@@ -17,7 +17,7 @@ type documentReader struct {
 	listSpec
 	dec      *jsontext.Decoder
 	source   *rowLimiter
-	head     string // for quoting
+	head     string // the start of the input, to quote in errors
 	each     func(Row) error
 	position int
 	envelope envelope // of the last list
@@ -39,7 +39,7 @@ func (d *documentReader) readValues() error {
 	return d.readEnd()
 }
 
-// readLists reads an array or an envelope, or several: pages saved into one file.
+// readLists reads an array or an envelope, or several in a row, as in a file of saved pages.
 func (d *documentReader) readLists() error {
 	for kind := d.dec.PeekKind(); kind == '[' || kind == '{'; kind = d.dec.PeekKind() {
 		clear(d.envelope)
@@ -54,8 +54,8 @@ func (d *documentReader) readLists() error {
 	return d.readEnd()
 }
 
-// readList reads the value that the names lead to, and reports whether it
-// held the list: at the top, or at one of its places.
+// readList reads the next value, whose path is names. It reports whether the value was or
+// contained the list, which is a top-level array or is at one of the list's paths.
 func (d *documentReader) readList(names []string) (found bool, err error) {
 	here := strings.Join(names, ".")
 	wanted := d.paths()
@@ -126,7 +126,7 @@ func (d *documentReader) readValue() (jsontext.Value, error) {
 
 func (d *documentReader) readEnd() error {
 	switch _, err := d.dec.ReadToken(); {
-	case err == io.EOF: //nolint:errorlint // a wrapped one would not be a clean end
+	case err == io.EOF: //nolint:errorlint // a wrapped EOF is not a clean end
 		return nil
 	case err != nil:
 		return d.readError(err)
@@ -135,7 +135,7 @@ func (d *documentReader) readEnd() error {
 	}
 }
 
-// readError explains why nothing more can be read.
+// readError turns an error from the decoder into an *Error that says where reading stopped.
 func (d *documentReader) readError(err error) *Error {
 	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
@@ -152,10 +152,10 @@ func (d *documentReader) readError(err error) *Error {
 	}
 }
 
-// rowLimiter stops the decoder from buffering a row that has no end.
+// rowLimiter fails once one value is over the size limit, so the decoder cannot buffer without end.
 type rowLimiter struct {
 	io.Reader
-	used int // since the last value
+	used int // bytes read since the last complete value
 }
 
 func (r *rowLimiter) Read(p []byte) (int, error) {

@@ -1,6 +1,6 @@
 package joor
 
-// UNVERIFIED, like assumed.go: what may stand beside the export's list.
+// UNVERIFIED, like assumed.go: the members that may come with the export's list.
 
 import (
 	"bytes"
@@ -14,8 +14,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// envelope is what a reply holds beside its list, by dotted path. Any other
-// list in it is kept as [].
+// envelope holds a reply's members other than its list of rows, by dotted path. Any other array is
+// stored as [].
 type envelope map[string]jsontext.Value
 
 // plainPath matches the paths that JOOR_FIELDS can name, and that are safe to print for a shell.
@@ -44,16 +44,16 @@ func (e envelope) add(path string, value jsontext.Value) {
 	}
 }
 
-// paths lists the shallowest first.
+// paths returns all paths, the least nested first.
 func (e envelope) paths() []string {
 	return slices.SortedFunc(maps.Keys(e), func(a, b string) int {
 		return cmp.Or(strings.Count(a, ".")-strings.Count(b, "."), cmp.Compare(a, b))
 	})
 }
 
-// usualNames are other APIs' spellings of some names in JOOR_FIELDS, in lower
-// case and without punctuation. To overlook a promise of more rows would pass
-// a partial export as whole, so these count at any depth until a name is set.
+// usualNames are other APIs' spellings of some names in JOOR_FIELDS, in lower case and without
+// punctuation. They match at any depth, unless JOOR_FIELDS sets that name. If we missed a sign of
+// more rows, we would take a partial export for a whole one.
 var usualNames = map[string][]string{
 	"has_more": {"hasmore", "hasnext", "hasnextpage", "more"},
 	"total":    {"total", "totalcount", "totalitems", "totalresults", "totalrecords", "totalelements"},
@@ -63,7 +63,7 @@ var usualNames = map[string][]string{
 
 var withoutPunctuation = strings.NewReplacer("_", "", "-", "", ".", "")
 
-// find returns the first value that stands under one of our names and is what we want.
+// find returns the first value for a JOOR_FIELDS name that wanted accepts, and its path.
 func (e envelope) find(f Fields, name string, wanted func(string) bool) (path, value string) {
 	candidates := []string{f[name], dataKey + "." + f[name]}
 	if f[name] == assumed[name] {
@@ -91,7 +91,7 @@ func isCount(value string) bool {
 	return err == nil
 }
 
-// isLink tells a URL from a cursor, which in base64 may start with a slash too.
+// isLink tells a URL from a cursor. A leading slash is not enough, as base64 may have one.
 func isLink(value string) bool {
 	return strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "https://") ||
 		(strings.ContainsAny(value[:1], "/?") && strings.Contains(value, "?"))
@@ -101,13 +101,13 @@ func isCursor(value string) bool { return !isLink(value) && !isFlag(value) && va
 
 func isAnything(string) bool { return true }
 
-// pagingInfo is what a reply says of the rows after its own.
+// pagingInfo is what a reply says about the pages after it.
 type pagingInfo struct {
-	hasMore, isLast bool   // has_more
+	hasMore, isLast bool   // has_more is true, or is false; neither if it is missing
 	link            string // to the next page
 	cursor          string
-	total           int    // 0 if it states none
-	promise         string // where it says that there are more, if it does
+	total           int    // 0 if the reply gives no total
+	promise         string // the member or header that promises more rows, if any, for messages
 }
 
 func (e envelope) pagingInfo(f Fields) (info pagingInfo) {

@@ -26,7 +26,7 @@ type Error struct {
 	Call       string // such as "GET JOOR_EXPORT_URL, page 3"; empty for a file
 	Kind       Kind
 	Status     int           // the HTTP status, or 0
-	Cause      string        // our words, where the status and entries do not tell
+	Cause      string        // our explanation, if the status and entries are not enough
 	Entries    []ErrorEntry  // every entry of the reply's errors
 	Quote      string        // the start of a reply that has no entries
 	RetryAfter time.Duration // how long JOOR, or our own budget, asks us to wait
@@ -34,7 +34,8 @@ type Error struct {
 	reported bool // scrubbed and recorded
 }
 
-// IsOnlyAWait is true where JOOR has done nothing wrong: a job is at work, or our own budget is spent.
+// IsOnlyAWait reports whether the call only has to wait and JOOR has not failed: the export is
+// still being prepared, or our own credit budget is spent.
 func (e *Error) IsOnlyAWait() bool {
 	return e.Kind == NotReady || (e.Kind == Throttled && e.Status == 0)
 }
@@ -44,7 +45,7 @@ func isKind(err error, kind Kind) bool {
 	return ok && failure.Kind == kind
 }
 
-// maxEntriesInText bounds the text of an Error. Its Entries hold them all.
+// maxEntriesInText is how many entries Error.Error prints. Error.Entries keeps them all.
 const maxEntriesInText = 10
 
 func (e *Error) Error() string {
@@ -89,7 +90,7 @@ func (e ErrorEntry) String() string {
 	return strings.TrimSpace(line + " " + e.Details)
 }
 
-// refusedError is the failure that a reply reports: its entries, or else its body.
+// refusedError returns a Refused error with the reply's error entries, or else with its body.
 func refusedError(status int, body []byte) *Error {
 	e := &Error{Kind: Refused, Status: status, Entries: parseErrors(body)}
 	if e.Entries == nil {

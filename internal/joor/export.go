@@ -17,18 +17,19 @@ import (
 // MaxIDs is how many product IDs go into one URL.
 const MaxIDs = 100
 
-// Query says what is wanted of the export.
+// Query selects what to read from the export.
 type Query struct {
-	ProductIDs []string // at most MaxIDs; without them, everything. JOOR may send others too.
-	FromOne    bool     // page 0 is known to have no rows of its own
+	ProductIDs []string // at most MaxIDs; nil means all. JOOR may send others too.
+	FromOne    bool     // do not try page 0: pages are known to count from 1
 
-	Enough func() bool // if set, reports that all the products have come
+	Enough func() bool // optional: reports whether all the wanted products have arrived
 }
 
-// ExportPage makes the request that follows a place, streams its rows, and
-// returns the place after it. After page 1 it also tries page 0, unless the
-// query has had Enough. An error from each is returned as it is. After any error
-// the place stays where it was, and some rows may have been handed out.
+// ExportPage requests the page after place, passes each row to each, and returns the new place.
+// After page 1 it also tries page 0, unless q.FromOne or q.Enough rules that out.
+//
+// An error from each is returned unchanged. After any error the place is unchanged, though each
+// may already have had some rows.
 func (c *Client) ExportPage(ctx context.Context, place Place, q Query, each func(Row) error) (Place, error) {
 	next, _, err := c.exportPage(ctx, place, q, each)
 	return next, err
@@ -60,10 +61,10 @@ func (c *Client) exportPage(ctx context.Context, place Place, q Query, each func
 	return next, page, nil
 }
 
-// readPageZero finds out whether pages count from 0. Most APIs refuse the
-// question, some with a 500, so only an outage is an error: page 1 fails then too.
+// readPageZero finds out whether pages count from 0. Most APIs refuse page 0, some with a 500, so
+// a refusal is not an error. To tell a 5xx from an outage, it requests page 1 again.
 func (c *Client) readPageZero(ctx context.Context, place Place, q Query, each func(Row) error) (pageSummary, error) {
-	call, _ := c.exportCall(Place{}, 0, q) // it made page 1's call
+	call, _ := c.exportCall(Place{}, 0, q) // cannot fail: the same query worked for page 1
 	zero, err := c.readPage(ctx, call, place, 0, each)
 	failure, fromJOOR := errors.AsType[*Error](err)
 	switch {
@@ -110,8 +111,8 @@ func (c *Client) exportCall(place Place, number int, q Query) (apiCall, error) {
 
 var errRepeat = errors.New("the page repeats an earlier one")
 
-// readPage makes one request. Its error is not reported yet, and comes with a
-// page that is gone if it may only mean that the export has ended.
+// readPage makes one request. The caller must report its error. page.pastEnd is set if the error
+// may only mean that the export has ended.
 func (c *Client) readPage(ctx context.Context, call apiCall, place Place, number int, each func(Row) error) (page pageSummary, err error) {
 	err = c.streamUnreported(ctx, call, func(reply *http.Response) (err error) {
 		switch reply.StatusCode {
@@ -123,7 +124,7 @@ func (c *Client) readPage(ctx context.Context, call apiCall, place Place, number
 			page.envelope = parseEnvelope(body)
 			return c.readJob(reply, place, &page, &Error{Kind: NotReady, Cause: "the export is not ready", Quote: string(body)})
 		case http.StatusOK:
-		default: // a 206, say, promises less than the page
+		default: // such as 206, which is only part of the page
 			body, _ := readBody(reply)
 			return &Error{Kind: Unexpected, Cause: "not a whole page", Quote: string(body)}
 		}

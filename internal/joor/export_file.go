@@ -5,9 +5,9 @@ import (
 	"io"
 )
 
-// ReadFile streams the rows of a saved export, and returns the place at its end.
-// That is unmet if the file is a saved page that promises another. An error from
-// each is returned as it is, and any other is an *Error.
+// ReadFile streams the rows of a saved export, and returns the place at its end. Place.Unmet is
+// set if the file is one saved page that promises another. An error from each is returned
+// unchanged, and any other is an *Error.
 func (f Fields) ReadFile(file io.Reader, each func(Row) error) (Place, error) {
 	var page pageSummary
 	products := f.productList()

@@ -12,8 +12,8 @@ import (
 	"joorsync/internal/config"
 )
 
-// readPagingInfo reads what a page says of the next. A link to another host is a
-// promise, but is not followed.
+// readPagingInfo records what a reply says about the next page. A link to another host is not
+// followed, but still counts as a promise of more rows.
 func (c *Client) readPagingInfo(reply *http.Response, page *pageSummary) {
 	page.pagingInfo = page.envelope.pagingInfo(c.fields)
 	if next := link.ParseHeader(reply.Header)["next"]; next != nil && !page.isLast {
@@ -29,8 +29,8 @@ func (c *Client) readPagingInfo(reply *http.Response, page *pageSummary) {
 	}
 }
 
-// readJob is for a reply without a list, which may tell of a job that makes the
-// export. If it does not, the failure stands.
+// readJob looks in a reply that has no list for the URL of an export job or of its download, and
+// records it in page. If there is none, it returns failure, perhaps with a better cause.
 func (c *Client) readJob(reply *http.Response, place Place, page *pageSummary, failure *Error) error {
 	_, download := page.envelope.find(c.fields, "download_url", isAnything)
 	_, job := page.envelope.find(c.fields, "job_url", isAnything)
@@ -62,9 +62,9 @@ func (c *Client) readJob(reply *http.Response, place Place, page *pageSummary, f
 	return failure
 }
 
-// resolve makes a reply's link absolute. It is nil if it may not be followed.
+// resolve makes a reply's link absolute. It returns nil if the link must not be followed.
 func (c *Client) resolve(reply *http.Response, reference string) (target *url.URL, onJOORHost bool) {
-	exportURL, _ := endpoint(c.account, config.ExportURL) // the reply came from there
+	exportURL, _ := endpoint(c.account, config.ExportURL) // cannot fail: it was just used for the request
 	target, err := reply.Request.URL.Parse(reference)
 	if err != nil {
 		return nil, false
@@ -78,7 +78,7 @@ func (c *Client) resolve(reply *http.Response, reference string) (target *url.UR
 	return target, sameOrigin(exportURL, target)
 }
 
-// withAccount adds the parameter that JOOR requires, and leaves the rest as it is spelt.
+// withAccount adds the account parameter that JOOR requires, without re-encoding the query.
 func (c *Client) withAccount(target *url.URL) string {
 	if !target.Query().Has("account") {
 		target.RawQuery = strings.TrimPrefix(target.RawQuery+"&account="+url.QueryEscape(c.account.Get(config.AccountID)), "&")

@@ -12,10 +12,10 @@ import (
 	"joorsync/internal/catalog"
 )
 
-// ErrNotUTF8 is the fault of a row that was written in another encoding.
+// ErrNotUTF8 is the error for a row in another encoding.
 var ErrNotUTF8 = errors.New("not UTF-8")
 
-// Product reads a row of the export. After an error it holds what was read so far.
+// Product parses a row of the export. With an error, it returns the fields read so far.
 func (f Fields) Product(row Row) (catalog.Event, error) {
 	if row.Err != nil {
 		return catalog.Event{}, row.Err
@@ -41,13 +41,13 @@ func (f Fields) renameFields(row []byte) []byte {
 	}
 	renamed, err := json.Marshal(product, lenient)
 	if product == nil || err != nil {
-		return row // for ParseRow to say what is wrong with it
+		return row // ParseRow will report what is wrong with it
 	}
 	return renamed
 }
 
-// hashID hashes a row's ID as it is written, reading no further than it must,
-// or the whole row if it has none.
+// hashID hashes a row's ID as it is written, without parsing the rest of the row. If the row has
+// no ID, it hashes the whole row.
 func (f Fields) hashID(row []byte) uint32 {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(row), lenient)
 	open, err := dec.ReadToken()

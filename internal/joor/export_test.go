@@ -31,8 +31,8 @@ func enveloped(more string, ids ...int) string {
 
 func ignoreRow(Row) error { return nil }
 
-// replies answers by the query, less the account, or else as "*" does. A reply
-// may begin with a status, and with a line for its Link header.
+// replies picks a reply by the query without its account parameter, or else uses "*". A reply may
+// begin with a status, and with a line for its Link header.
 type replies map[string]string
 
 func (all replies) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -286,7 +286,7 @@ func TestATrialFindsTheLinesThatReadTheWholeExport(t *testing.T) {
 		})
 	}
 
-	// GET /products stops short of this first page, so nothing tells of a second.
+	// GET /products lists no more than this first page, so nothing suggests a second.
 	longPage := make([]int, 4000)
 	for i := range longPage {
 		longPage[i] = i

@@ -13,21 +13,21 @@ import (
 	"joorsync/internal/config"
 )
 
-// Trial is what a few requests have shown of the export.
+// Trial is what TryExport found out about the export.
 type Trial struct {
 	Rows   []Row  // the first few
-	Paging string // how the export goes on after its first page, in words
-	Unmet  string // why there seem to be rows that no way reaches
+	Paging string // how the export is paged, in words
+	Unmet  string // if no paging reached a second page: why there should be one
 
-	// Set has the lines to set before a reconciliation can read the export, if
-	// there are any. Client has them already.
+	// Set lists the settings, as KEY=value, that a reconciliation needs before it can read the
+	// export. Client already uses them.
 	Set    []string
 	Client *Client
 }
 
 const (
-	trialRows     = 20     // that a Trial keeps
-	trialPageRows = 50_000 // after which it does not wait for the end of a page
+	trialRows     = 20     // how many rows a Trial keeps
+	trialPageRows = 50_000 // how many rows of one page a trial reads at most
 )
 
 // TryExport reads the start of the export. Where the settings do not fit it, it
@@ -45,7 +45,7 @@ func (c *Client) TryExport(ctx context.Context, listed int) (Trial, error) {
 	return Trial{Rows: t.rows, Paging: t.pagingNote, Unmet: t.unmet, Set: t.linesToSet(c), Client: t.Client}, err
 }
 
-// linesToSet gives the settings in which c differs from another client.
+// linesToSet returns, as KEY=value, the settings of c that differ from those of other.
 func (c *Client) linesToSet(other *Client) (lines []string) {
 	if c.paging != other.paging {
 		lines = append(lines, string(config.ExportPaging)+"="+string(c.paging))
@@ -56,7 +56,8 @@ func (c *Client) linesToSet(other *Client) (lines []string) {
 	return lines
 }
 
-// withSettings returns a client for another way of paging, and for pairs of our name and JOOR's.
+// withSettings returns a copy of c with another paging and other JOOR_FIELDS. names alternates
+// between our name and JOOR's.
 func (c *Client) withSettings(paging Paging, names ...string) *Client {
 	other := *c
 	other.paging, other.fields = paging, maps.Clone(c.fields)
@@ -70,14 +71,14 @@ func (c *Client) withSettings(paging Paging, names ...string) *Client {
 type trialRun struct {
 	*Client
 	rows              []Row
-	firstPage         pageSummary // the first with rows
-	place             Place       // after it
+	firstPage         pageSummary // the first page that had rows
+	place             Place       // the place after firstPage
 	pagingNote, unmet string
 }
 
 var errEnough = errors.New("enough rows")
 
-// FirstRows reads the first few rows that a query gives, and waits for a job.
+// FirstRows reads the first few rows for the given products, or for all. It waits for an export job.
 func (c *Client) FirstRows(ctx context.Context, productIDs []string) ([]Row, error) {
 	t := &trialRun{Client: c}
 	for {
@@ -91,7 +92,7 @@ func (c *Client) FirstRows(ctx context.Context, productIDs []string) ([]Row, err
 	}
 }
 
-// read makes the next request, and gives up on it after so many rows.
+// read makes the next request, and stops reading after limit rows.
 func (t *trialRun) read(ctx context.Context, productIDs []string, limit int) (err error) {
 	t.rows = nil
 	query := Query{ProductIDs: productIDs, Enough: func() bool { return productIDs != nil && len(t.rows) > 0 }}
@@ -113,7 +114,8 @@ func (t *trialRun) read(ctx context.Context, productIDs []string, limit int) (er
 	return err
 }
 
-// findRows goes on until rows come, and looks for the list or a link where a reply has none.
+// findRows makes requests until one gives rows. If a reply has no list at the expected path, it
+// looks for the list elsewhere, or for a link to a job or a download.
 func (t *trialRun) findRows(ctx context.Context) error {
 	pause := time.Second
 	for {
@@ -131,7 +133,7 @@ func (t *trialRun) findRows(ctx context.Context) error {
 		case (failure.Kind == Unexpected || failure.Kind == NotReady) && (t.findList(t.firstPage.envelope) || t.findLink()):
 		case failure.Kind == NotReady && sleep(ctx, pause) == nil:
 			pause *= 2
-		case failure.Status == http.StatusBadRequest && t.paging == "" && t.place.Requests == 0: // it may refuse the page parameter
+		case failure.Status == http.StatusBadRequest && t.paging == "" && t.place.Requests == 0: // JOOR may refuse the page parameter
 			other := &trialRun{Client: t.withSettings(NoPages)}
 			if other.findRows(ctx) != nil {
 				return err
@@ -162,9 +164,10 @@ func (t *trialRun) findList(reply envelope) bool {
 	return false
 }
 
-// findLink takes a link for the download if its name or host suggests a file, and otherwise for the job.
+// findLink looks for a URL in the reply, sets its path in the fields and reports whether it did.
+// The URL counts as the download if its name or host suggests a file, and otherwise as the job.
 func (t *trialRun) findLink() bool {
-	exportURL, _ := endpoint(t.account, config.ExportURL) // a reply came from there
+	exportURL, _ := endpoint(t.account, config.ExportURL) // cannot fail: it was just used for a request
 	for _, path := range t.firstPage.envelope.paths() {
 		value, name := textOf(t.firstPage.envelope[path]), "job_url"
 		target, err := exportURL.Parse(value)
@@ -194,7 +197,7 @@ func (t *trialRun) findFieldNames() {
 			t.fields[ours] = usual[i]
 		}
 	}
-	if t.firstPage.rows > 0 { // the second page is known by the new name
+	if t.firstPage.rows > 0 { // hash the ID under its new name, to recognise a repeat of this page
 		t.place.Seen[0] = t.fields.hashID(t.rows[0].JSON)
 	}
 }

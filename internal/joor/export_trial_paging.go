@@ -10,9 +10,9 @@ import (
 	"joorsync/internal/reconcile"
 )
 
-// FindOtherPaging is for an export that ended after its first page, which may
-// only mean that it ignores our way of asking for the second. If another usual
-// way gives other products, it returns the lines to set for that way.
+// FindOtherPaging checks an export that ended after its first page, in case it only ignored our
+// paging parameter. If another common kind of paging gives other products, it returns the settings
+// for that, as KEY=value.
 func (c *Client) FindOtherPaging(ctx context.Context, end Place) (lines []string, err error) {
 	t := &trialRun{Client: c}
 	if err := t.read(ctx, nil, trialRows); err != nil {
@@ -23,7 +23,7 @@ func (c *Client) FindOtherPaging(ctx context.Context, end Place) (lines []string
 	return t.linesToSet(c), err
 }
 
-// findPaging asks for the second page, and tries other ways if there should be one and is none.
+// findPaging requests the second page. If none comes but there may be one, it tries other paging.
 func (t *trialRun) findPaging(ctx context.Context, listed int) error {
 	end, more, err := t.hasMoreRows(ctx, t.place)
 	switch {
@@ -50,7 +50,7 @@ func (t *trialRun) findPaging(ctx context.Context, listed int) error {
 	return t.tryOtherPaging(ctx)
 }
 
-// tryOtherPaging takes up the first way that gives other products than the first page began with.
+// tryOtherPaging switches to the first paging whose second page is not the first page again.
 func (t *trialRun) tryOtherPaging(ctx context.Context) error {
 	mayBeDown := false
 	for _, other := range t.pagingCandidates() {
@@ -70,7 +70,7 @@ func (t *trialRun) tryOtherPaging(ctx context.Context) error {
 			return err
 		}
 	}
-	if mayBeDown { // a 500 may refuse a parameter, but in an outage the first page fails too
+	if mayBeDown { // a 5xx may only refuse a parameter; in an outage the first page fails too
 		return (&trialRun{Client: t.Client}).read(ctx, nil, 1)
 	}
 	return nil
@@ -85,7 +85,7 @@ func (t *trialRun) isFirstPage(rows []Row) bool {
 	})
 }
 
-// hasMoreRows reports whether rows that are new follow a place.
+// hasMoreRows reports whether any new row comes after place.
 func (c *Client) hasMoreRows(ctx context.Context, place Place) (end Place, more bool, err error) {
 	for !place.Ended && err == nil {
 		place, err = c.ExportPage(ctx, place, Query{}, func(Row) error { return errEnough })
@@ -96,10 +96,10 @@ func (c *Client) hasMoreRows(ctx context.Context, place Place) (end Place, more 
 	return place, false, err
 }
 
-// pagingCandidates lists what is worth a request, the likeliest first.
+// pagingCandidates returns a client for each paging to try, the most likely first.
 func (t *trialRun) pagingCandidates() []*Client {
 	path, cursor := t.firstPage.envelope.find(assumed, "cursor", isCursor)
-	if path == "" && t.firstPage.hasMore { // any text may be it
+	if path == "" && t.firstPage.hasMore { // no usual name matched, so take the first string as the cursor
 		paths := t.firstPage.envelope.paths()
 		if i := slices.IndexFunc(paths, func(p string) bool { return t.firstPage.envelope[p].Kind() == '"' }); i >= 0 {
 			path = paths[i]

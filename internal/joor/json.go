@@ -7,8 +7,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// lenient lets one stray byte or repeated name pass: whoever uses the value
-// decides whether it matters.
+// lenient accepts invalid UTF-8 and duplicate member names. The code that uses a value decides
+// whether they matter.
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 // members returns the members of a JSON object, or nil for anything else.

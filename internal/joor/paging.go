@@ -5,11 +5,11 @@ import (
 	"fmt"
 )
 
-// Paging is how the next piece of an export is asked for.
+// Paging is how the next page of an export is requested.
 type Paging string
 
-// The ways. JOOR_EXPORT_PAGING may name one of the first four. Unset, a reply's
-// link is followed if it has one, and otherwise pages are counted.
+// JOOR_EXPORT_PAGING may name one of the first four. If it is unset, the client follows the link
+// in a reply, or counts pages if there is none.
 const (
 	ByPage   Paging = "page"
 	ByOffset Paging = "offset"
@@ -21,29 +21,29 @@ const (
 	byDownload Paging = "download"
 )
 
-// Place is where a reading of the export stands between two requests. The zero
-// value is the start. It goes into a workflow's history, all but Next.
+// Place is the position in an export between two requests. The zero value is the start. Every
+// field but Next is stored in a workflow's history.
 type Place struct {
 	Paging   Paging `json:"way,omitempty"`
-	Requests int    `json:"requests"` // so far, page 0 aside
-	Pages    int    `json:"pages"`    // that had rows
+	Requests int    `json:"requests"` // made so far, not counting page 0
+	Pages    int    `json:"pages"`    // pages that had rows
 	Rows     int    `json:"rows"`
 
-	// Next is the link or cursor to go on with. It may be as good as a password.
+	// Next is the link or cursor for the next request. It may be as sensitive as a password.
 	Next string `json:"-"`
 
 	FromZero   bool   `json:"from_zero,omitempty"` // page 0 had rows of its own
-	Total      int    `json:"total,omitempty"`     // the least that a page stated: products come and go meanwhile
-	Promise    string `json:"promise,omitempty"`   // where the last page said that there are more
+	Total      int    `json:"total,omitempty"`     // the lowest total on any page, as products come and go during a read
+	Promise    string `json:"promise,omitempty"`   // the member or header in which the last page promised more rows
 	EmptyPages int    `json:"empties,omitempty"`   // empty pages in a row
 
-	// Hashes by which a page is known if it comes again: of the export's first ID,
-	// the last page's first ID, and all of that page's IDs. Bytes would not do, as
-	// products change between requests.
+	// Seen has three hashes for recognising a repeated page: of the export's first ID, of the last
+	// page's first ID, and of all IDs on the last page. Hashing the page's bytes would not work,
+	// because products change between requests.
 	Seen [3]uint32 `json:"seen,omitzero"`
 
 	Ended bool   `json:"ended,omitempty"`
-	Unmet string `json:"unmet,omitempty"` // a promise of more that the ending did not keep
+	Unmet string `json:"unmet,omitempty"` // a message, if the export ended although it promised more rows
 }
 
 // NeedsNext reports whether the next request cannot be made without Next.
@@ -54,7 +54,7 @@ func (p Place) NeedsNext() bool {
 // IsDownload reports whether the rows come as one file.
 func (p Place) IsDownload() bool { return p.Paging == byDownload }
 
-// NextInWords names what the next request asks for.
+// NextInWords describes the next request for people, such as "page 3".
 func (p Place) NextInWords() string {
 	switch p.Paging {
 	case byJob:
@@ -69,20 +69,20 @@ func (p Place) NextInWords() string {
 type pageSummary struct {
 	rows                    int
 	firstIDHash, allIDsHash uint32 // see Place.Seen
-	repeat                  bool   // it is an earlier page again
+	repeat                  bool   // the page repeats an earlier one
 	pastEnd                 bool   // a 404, a 204 or a null list
 	envelope                envelope
 	pagingInfo
 
-	nextURL     string // more.link, if it may be followed
-	jobURL      string // in place of rows: where to ask until the export is ready
-	downloadURL string // or where to get it
+	nextURL     string // pagingInfo.link, if it may be followed
+	jobURL      string // instead of rows: the URL to poll until the export is ready
+	downloadURL string // instead of rows: the URL of the finished export
 }
 
 // maxEmptyPages is how many empty pages in a row may promise more.
 const maxEmptyPages = 10
 
-// advance moves past a page. setting is JOOR_EXPORT_PAGING.
+// advance returns the place after a page. setting is JOOR_EXPORT_PAGING.
 func (p Place) advance(page pageSummary, setting Paging) Place {
 	p.Requests++
 	p.Paging = cmp.Or(p.Paging, setting, ByPage)
@@ -144,9 +144,9 @@ func (p Place) followNext(page pageSummary, next string) Place {
 	return p
 }
 
-// nextByNumber goes on by page number or offset.
+// nextByNumber continues by page number or offset, or ends the export.
 func (p Place) nextByNumber(page pageSummary) Place {
-	if p.Pages > 1 && !page.hasMore { // counting works, so a cursor is only another way to the same rows
+	if p.Pages > 1 && !page.hasMore { // counting works, so an unused cursor does not mean missed rows
 		p.Promise = ""
 	}
 	switch {

@@ -9,9 +9,9 @@ import (
 	"joorsync/internal/config"
 )
 
-// ListProducts asks the live API, which is fresher than an export, for the IDs
-// of products: of those given, at most MaxIDs, or else of all. JOOR may ignore
-// the filter, and is said to stop at about 4,000.
+// ListProducts returns product IDs from the live API, which is fresher than the export. It asks
+// for the given IDs (at most MaxIDs), or for all if productIDs is nil. JOOR may ignore the filter,
+// and is reported to stop at about 4,000.
 func (c *Client) ListProducts(ctx context.Context, productIDs []string) (listed []string, err error) {
 	call := apiCall{purpose: ForExport, feature: config.API, urlKey: config.APIURL, path: "products"}
 	if productIDs != nil {

@@ -1,11 +1,11 @@
 // Package joor is the adapter to JOOR's REST API. It has three layers:
 //
-//   - Shapes, without I/O: published.go has what JOOR documents, and
-//     assumed.go what we could not verify.
+//   - Reply formats, without I/O: published.go has what JOOR documents, and
+//     assumed.go and envelope.go have what we could not verify.
 //   - The base client: client.go, token.go, transport.go, errors.go and
-//     scrub.go make a call, and shape its failure.
-//   - Judgement: subscription.go, export.go, paging.go and products.go decide
-//     what to believe of a reply. rows.go streams the lists that they read.
+//     scrub.go make a call, and turn a failure into an Error without secrets.
+//   - The endpoints: subscription.go, products.go, export*.go and paging.go make
+//     the calls and check the replies. rows.go streams the lists in them.
 //
 // Nothing here has been run against JOOR itself.
 package joor
@@ -18,7 +18,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// baseURLs is where one of JOOR's environments lives.
+// baseURLs holds the URLs of one JOOR environment.
 type baseURLs struct{ token, api string }
 
 var environments = map[string]baseURLs{
@@ -45,7 +45,7 @@ type tokenReply struct {
 	ExpiresIn   lenientSeconds `json:"expires_in"`
 }
 
-// lenientSeconds is a number, which may be in quotes.
+// lenientSeconds is a number of seconds, sent as a JSON number or as a string.
 type lenientSeconds float64
 
 // UnmarshalJSON implements json.Unmarshaler.
@@ -53,7 +53,7 @@ func (s *lenientSeconds) UnmarshalJSON(value []byte) error {
 	return json.Unmarshal([]byte(cmp.Or(textOf(value), "0")), (*float64)(s))
 }
 
-// ErrorEntry is one complaint in a reply, in JOOR's own words.
+// ErrorEntry is one entry of a reply's "errors", in JOOR's own words.
 type ErrorEntry struct {
 	Code    string `json:"code,omitempty"`
 	Field   string `json:"field,omitempty"`
@@ -68,7 +68,7 @@ func parseErrors(reply []byte) []ErrorEntry {
 }
 
 func parseEntries(value jsontext.Value) []ErrorEntry {
-	if isEmpty(value) || value.Kind() == '0' { // a number is a count, as stats might hold
+	if isEmpty(value) || value.Kind() == '0' { // a number is a count of errors, as in a reply with stats
 		return nil
 	}
 	list := elements(value)

@@ -19,12 +19,12 @@ import (
 	"joorsync/internal/catalog"
 )
 
-// headSize is how much of a list is looked at to tell its format.
+// headSize is how many bytes of a list are examined to detect its format.
 const headSize = 64 << 10
 
 // Row is one entry of a list.
 type Row struct {
-	Page     int    // of an export
+	Page     int    // the page number, in an export
 	Position int    // from 1; in JSON Lines, the line
 	JSON     []byte // unchecked, and valid only until the next row
 	Err      error  // set in place of JSON if this row alone cannot be read
@@ -37,13 +37,13 @@ var errRowTooLarge = fmt.Errorf("over the limit of %d MiB for one row", catalog.
 
 // listSpec describes a kind of list in JOOR's replies.
 type listSpec struct {
-	name       string   // in JOOR_FIELDS
+	name       string   // its name in JOOR_FIELDS
 	path       string   // to the array, within an envelope
 	rowMembers []string // members that a row has and an envelope lacks
-	otherPaths []string // other paths
+	otherPaths []string // more paths at which to look for the array
 }
 
-// paths are the paths at which the list may stand.
+// paths returns the paths at which to look for the list.
 func (l listSpec) paths() []string {
 	return append([]string{l.path, dataKey + "." + l.path}, l.otherPaths...)
 }
@@ -56,13 +56,13 @@ func (f Fields) attemptList() listSpec {
 	return listSpec{name: "deliveries", path: f["deliveries"], rowMembers: []string{firstName(f["delivery_id"])}}
 }
 
-// read streams the rows of a JSON array, an envelope or JSON Lines, gzipped or
-// not, in UTF-8 or, after a byte order mark, UTF-16. It holds one row in memory,
-// and returns what stood beside the list.
+// read streams the rows of a JSON array, an envelope or JSON Lines, gzipped or not, in UTF-8 or,
+// after a byte order mark, UTF-16. It holds one row in memory, and returns the envelope's other
+// members.
 //
-// It returns each's error as it is. Any other is an *Error: the input broke off
-// (CutShort), carries JOOR's errors, or is an array whose syntax breaks so that
-// the next row cannot be found. A broken line of JSON Lines is just another row.
+// An error from each is returned unchanged. Any other is an *Error: the input broke off
+// (CutShort), carries JOOR's errors, or is an array with a syntax error that hides the next row. A
+// malformed line of JSON Lines is passed to each like any other row.
 func (l listSpec) read(r io.Reader, each func(Row) error) (envelope, error) {
 	r, err := gunzip(r)
 	if err != nil {
@@ -89,7 +89,7 @@ func (l listSpec) read(r io.Reader, each func(Row) error) (envelope, error) {
 	return nil, notJSONError(head)
 }
 
-// notJSONError says what the input is instead.
+// notJSONError returns an error that says what the input seems to be instead of JSON.
 func notJSONError(head []byte) *Error {
 	failure := &Error{Kind: Unexpected}
 	switch kind, _, _ := strings.Cut(http.DetectContentType(head), ";"); {
@@ -107,8 +107,8 @@ func notJSONError(head []byte) *Error {
 	return failure
 }
 
-// isEnvelope tells an envelope from a first row. One object that stands alone
-// and is not a row counts as an envelope, so that it gets quoted as a faulty one.
+// isEnvelope reports whether head starts an envelope and not a row. If the whole input is one
+// object that is not a row, it counts as an envelope, so that the error quotes it.
 func (l listSpec) isEnvelope(head []byte, isWholeInput bool) bool {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(head), lenient)
 	if open, err := dec.ReadToken(); err != nil || open.Kind() != '{' {

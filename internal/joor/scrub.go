@@ -18,8 +18,8 @@ const (
 	maxQuote = 500 // bytes of JOOR's text in one field of an Error
 )
 
-// secretMember matches a JSON member whose name suggests a credential, for
-// the secrets that we do not hold: a new token, say, or a rotated key.
+// secretMember matches a JSON member whose name suggests a credential. It catches secrets that we
+// do not know, such as a new token or a rotated key.
 var secretMember = regexp.MustCompile(
 	`(?i)("[\w-]*(?:secret|token|password|authorization|api_?key|signing_?key)[\w-]*"\s*:\s*)"(?:[^"\\]|\\.)*"?`)
 
@@ -59,7 +59,7 @@ func (s secrets) redactor() func(string) string {
 		spellings = append(spellings, secret, url.QueryEscape(secret), url.PathEscape(secret),
 			inJSON, strings.ReplaceAll(inJSON, "/", `\/`), htmlEscaper.Replace(secret))
 	}
-	slices.SortFunc(spellings, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // one may start another
+	slices.SortFunc(spellings, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // longest first, as one may be a prefix of another
 	var pairs []string
 	for _, spelling := range spellings {
 		pairs = append(pairs, spelling, redacted)
@@ -86,12 +86,12 @@ func escapeJSON(s string) string {
 	return string(quoted[1 : len(quoted)-1])
 }
 
-// scrubber returns a function that makes foreign text fit to log, store and
-// print: without secrets, on one line, and short.
+// scrubber returns a function that makes text from outside safe to log, store and print: without
+// secrets, on one line, and short.
 func (s secrets) scrubber() func(string) string {
 	redact := s.redactor()
 	return func(text string) string {
-		text = redact(text[:min(len(text), headSize)]) // the cut lies far beyond what is kept
+		text = redact(text[:min(len(text), headSize)]) // far more than maxQuote, so a secret cut in two is dropped below
 		text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
 		if len(text) > maxQuote {
 			text = text[:maxQuote] + "…"

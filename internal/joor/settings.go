@@ -75,16 +75,16 @@ func parseURL(value string) (*url.URL, error) {
 	return u, nil
 }
 
-// mayFollow reports whether a redirect or link from one URL to another keeps the reply private.
+// mayFollow allows a redirect or link to https, and one from http to http on loopback.
 func mayFollow(from, to *url.URL) bool {
 	return to.Scheme == "https" || (to.Scheme == "http" && from.Scheme == "http" && isSecure(to))
 }
 
-// sameOrigin reports whether two URLs have the very same scheme, host and port.
-// Only then may the token that is meant for one go to the other.
+// sameOrigin reports whether two URLs have the same scheme, host and port. Only then may the token
+// for one be sent to the other.
 func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && a.Host == b.Host }
 
-// isSecure reports whether what is sent to u is hidden from the network.
+// isSecure reports whether u is https or on loopback, so that nobody on the network can read it.
 func isSecure(u *url.URL) bool {
 	address, _ := netip.ParseAddr(u.Hostname())
 	return u.Scheme == "https" || u.Hostname() == "localhost" || address.IsLoopback()

@@ -15,9 +15,8 @@ type Subscription struct {
 	Expired24h int // deliveries lost in the last 24 hours
 }
 
-// Subscription reads the subscription and its stats. If only the stats fail,
-// Status and State come with the error: a suspension must not go unseen for
-// want of a counter.
+// Subscription reads the subscription and its stats. If only the stats fail, Status and State are
+// returned with the error, so that a suspension is still noticed.
 func (c *Client) Subscription(ctx context.Context) (Subscription, error) {
 	hasStatsURL := c.account.Get(config.StatsURL) != ""
 	s, err := fetch(ctx, c, monitorCall(config.SubscriptionURL, ""), func(body []byte) (Subscription, error) {
@@ -33,8 +32,7 @@ func (c *Client) Subscription(ctx context.Context) (Subscription, error) {
 	return s, err
 }
 
-// SubscriptionBeforeResume reads Status and State alone, on the credits that
-// are kept for a resume.
+// SubscriptionBeforeResume reads only Status and State, with the credits reserved for a resume.
 func (c *Client) SubscriptionBeforeResume(ctx context.Context) (Subscription, error) {
 	call := apiCall{purpose: ForResume, feature: config.Monitoring, urlKey: config.SubscriptionURL}
 	return fetch(ctx, c, call, c.readStatus)
@@ -48,8 +46,8 @@ func (c *Client) readStatus(body []byte) (Subscription, error) {
 // maxAttempts bounds how many failed attempts are held in memory.
 const maxAttempts = 100_000
 
-// FailedAttempts returns the attempts that JOOR lists as failed or expired, in
-// JOOR's order. The list may not go back far, so it proves no absence.
+// FailedAttempts returns the attempts that JOOR lists as failed or expired, in JOOR's order. The
+// list may not go back far, so an attempt that is not in it may still have failed.
 func (c *Client) FailedAttempts(ctx context.Context) ([]Attempt, error) {
 	var failed []Attempt
 	err := c.stream(ctx, monitorCall(config.SubscriptionURL, deliveriesPath), func(reply *http.Response) error {
@@ -70,8 +68,8 @@ func (c *Client) FailedAttempts(ctx context.Context) ([]Attempt, error) {
 	return failed, nil
 }
 
-// Resume asks JOOR to replay what piled up during a suspension. An error of
-// the kind Unexpected means that JOOR took the request, but its advice is unknown.
+// Resume asks JOOR to replay the deliveries that it held during a suspension. An Unexpected error
+// means that JOOR accepted the request, but we cannot tell whether it advises a resync.
 func (c *Client) Resume(ctx context.Context) (resyncAdvised bool, err error) {
 	call := apiCall{purpose: ForResume, post: true, feature: config.Monitoring, urlKey: config.SubscriptionURL, path: resumePath}
 	return fetch(ctx, c, call, c.fields.ResyncAdvised)

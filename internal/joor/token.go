@@ -22,8 +22,8 @@ const (
 	tokenTimeout = 30 * time.Second
 )
 
-// tokenCache holds an account's access token. It repeats the password grant, the
-// one grant that JOOR documents. x/oauth2 cannot send JOOR's multipart form.
+// tokenCache holds an account's access token. It renews the token with the password grant, the
+// only grant that JOOR documents. x/oauth2 cannot send JOOR's multipart form.
 type tokenCache struct {
 	account config.Account
 	flight  singleflight.Group
@@ -31,16 +31,16 @@ type tokenCache struct {
 	mu      sync.Mutex
 	current string
 	renewAt time.Time // zero if JOOR gave no lifetime: then only a 401 renews
-	recent  secrets   // the last few tokens, which a reply may echo
+	recent  secrets   // the last few tokens, to redact if a reply echoes one
 }
 
-// get returns a token. Callers that need a new one together share one request.
+// get returns a valid token. Concurrent callers share one request for a new one.
 func (t *tokenCache) get(ctx context.Context) (string, error) {
 	result := t.flight.DoChan("", func() (any, error) {
 		if token := t.cached(); token != "" {
 			return token, nil
 		}
-		// The request is everyone's, so it outlives the caller who began it.
+		// Other callers share this request, so the first must not be able to cancel it.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tokenTimeout)
 		defer cancel()
 		granted, err := t.request(ctx)

@@ -23,9 +23,9 @@ var errSilent = fmt.Errorf("nothing came for %s", silenceTimeout)
 
 var httpClient = &http.Client{CheckRedirect: checkRedirect}
 
-// checkRedirect follows a GET, since an export may live in a file store, but
-// carries the token only to the very host and port that it was meant for.
-// net/http by itself would also hand it to other ports and to subdomains.
+// checkRedirect follows redirects of a GET, since an export may be kept in a file store. It sends
+// the token only to the original host and port. By default, net/http would also send it to other
+// ports and to subdomains.
 func checkRedirect(next *http.Request, via []*http.Request) error {
 	first := via[0]
 	if first.Method != http.MethodGet || len(via) > maxRedirects || !mayFollow(first.URL, next.URL) {

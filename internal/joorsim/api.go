@@ -18,7 +18,7 @@ const (
 	jobsPath         = apiPath + "/simulated/jobs"
 )
 
-// One integration serves every brand.
+// Every brand uses the same client credentials.
 const (
 	clientID     = "demo-client"
 	clientSecret = "demo-client-secret"
@@ -30,7 +30,7 @@ const (
 	postCost = 5
 )
 
-// access is who may call the API, and how much more.
+// access holds the valid tokens and the current credit window.
 type access struct {
 	tokens     map[string]bool
 	windowEnds time.Time
@@ -119,7 +119,7 @@ func (s *Sim) spend(cost int) time.Duration {
 	return 0
 }
 
-// envelope is the wrapping of JOOR's v4 replies.
+// envelope wraps JOOR's v4 replies.
 type envelope[T any] struct {
 	Data   T          `json:"data"`
 	Errors []apiError `json:"errors"`
@@ -144,5 +144,5 @@ func writeError(w http.ResponseWriter, status int, field, problem string) {
 func writeJSON[T any](w http.ResponseWriter, status int, reply T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = w.Write(encode(reply)) // a caller who has gone needs no answer
+	_, _ = w.Write(encode(reply)) // fails only if the client has disconnected
 }

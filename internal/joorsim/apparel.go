@@ -94,16 +94,15 @@ var (
 	}{{"USD", 100}, {"EUR", 92}}
 )
 
-// Roughly what the pieces of a product weigh as JSON, in bytes.
+// The approximate size of the pieces of a product as JSON, in bytes.
 const (
 	baseBytes = 700
 	skuBytes  = 131 // with its share of a colourway, its prices and its image
 	sizeRun   = 6   // sizes in a full colourway
 )
 
-// render makes a product from its place in the catalog and its state. It is a
-// pure function, which is why a catalog need not keep its products. Each
-// revision of a section differs from the one before.
+// render builds a product from its index and its state. It is a pure function, so a catalog need
+// not store its products. Each revision of a section differs from the one before.
 func (c *Catalog) render(index int, s state) Product {
 	rng := rand.New(rand.NewPCG(c.seed, uint64(index)))
 	garment, fabric := pick(rng, garments), pick(rng, fabrics)
@@ -141,7 +140,7 @@ func (c *Catalog) render(index int, s state) Product {
 	return p
 }
 
-// colorway makes the nth colourway of a style, counting from a first shade.
+// colorway builds the nth colourway of a style. The shades start at firstShade.
 func colorway(index int, style string, n, firstShade int, sizes []string) Color {
 	shade := cycle(shades, firstShade+n)
 	color := Color{Name: shade.name, Hex: shade.hex}

@@ -8,7 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Audit is how a mirror stands against the catalog. A difference is in the first list that fits it.
+// Audit is the result of comparing a mirror with the catalog. Each difference is in the first list
+// that fits it.
 type Audit struct {
 	Equal      int          // live products that are the same on both sides
 	Disputed   []Difference // the mirror knows of these: each has an open discrepancy
@@ -37,7 +38,7 @@ func (s *Sim) Audit(ctx context.Context, db Querier, account string) (Audit, err
 	return s.auditMirror(mirror, disputed), nil
 }
 
-// auditSide is the products of the catalog or of the mirror, with and without the omitted fields.
+// auditSide holds the fingerprints of the catalog or the mirror, with and without the omitted fields.
 type auditSide struct {
 	omit            []string
 	whole, exported Snapshot

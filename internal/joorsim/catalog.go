@@ -27,7 +27,7 @@ var sections = [...]Section{Core, Images, SKUs, Collections}
 
 func (s Section) index() int { return slices.Index(sections[:], s) }
 
-// state is all that it takes to render one product at one moment.
+// state is everything that render needs to build one product at one moment.
 type state struct {
 	version   int64 // Unix microseconds
 	revisions [len(sections)]int32
@@ -54,9 +54,9 @@ type Catalog struct {
 	lastChanged int // the product that changed last
 }
 
-// NewCatalog returns a catalog that already holds so many products, at 32 bytes
-// of memory each. size gives the rough weight in bytes of the product at an
-// index, from 1,000 up, and must be a pure function; nil means 1.5 to 3 kB.
+// NewCatalog returns a catalog with the given number of products, at 32 bytes of memory each. size
+// gives the approximate JSON size in bytes of the product at an index, 1,000 or more, and must be
+// a pure function; nil means 1.5 to 3 kB.
 func NewCatalog(seed uint64, products int, size func(index int) int) *Catalog {
 	start := state{version: time.Now().UnixMicro()}
 	return &Catalog{
@@ -110,13 +110,13 @@ type entry struct {
 
 const noLimit = math.MaxInt32
 
-// live returns the first live products: of those with the given IDs,
-// or of all if ids is nil.
+// live returns up to limit live products: those with the given IDs, or all if ids is nil.
 func (c *Catalog) live(ids []string, limit int) []entry {
 	return c.liveAt(time.Time{}, ids, 0, limit)
 }
 
-// liveAt is live, less the first few, for the catalog as it was at a moment. The zero time means now.
+// liveAt is like live for the catalog as it was at a time, and leaves out the first skip products.
+// The zero time means now.
 func (c *Catalog) liveAt(at time.Time, ids []string, skip, limit int) []entry {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -40,7 +40,7 @@ func (c *Catalog) Create() Delivery {
 	return c.publish(len(c.products) - 1)
 }
 
-// Publish announces a product as created, at a new version. A deleted one returns.
+// Publish announces a product as created, at a new version. This restores a deleted product.
 func (c *Catalog) Publish(id string) Delivery {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -75,9 +75,9 @@ func (c *Catalog) Delete(id string) Delivery {
 	return c.delete(c.mustIndex(id))
 }
 
-// RandomChange makes the next change of a busy day in a catalog that is not
-// empty. Most are edits, and some are ties, emptied lists, deletes and returns.
-// Three in ten touch the same product as the last, so reordering matters.
+// RandomChange makes a random change. The catalog must not be empty. Most changes are edits; the
+// rest are ties, emptied lists, deletes and restores. Three in ten touch the same product as the
+// previous change, so that reordering matters.
 func (c *Catalog) RandomChange() Delivery {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -65,6 +65,6 @@ var emptyList = hash([]byte("[]"))
 
 func hash(value jsontext.Value) uint64 {
 	value = value.Clone()    // Canonicalize works in place
-	_ = value.Canonicalize() // what is not JSON stays as it is, and so equals nothing of ours
+	_ = value.Canonicalize() // invalid JSON stays as it is, so it matches no product
 	return xxh3.Hash(value)
 }

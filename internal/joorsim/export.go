@@ -64,16 +64,16 @@ func (s *Sim) servePage(w http.ResponseWriter, r *http.Request, q exportQuery, s
 	}
 }
 
-// page is one stretch of the export.
+// page is one page of the export.
 type page struct {
 	entries []entry
 	hasMore bool // another page follows
 	next    int  // the rows before that page
-	total   int  // the rows of all pages, StopAfter aside; counted only if the style shows it
+	total   int  // the rows of all pages, ignoring StopAfter; counted only if style.Total is set
 }
 
-// readPage finds the page that begins after skip rows. Every way of paging is an
-// offset underneath, so a delete between two pages makes the export skip a product.
+// readPage returns the page that begins after skip rows. Every kind of paging is implemented as an
+// offset, so a delete between two requests makes the export skip a product.
 func (s *Sim) readPage(q exportQuery, skip int) page {
 	ids, size := q.ids, s.opts.PageSize
 	if q.style.IgnoresFilter {
@@ -107,7 +107,7 @@ func (s *Sim) writeRows(w io.Writer, frame framing, style ExportStyle, entries [
 		entries, frame.closing = entries[:len(entries)/2], ""
 	}
 	out := bufio.NewWriterSize(w, 64<<10)
-	// A failed write means that the caller has gone, and bufio then skips the rest.
+	// A write fails only if the client has disconnected, and bufio then skips the rest.
 	_, _ = out.WriteString(frame.opening)
 	for i, e := range entries {
 		if i > 0 {

@@ -23,14 +23,14 @@ type stall struct {
 // Interceptor may answer an API call in the simulator's place, and reports whether it did.
 type Interceptor func(http.ResponseWriter, *http.Request) (answered bool)
 
-// Intercept shows each call to f once it has passed the token and credit checks. Nil stops that.
+// Intercept passes each call to f after the token and credit checks. Nil turns this off.
 func (s *Sim) Intercept(f Interceptor) { s.locked(func() { s.faults.intercept = f }) }
 
 // ExpireTokens makes every token handed out so far get a 401.
 func (s *Sim) ExpireTokens() { s.locked(func() { clear(s.access.tokens) }) }
 
 // BreakExport cuts the connection halfway through a page of the full export,
-// each time that it is asked for. Page 0 mends it.
+// each time that page is requested. BreakExport(0) turns this off.
 //
 // Here and in StallExport the first page is 1, whatever the way of paging. The
 // one reply of NoPages and the file of ByJob are page 1.
@@ -47,7 +47,7 @@ func (s *Sim) StallExport(page int) (reached <-chan struct{}, release func()) {
 	return held, sync.OnceFunc(func() { close(released) })
 }
 
-// applyFaults applies StallExport to a page, and reports whether BreakExport wants it cut.
+// applyFaults blocks if StallExport names this page, and reports whether BreakExport names it.
 func (s *Sim) applyFaults(request context.Context, q exportQuery, page int) (broken bool) {
 	if q.ids != nil {
 		return false

@@ -32,8 +32,8 @@ func (h *history) until(index int, at time.Time) []loggedChange {
 	return changes[:sort.Search(len(changes), func(i int) bool { return changes[i].at.After(at) })]
 }
 
-// stateAt returns what a product was at a moment. One that was not yet created
-// counts as deleted, and one that existed at the start has always existed.
+// stateAt returns a product's state at a time. A product that was not yet created counts as
+// deleted. One that existed at the start also counts as existing at any earlier time.
 func (h *history) stateAt(index int, at time.Time) state {
 	if changes := h.until(index, at); len(changes) > 0 {
 		return changes[len(changes)-1].state
@@ -44,9 +44,9 @@ func (h *history) stateAt(index int, at time.Time) state {
 	return state{deleted: true}
 }
 
-// changesUntil returns a product's index and its changes up to a moment, oldest first.
-// For a product that existed at the start, the first stands for the start and
-// has no delivery. The list is empty if the catalog had not had the product by then.
+// changesUntil returns a product's index and its changes up to a time, oldest first. If the
+// product existed at the start, the first entry is that starting state, with no delivery ID. The
+// list is empty if the product had not been created by then.
 func (c *Catalog) changesUntil(id string, at time.Time) (int, []loggedChange) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

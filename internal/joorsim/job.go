@@ -7,7 +7,7 @@ import (
 	"net/url"
 )
 
-// job is an export that ends in a file. Only polls changes after the start, under Sim.mu.
+// job is an export that produces a file. The polls field is guarded by Sim.mu; the rest is constant.
 type job struct {
 	query     exportQuery
 	signature string // the file is served only with this
@@ -52,8 +52,8 @@ func (s *Sim) serveJobStatus(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusOK, reply)
 }
 
-// fileRoutes stands for a storage service on another host. It takes no credits,
-// and must never be shown the API's token.
+// fileRoutes simulates a storage service on another host. It costs no credits, and clients must
+// never send it the API token.
 func (s *Sim) fileRoutes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{id}/products.jsonl.gz", s.serveFile)
@@ -83,5 +83,5 @@ func (s *Sim) serveFile(w http.ResponseWriter, r *http.Request) {
 		_ = zipped.Flush()
 		cutConnection(w)
 	}
-	_ = zipped.Close() // a caller who has gone needs no answer
+	_ = zipped.Close() // fails only if the client has disconnected
 }

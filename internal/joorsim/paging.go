@@ -80,7 +80,7 @@ func (s *Sim) pagingMembers(r *http.Request, style ExportStyle, p page) string {
 	return members
 }
 
-// writeEnding answers for a page after the last, in any way but EmptyPage.
+// writeEnding answers a request for a page after the last. It does not handle EmptyPage.
 func writeEnding(w http.ResponseWriter, end Ending) {
 	switch end {
 	case NotFound:

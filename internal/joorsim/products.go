@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// listLimit is where GET /products stops.
+// listLimit is the most products that GET /products returns.
 const listLimit = 4000
 
 // serveProducts is JOOR's published GET /products, with a few of its fields.

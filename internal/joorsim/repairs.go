@@ -22,11 +22,11 @@ type repair struct {
 // WrongRepairs lists the repairs that made an account's mirror worse, oldest
 // first. Audit cannot see one that a later repair has undone. A repair is wrong if:
 //
-//   - it replaced the value that the catalog then held, and the mirror had been
-//     told that value or it had never changed; or
+//   - it replaced the value that the catalog then held, and that value had been
+//     delivered to the mirror or had never changed; or
 //   - it dropped a field that the export then omitted.
 //
-// Only deliveries that went through Send count as told. The database must run on this machine's clock.
+// Only deliveries that went through Send count as delivered. The database must run on this machine's clock.
 func (s *Sim) WrongRepairs(ctx context.Context, db Querier, account string) ([]Difference, error) {
 	rows, _ := db.Query(ctx, `
 		SELECT product_id, part, ours::text, theirs::text, workflow_id, repaired_at
@@ -90,7 +90,7 @@ func droppedField(omit []string, part int, ours, theirs jsontext.Value) (path st
 		default:
 			had, lackedBefore := countField(ours, inner)
 			has, lacks := countField(theirs, inner)
-			// Where some entries never had the field, their lacking it now is no loss.
+			// Entries that never had the field have not lost it.
 			if had > 0 && lacks > 0 && (lackedBefore == 0 || has < had) {
 				return path, true
 			}

@@ -25,7 +25,7 @@ func repairNow(part string, ours, theirs []byte) repair {
 	return repair{ProductID: storyID, Part: part, Ours: ours, Theirs: theirs, WorkflowID: "run", At: moment()}
 }
 
-// rollBack ties the prices, lets send decide the delivery's fate, and repairs back to the old prices.
+// rollBack ties the prices, passes the delivery to send, and repairs back to the old prices.
 func (s repairStory) rollBack(send func(Delivery)) repair {
 	old := s.live("prices")
 	send(s.Tie(storyID, SKUs))

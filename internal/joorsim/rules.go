@@ -64,9 +64,9 @@ type Arrival struct {
 	At time.Time
 }
 
-// ByMirrorRule returns what joorsync should hold after the arrivals, starting
-// from nothing and with no re-walk. It restates the apply rule as one pass in
-// order of arrival, where joorsync takes deliveries in any order.
+// ByMirrorRule returns what joorsync should hold after the arrivals, starting from nothing and
+// with no re-walk. It implements the apply rule independently, as one pass in order of arrival;
+// joorsync itself applies deliveries in any order.
 func ByMirrorRule(arrivals []Arrival) Snapshot {
 	type product struct {
 		Fingerprint

@@ -9,14 +9,14 @@ import (
 	"time"
 )
 
-// retryWaits separates a delivery's four attempts. JOOR gives only their sum.
+// retryWaits are the waits between a delivery's four attempts. JOOR publishes only their sum.
 var retryWaits = [...]time.Duration{time.Minute, 5 * time.Minute, 30 * time.Minute}
 
 // maxDelay bounds how late a delayed or repeated delivery is, on the scaled clock.
 const maxDelay = 5 * time.Minute
 
-// Disorder is how badly the way from JOOR to the endpoint behaves. Each field
-// is a share from 0 to 1, and the seed decides which deliveries it hits.
+// Disorder sets how unreliable deliveries are. Each field is a share from 0 to 1, and the seed
+// decides which deliveries are affected.
 type Disorder struct {
 	Repeat float64 // of deliveries are sent again after a success
 	Delay  float64 // of deliveries are held back, so that later ones overtake them
@@ -32,7 +32,7 @@ type Attempt struct {
 	Expired bool      // it was the last, and the delivery is lost
 }
 
-// outgoing is a delivery with its own luck.
+// outgoing is a delivery being sent. It has its own random source, so timing cannot affect its draws.
 type outgoing struct {
 	Delivery
 	Disorder
@@ -57,7 +57,7 @@ func (s *Sim) Send(deliveries ...Delivery) {
 	}
 }
 
-// Lose has deliveries expire at once, none of their attempts reaching the endpoint.
+// Lose makes deliveries expire at once. None of their attempts reaches the endpoint.
 func (s *Sim) Lose(deliveries ...Delivery) {
 	for _, d := range deliveries {
 		for n := range len(retryWaits) + 1 {
@@ -94,8 +94,8 @@ func (s *Sim) newOutgoing(d Delivery) outgoing {
 	return outgoing{d, s.sub.disorder, rand.New(rand.NewPCG(^s.opts.Seed, uint64(s.stats.Sent)))}
 }
 
-// dispatch starts a pending parcel on its way. Unless the parcel is delayed,
-// it takes the connection here, so that first attempts begin in order.
+// dispatch starts sending a pending delivery. Unless the delivery is delayed, it takes a
+// connection before it returns, so that first attempts begin in order.
 func (s *Sim) dispatch(p outgoing) {
 	delayed := p.chance(p.Delay)
 	if !delayed && !s.connectAfter(0) {
@@ -109,7 +109,7 @@ func (s *Sim) dispatch(p outgoing) {
 	})
 }
 
-// deliver makes a parcel's attempts. The caller has taken the first connection.
+// deliver makes a delivery's attempts. The caller has taken the connection for the first.
 func (s *Sim) deliver(p outgoing) {
 	for n := 0; ; n++ {
 		if s.backlogIfSuspended(p) {
@@ -146,7 +146,7 @@ func (s *Sim) connectAfter(wait time.Duration) bool {
 
 var badGateway = Answer{Status: http.StatusBadGateway, Text: "simulated failure on the way to the endpoint"}
 
-// attempt uses the caller's connection, gives it back, and reports success.
+// attempt makes one attempt on the caller's connection, releases it, and reports success.
 func (s *Sim) attempt(p outgoing, last bool) bool {
 	defer func() { <-s.slots }()
 	var urls []string

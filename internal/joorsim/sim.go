@@ -20,8 +20,8 @@ type Options struct {
 	Products    int                 // how many exist at the start; nothing is sent for them
 	ProductSize func(index int) int // see NewCatalog
 
-	// Brand names the account, and its secrets follow from it: BRAND-secret,
-	// BRAND-user and BRAND-password. The default is "demo".
+	// Brand names the account and its secrets: BRAND-secret, BRAND-user and BRAND-password. The
+	// default is "demo".
 	Brand string
 
 	// Speedup scales the clock of retries, delays and replays. The default is
@@ -128,14 +128,14 @@ type Stats struct {
 	Suspended bool
 
 	Calls       Calls
-	Credits     int // spent in all
-	PeakCredits int // spent in one window
+	Credits     int // spent in total
+	PeakCredits int // the most spent in one window
 	Throttled   int // calls that got 429
 
 	TokenLeaks int // requests to the file server that carried an Authorization header
 }
 
-// Calls counts the requests that each endpoint served, so without those refused.
+// Calls counts the requests that each endpoint served. Refused requests are not counted.
 type Calls struct {
 	Token, Subscription, Deliveries, Resume, Products int
 
@@ -161,7 +161,7 @@ func (s *Sim) locked(change func()) {
 	change()
 }
 
-// sleep waits for a span of the scaled clock, and reports false if Close came first.
+// sleep waits for d on the scaled clock, and reports false if Close came first.
 func (s *Sim) sleep(d time.Duration) bool {
 	select {
 	case <-time.After(d / time.Duration(s.opts.Speedup)):

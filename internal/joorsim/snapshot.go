@@ -15,7 +15,7 @@ import (
 // Fingerprint.Parts.
 var Parts = [...]string{"core", "images", "colors", "prices", "collections"}
 
-// Fingerprint stands for one product. Equal JSON gives equal hashes, however it is spelt.
+// Fingerprint is the version and hashes of one product. Key order and spacing do not affect them.
 type Fingerprint struct {
 	Version int64 // Unix microseconds
 	Parts   [len(Parts)]uint64

@@ -92,8 +92,8 @@ func (style ExportStyle) String() string {
 	return strings.Join(words, " ")
 }
 
-// RandomExportStyle returns a mix that the seed chooses. Eight seeds in a row
-// cover every way of paging. About half of the styles lag by lag, and none sets StopAfter.
+// RandomExportStyle returns a style chosen by the seed. Eight seeds in a row cover every way of
+// paging. About half of the styles have Lag set to lag, and none sets StopAfter.
 func RandomExportStyle(seed uint64, lag time.Duration) ExportStyle {
 	rng := rand.New(rand.NewPCG(seed, 1<<62))
 	oneIn := func(n int) bool { return rng.IntN(n) == 0 }

@@ -6,17 +6,17 @@ import (
 	"time"
 )
 
-// replayPace separates the deliveries of a replay, on the scaled clock.
+// replayPace is the wait between the deliveries of a replay, on the scaled clock.
 const replayPace = 2 * time.Second
 
-// listedSuccesses bounds the successful attempts that /deliveries lists. It lists all others.
+// listedSuccesses is the most successful attempts that /deliveries lists. Failures have no limit.
 const listedSuccesses = 100
 
 type subscription struct {
 	urls     []string
 	disorder Disorder
 	attempts []Attempt
-	failures int // attempts in a row
+	failures int // failed attempts in a row
 	backlog  []outgoing
 }
 
@@ -24,7 +24,7 @@ type subscription struct {
 // That replays them, or advises a full resync if they exceed Options.ReplayLimit.
 func (s *Sim) Suspend() { s.locked(func() { s.stats.Suspended = true }) }
 
-// backlogIfSuspended puts a parcel in the backlog if the subscription is suspended.
+// backlogIfSuspended moves a delivery to the backlog during a suspension, and reports whether it did.
 func (s *Sim) backlogIfSuspended(p outgoing) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -100,7 +100,7 @@ func (s *Sim) serveDeliveries(w http.ResponseWriter, _ *http.Request) {
 	writeData(w, list)
 }
 
-// serveResume makes the subscription active. A second call finds no backlog, and does nothing.
+// serveResume makes the subscription active. Safe to call twice.
 func (s *Sim) serveResume(w http.ResponseWriter, _ *http.Request) {
 	reply := struct {
 		Status     string `json:"status"`

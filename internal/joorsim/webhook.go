@@ -21,7 +21,7 @@ const (
 	DeliveryHeader  = "X-Demo-Delivery"
 )
 
-// What JOOR allows one attempt. These are never scaled.
+// JOOR's timeouts for one attempt. Options.Speedup does not affect them.
 const (
 	connectTimeout = 2 * time.Second
 	readTimeout    = 5 * time.Second
@@ -70,7 +70,7 @@ type Answer struct {
 // Accepted reports whether JOOR would count the attempt as a success.
 func (a Answer) Accepted() bool { return a.Status/100 == 2 }
 
-// webhookClient is as impatient as JOOR, and follows no redirect.
+// webhookClient has JOOR's timeouts, and follows no redirect.
 var webhookClient = &http.Client{
 	Timeout:       connectTimeout + readTimeout,
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

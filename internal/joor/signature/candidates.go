@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// What Detect tries between and before the placeholders.
+// The text that Detect tries between the placeholders, and before the first.
 var (
 	separators = []string{".", ":", "", `\n`, ",", "|", ";", "-", "_", " "}
 	prefixes   = []string{"v0", "v1"}
@@ -18,7 +18,7 @@ var (
 
 var mayBeID = regexp.MustCompile(`(?i)id$|delivery|nonce`)
 
-// candidates names the headers of a request that could play each part in a scheme.
+// candidates lists the headers of a request that could hold its signature, timestamp or ID.
 type candidates struct{ signatures, timestamps, ids []string }
 
 func findCandidates(h http.Header) candidates {

@@ -13,7 +13,7 @@ import (
 	"joorsync/internal/config"
 )
 
-// maxDetectBytes bounds the hashing of one search, to some seconds.
+// maxDetectBytes limits how much one search hashes, so that it ends within seconds.
 const maxDetectBytes = 8 << 30
 
 var mayBeDeliveryID = regexp.MustCompile(`(?i)delivery(-?id)?$|(webhook|message|event)-?id$`)
@@ -74,8 +74,9 @@ func tryScheme(s Settings, keys []key, h http.Header, body []byte, bodyID string
 	return signer, err == nil
 }
 
-// warnings never turns a guess at the ID's header into a setting: were its
-// value the same on every delivery, all but the first would be dropped as repeats.
+// warnings lists what a person should check about a detected scheme. A header that may hold the
+// delivery ID is only suggested, never set: if its value never changed, every delivery but the
+// first would be dropped as a repeat.
 func warnings(s Settings, idHeaders []string, bodyHasID bool) []string {
 	found := []string{}
 	if s.TimestampHeader == "" {

@@ -18,8 +18,8 @@ func headerItems(values []string) iter.Seq[string] {
 	return strings.FieldsFuncSeq(strings.Join(values, ","), isSeparator)
 }
 
-// digests returns every digest in a header, with or without a label. Labels
-// mean nothing to us: whatever it is called, a digest must equal our own.
+// digests returns every digest in a header. Labels such as "v1=" are ignored, which is safe
+// because a digest is only accepted if it equals ours.
 func digests(values []string) []digest {
 	var found []digest
 	for item := range headerItems(values) {
@@ -60,8 +60,8 @@ func labelledTimestamp(values []string) string {
 	return ""
 }
 
-// minUnixMillis divides the two Unix forms: as seconds it is in the year
-// 5138, and as milliseconds in 1973.
+// minUnixMillis is the lowest timestamp that is read as milliseconds. As seconds it would be in
+// the year 5138, and as milliseconds it is in 1973.
 const minUnixMillis = 100_000_000_000
 
 // parseTimestamp reads Unix seconds, Unix milliseconds or RFC 3339.

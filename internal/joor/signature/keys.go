@@ -33,21 +33,21 @@ const (
 	// standardPrefix comes before a secret of Standard Webhooks.
 	standardPrefix = "whsec_"
 
-	// minDecodedKey is in bytes. Many a short word happens to be valid base64, and
-	// no sender issues so short a key in an encoding.
+	// minDecodedKey is the shortest decoded key, in bytes. Many short words happen to be valid
+	// base64, and no sender would encode a key that short.
 	minDecodedKey = 16
 )
 
-// key is one reading of a secret.
+// key is an HMAC key derived from a secret.
 type key struct {
 	secret Secret
 	form   string     // how the secret was read, such as "hex"
-	macs   *sync.Pool // of keyed hash.Hash: keying costs more than hashing a small body
+	macs   *sync.Pool // of hash.Hash with this key, as setting a key costs more than hashing a small body
 }
 
-// deriveKeys returns each key that a secret may stand for: its text, and the bytes
-// that it spells in hex or base64. The text does not say which the sender uses.
-// All are safe to accept, since none can be had without the secret.
+// deriveKeys returns each key that a secret may stand for: its text, and that text decoded from
+// hex or base64. We cannot tell which one the sender uses. Accepting all of them is safe, because
+// each requires the secret.
 func deriveKeys(secret Secret, text string) (keys []key) {
 	unquoted, quoted := config.Unquote(text)
 	if unquoted == "" {
@@ -61,7 +61,7 @@ func deriveKeys(secret Secret, text string) (keys []key) {
 		if prefixed {
 			form += " after " + standardPrefix
 		}
-		// HMAC pads its key with zeros, so a key of nothing else is the empty key.
+		// HMAC pads its key with zeros, so an all-zero key is the same as an empty one.
 		if material, err := decode(encoded); err == nil && len(material) >= minDecodedKey && len(bytes.Trim(material, "\x00")) > 0 {
 			add(form, material)
 		}
@@ -69,7 +69,7 @@ func deriveKeys(secret Secret, text string) (keys []key) {
 	add("text", []byte(text))
 	addDecoded("hex", hex.DecodeString)
 	addDecoded("base64", decodeBase64)
-	if quoted { // by an environment file, most likely
+	if quoted { // the quotes probably come from an environment file
 		for _, k := range deriveKeys(secret, unquoted) {
 			k.form += ", without the quotes around it"
 			keys = append(keys, k)

@@ -24,8 +24,8 @@ const maxRequestFile = 4 << 20
 // Request is a saved HTTP request.
 type Request struct {
 	Header http.Header
-	// Bodies is the body as saved, and then as it may have been before an
-	// editor added a last newline or changed the line endings.
+	// Bodies holds the body as saved, and its possible forms before an editor added a final
+	// newline or changed the line endings.
 	Bodies [][]byte
 }
 

@@ -24,11 +24,11 @@ const (
 type Settings struct {
 	Secret, PreviousSecret string
 	SignatureHeader        string
-	TimestampHeader        string // SignatureHeader again means "t=…,v1=…"
+	TimestampHeader        string // the same as SignatureHeader for "t=…,v1=…"
 	SignedContent          string
 	DeliveryIDHeader       string
 
-	unreadable config.Key // tells a value that cannot be decrypted from one that is unset
+	unreadable config.Key // the first key that cannot be decrypted, so that it compares unequal to an unset one
 }
 
 // SettingsOf picks the signature settings out of an account's.
@@ -53,7 +53,7 @@ func (Settings) String() string { return "signature settings" }
 // GoString keeps the secrets out of %#v.
 func (s Settings) GoString() string { return s.String() }
 
-// Scheme is parsed settings. It is safe for concurrent use.
+// Scheme verifies requests according to an account's Settings. It is safe for concurrent use.
 type Scheme struct {
 	signatureHeader, timestampHeader, idHeader string // canonical names
 

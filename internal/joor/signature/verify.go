@@ -17,7 +17,7 @@ var ErrMismatch = fmt.Errorf("the signature does not match: check %s and %s, or 
 
 // Body is the raw bytes of a request, in memory or in a file.
 type Body interface {
-	// CopyTo writes all of the bytes, however often it is called.
+	// CopyTo writes the whole body. It may be called more than once.
 	CopyTo(w io.Writer) error
 }
 
@@ -30,7 +30,7 @@ func (b Bytes) CopyTo(w io.Writer) error {
 	return err
 }
 
-// Claim is what a request's headers say. None of it is believed before Verify.
+// Claim is what a request's headers say. Trust none of it until Verify succeeds.
 type Claim struct {
 	ID string // the delivery ID, or "" if no header carries one
 
@@ -75,8 +75,8 @@ func missingHeader(name string, setting config.Key) error {
 	return fmt.Errorf("the request has no %s header, which %s names", name, setting)
 }
 
-// Verify returns the secret that signed the body, comparing in constant time.
-// The error is ErrMismatch, or the body's own.
+// Verify returns the secret that signed the body, comparing in constant time. The error is
+// ErrMismatch, or an error from reading the body.
 func (c *Claim) Verify(body Body) (Secret, error) {
 	signer, err := c.signer(body)
 	return signer.secret, err

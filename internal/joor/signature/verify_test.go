@@ -44,7 +44,7 @@ func timestamped(header string) Settings {
 	return Settings{Secret: "key", SignatureHeader: "sig", TimestampHeader: header, SignedContent: "{timestamp}.{body}"}
 }
 
-// The HMAC-SHA-256 test cases of RFC 4231, section 4, but for the truncated fifth.
+// The HMAC-SHA-256 test cases of RFC 4231, section 4, except the fifth, which is truncated.
 func TestAgreesWithRFC4231(t *testing.T) {
 	t.Parallel()
 	counting, err := hex.DecodeString("0102030405060708090a0b0c0d0e0f10111213141516171819")
