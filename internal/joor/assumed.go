@@ -19,9 +19,9 @@ import (
 
 const (
 	deliveriesPath = "deliveries" // after the subscription's URL
-	resumePath     = "resume"     // likewise
+	resumePath     = "resume"     // after the subscription's URL
 
-	// resetHeader gives, with a 429, the seconds until the next window.
+	// resetHeader comes with a 429, and holds the seconds until the next credit window.
 	resetHeader = "X-Throttling-Resets-In"
 )
 
@@ -59,7 +59,7 @@ var assumed = Fields{
 	"offset":       "offset",
 	"cursor_param": "cursor",
 
-	// What stands beside the list, or in its place while a job makes the export.
+	// Members next to the list, or instead of it while a job prepares the export.
 	"next":         "next",
 	"cursor":       "next_cursor",
 	"has_more":     "has_more",
@@ -68,8 +68,8 @@ var assumed = Fields{
 	"download_url": "download_url",
 }
 
-// ParseFields reads the value of JOOR_FIELDS, which may be empty.
-func ParseFields(setting string) (Fields, error) {
+// parseFields reads the value of JOOR_FIELDS, which may be empty.
+func parseFields(setting string) (Fields, error) {
 	fields := maps.Clone(assumed)
 	for pair := range strings.SplitSeq(setting, ",") {
 		ours, theirs, _ := strings.Cut(pair, "=")
@@ -87,7 +87,7 @@ func ParseFields(setting string) (Fields, error) {
 	return fields, nil
 }
 
-// String is the value of JOOR_FIELDS that gives these names.
+// String returns the JOOR_FIELDS value that sets these names.
 func (f Fields) String() string {
 	var pairs []string
 	for _, ours := range slices.Sorted(maps.Keys(f)) {
@@ -100,14 +100,14 @@ func (f Fields) String() string {
 
 // Status reads a subscription's status, as JOOR spells it and as a State.
 func (f Fields) Status(reply []byte) (string, subscription.State, error) {
-	value := find(reply, f["status"])
-	status := text(value)
+	value := findInReply(reply, f["status"])
+	status := textOf(value)
 	switch {
 	case value.Kind() != '"' || status == "":
-		return "", "", f.lacks("status", "text", reply)
-	case f.is(status, "active"):
+		return "", "", f.missingError("status", "text", reply)
+	case f.matches(status, "active"):
 		return status, subscription.Active, nil
-	case f.is(status, "suspended"):
+	case f.matches(status, "suspended"):
 		return status, subscription.Suspended, nil
 	default:
 		return status, subscription.Other, nil
@@ -117,28 +117,28 @@ func (f Fields) Status(reply []byte) (string, subscription.State, error) {
 // Expired24h reads the count of lost deliveries, from the subscription or
 // from a reply that holds its stats alone.
 func (f Fields) Expired24h(reply []byte) (int, error) {
-	value := find(reply, f["expired_24h"])
+	value := findInReply(reply, f["expired_24h"])
 	if value == nil {
-		value = find(reply, strings.TrimPrefix(f["expired_24h"], "stats."))
+		value = findInReply(reply, strings.TrimPrefix(f["expired_24h"], "stats."))
 	}
-	count, err := strconv.ParseUint(text(value), 10, 31)
+	count, err := strconv.ParseUint(textOf(value), 10, 31)
 	if err != nil {
-		return 0, f.lacks("expired_24h", "count", reply)
+		return 0, f.missingError("expired_24h", "count", reply)
 	}
 	return int(count), nil
 }
 
 // ResyncAdvised reads the reply to a resume.
 func (f Fields) ResyncAdvised(reply []byte) (bool, error) {
-	flag := find(reply, f["full_resync_advised"])
-	status, _, noStatus := f.Status(reply)
+	flag := findInReply(reply, f["full_resync_advised"])
+	status, _, statusErr := f.Status(reply)
 	switch {
-	case flag.Kind() == 't' || f.is(status, "full_resync_advised"):
+	case flag.Kind() == 't' || f.matches(status, "full_resync_advised"):
 		return true, nil
-	case flag.Kind() == 'f' || (flag == nil && noStatus == nil):
+	case flag.Kind() == 'f' || (flag == nil && statusErr == nil):
 		return false, nil
 	default:
-		return false, f.lacks("full_resync_advised", "true or false", reply)
+		return false, f.missingError("full_resync_advised", "true or false", reply)
 	}
 }
 
@@ -154,25 +154,25 @@ type Attempt struct {
 
 // Attempt reads one entry of the list of deliveries.
 func (f Fields) Attempt(entry []byte) (Attempt, error) {
-	a := Attempt{DeliveryID: text(at(entry, f["delivery_id"])), Status: text(at(entry, f["delivery_status"]))}
+	a := Attempt{DeliveryID: textOf(valueAt(entry, f["delivery_id"])), Status: textOf(valueAt(entry, f["delivery_status"]))}
 	if a.DeliveryID == "" {
-		return a, f.lacks("delivery_id", "ID", entry)
+		return a, f.missingError("delivery_id", "ID", entry)
 	}
 	if a.Status == "" {
-		return a, f.lacks("delivery_status", "text", entry)
+		return a, f.missingError("delivery_status", "text", entry)
 	}
-	if code, err := strconv.Atoi(text(at(entry, f["http_status"]))); err == nil && code >= 100 && code <= 999 {
+	if code, err := strconv.Atoi(textOf(valueAt(entry, f["http_status"]))); err == nil && code >= 100 && code <= 999 {
 		a.HTTPStatus = code
 	}
-	a.At, _ = time.Parse(time.RFC3339, text(at(entry, f["attempted_at"]))) // optional
-	a.Expired = f.is(a.Status, "expired")
-	a.Failed = a.Expired || f.is(a.Status, "failed") || (a.HTTPStatus != 0 && a.HTTPStatus/100 != 2)
+	a.At, _ = time.Parse(time.RFC3339, textOf(valueAt(entry, f["attempted_at"]))) // optional
+	a.Expired = f.matches(a.Status, "expired")
+	a.Failed = a.Expired || f.matches(a.Status, "failed") || (a.HTTPStatus != 0 && a.HTTPStatus/100 != 2)
 	return a, nil
 }
 
-func (f Fields) is(value, name string) bool { return strings.EqualFold(value, f[name]) }
+func (f Fields) matches(value, name string) bool { return strings.EqualFold(value, f[name]) }
 
-func (f Fields) lacks(name, what string, reply []byte) *Error {
+func (f Fields) missingError(name, what string, reply []byte) *Error {
 	return &Error{
 		Kind:  Unexpected,
 		Cause: fmt.Sprintf("the reply has no %s at %q (if JOOR has it elsewhere, set JOOR_FIELDS=%s=PATH)", what, f[name], name),
@@ -180,22 +180,15 @@ func (f Fields) lacks(name, what string, reply []byte) *Error {
 	}
 }
 
-// find looks up a path inside the envelope's data, which may be a list of
+// findInReply looks up a path inside the envelope's data, which may be a list of
 // one, and then in the bare reply.
-func find(reply jsontext.Value, path string) jsontext.Value {
+func findInReply(reply jsontext.Value, path string) jsontext.Value {
 	data := members(reply)[dataKey]
 	if list := elements(data); len(list) == 1 {
 		data = list[0]
 	}
-	if value := at(data, path); value != nil {
+	if value := valueAt(data, path); value != nil {
 		return value
 	}
-	return at(reply, path)
-}
-
-func at(value jsontext.Value, path string) jsontext.Value {
-	for name := range strings.SplitSeq(path, ".") {
-		value = members(value)[name]
-	}
-	return value
+	return valueAt(reply, path)
 }

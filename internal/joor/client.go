@@ -19,14 +19,14 @@ import (
 type Client struct {
 	account config.Account
 	fields  Fields
-	paging  Way
-	tokens  *tokens
-	ledger  Ledger
+	paging  Paging
+	tokens  *tokenCache
+	shared  Ledger
 }
 
-// New returns a client without calling JOOR. With a nil ledger it keeps no
-// budget and records nothing, which suits a few calls made by hand.
-func New(account config.Account, ledger Ledger) (*Client, error) {
+// New returns a client without calling JOOR. With nil for the shared state, it keeps no credit
+// budget and records no failures, which suits a few calls made by hand.
+func New(account config.Account, shared Ledger) (*Client, error) {
 	if err := account.Require(config.API); err != nil {
 		return nil, err
 	}
@@ -41,14 +41,17 @@ func New(account config.Account, ledger Ledger) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	if ledger == nil {
-		ledger = noLedger{}
+	if shared == nil {
+		shared = noSharedState{}
 	}
 	return &Client{
-		account: account, fields: fields, paging: Way(account.Get(config.ExportPaging)),
-		tokens: &tokens{account: account}, ledger: ledger,
+		account: account, fields: fields, paging: Paging(account.Get(config.ExportPaging)),
+		tokens: &tokenCache{account: account}, shared: shared,
 	}, nil
 }
+
+// Fields returns the account's names for what is in JOOR's replies.
+func (c *Client) Fields() Fields { return c.fields }
 
 // Login makes sure that JOOR accepts the account's credentials.
 func (c *Client) Login(ctx context.Context) error {
@@ -56,57 +59,60 @@ func (c *Client) Login(ctx context.Context) error {
 	return c.report(ctx, tokenCall, err)
 }
 
-// call is one request to the API.
-type call struct {
+// apiCall is one request to the API.
+type apiCall struct {
 	purpose Purpose
 	post    bool
-	needs   config.Feature
-	base    config.Key // the setting that holds the URL
+	feature config.Feature
+	urlKey  config.Key // the setting that holds the URL
 	path    string
 	query   url.Values
-	note    string // tells the call from others like it
+	detail  string // added to the call's name in errors, such as ", page 3"
 
-	// link is a URL that JOOR gave, which is asked for as it is, in place of the
-	// setting's. If it leads to another host, the call goes without the token.
+	// link is a URL from one of JOOR's replies. If set, it is requested unchanged instead of the
+	// setting's URL. If it leads to another host, the token is not sent.
 	link *url.URL
 }
 
-func (c call) method() (method string, credits int) {
+func (c apiCall) method() (method string, credits int) {
 	if c.post {
 		return http.MethodPost, WriteCredits
 	}
 	return http.MethodGet, ReadCredits
 }
 
-// String names the URL by its setting, as a URL can hold a secret.
-func (c call) String() string {
+// String names the call by its setting, because the URL may hold a secret.
+func (c apiCall) String() string {
 	method, _ := c.method()
-	name := method + " " + string(c.base)
+	name := method + " " + string(c.urlKey)
 	if c.path != "" {
 		name += "/" + c.path
 	}
-	return name + c.note
+	return name + c.detail
 }
 
-// fetch makes a call whose reply is small, and lets judge read it.
-func (c *Client) fetch(ctx context.Context, what call, judge func(body []byte) error) error {
-	return c.stream(ctx, what, func(reply *http.Response) error {
+// fetch makes a call whose reply is small, and returns what parse makes of the
+// body. If parse fails, its result is returned along with the error.
+func fetch[T any](ctx context.Context, c *Client, call apiCall, parse func(body []byte) (T, error)) (result T, err error) {
+	err = c.stream(ctx, call, func(reply *http.Response) error {
 		body, err := readReply(reply)
-		if err != nil {
-			return err
+		if err == nil {
+			result, err = parse(body)
 		}
-		return judge(body)
+		return err
 	})
+	return result, err
 }
 
 // stream makes a call and hands a 2xx reply to read.
-func (c *Client) stream(ctx context.Context, what call, read func(*http.Response) error) error {
-	return c.report(ctx, what.String(), c.try(ctx, what, read))
+func (c *Client) stream(ctx context.Context, call apiCall, read func(*http.Response) error) error {
+	return c.report(ctx, call.String(), c.streamUnreported(ctx, call, read))
 }
 
-// try is stream for a caller that expects some failures. It must pass any other to report.
-func (c *Client) try(ctx context.Context, what call, read func(*http.Response) error) error {
-	reply, err := c.open(ctx, what)
+// streamUnreported is stream without the call to report, for a caller that expects some failures.
+// The caller must pass the unexpected ones to report.
+func (c *Client) streamUnreported(ctx context.Context, call apiCall, read func(*http.Response) error) error {
+	reply, err := c.open(ctx, call)
 	if err != nil {
 		return err
 	}
@@ -122,20 +128,22 @@ func (c *Client) try(ctx context.Context, what call, read func(*http.Response) e
 	return err
 }
 
-// maxThrottles is how many windows one call waits out.
+// maxThrottles is how many times one call waits after a 429 before it gives up.
 const maxThrottles = 3
 
-// open sends the request, once more after a 401, and again after a 429.
-func (c *Client) open(ctx context.Context, what call) (*http.Response, error) {
-	req, atJOOR, err := c.newRequest(ctx, what)
+// open sends the request. It retries once with a new token after a 401, and waits and retries
+// after a 429.
+func (c *Client) open(ctx context.Context, call apiCall) (*http.Response, error) {
+	req, onJOORHost, err := c.newRequest(ctx, call)
 	if err != nil {
 		return nil, err
 	}
-	if !atJOOR {
+	if !onJOORHost {
 		return send(req)
 	}
-	for renewed, throttles := false, 0; ; {
-		if err := c.spend(ctx, what); err != nil {
+	renewed, throttles := false, 0
+	for {
+		if err := c.spend(ctx, call); err != nil {
 			return nil, err
 		}
 		token, err := c.tokens.get(ctx)
@@ -151,11 +159,11 @@ func (c *Client) open(ctx context.Context, what call) (*http.Response, error) {
 			return nil, err
 		case reply.StatusCode == http.StatusUnauthorized && !renewed:
 			_ = reply.Body.Close()
-			c.tokens.drop(token)
+			c.tokens.discard(token)
 			renewed = true
 		case reply.StatusCode == http.StatusTooManyRequests:
 			throttles++
-			if err := c.waitOut(ctx, what, reply, throttles > maxThrottles); err != nil {
+			if err := c.waitAfter429(ctx, call, reply, throttles > maxThrottles); err != nil {
 				return nil, err
 			}
 		default:
@@ -164,37 +172,39 @@ func (c *Client) open(ctx context.Context, what call) (*http.Response, error) {
 	}
 }
 
-func (c *Client) newRequest(ctx context.Context, what call) (req *http.Request, atJOOR bool, err error) {
-	if err := c.account.Require(what.needs); err != nil {
+func (c *Client) newRequest(ctx context.Context, call apiCall) (req *http.Request, onJOORHost bool, err error) {
+	if err := c.account.Require(call.feature); err != nil {
 		return nil, false, err
 	}
-	home, err := endpoint(c.account, what.base)
+	configured, err := endpoint(c.account, call.urlKey)
 	if err != nil {
 		return nil, false, err
 	}
-	target := what.link
+	target := call.link
 	if target == nil {
-		if target = home; what.path != "" {
-			target = home.JoinPath(what.path)
+		target = configured
+		if call.path != "" {
+			target = configured.JoinPath(call.path)
 		}
 		query := target.Query()
-		maps.Copy(query, what.query)
+		maps.Copy(query, call.query)
 		query.Set("account", c.account.Get(config.AccountID))
 		target.RawQuery = query.Encode()
 	}
-	method, _ := what.method()
+	method, _ := call.method()
 	req, err = http.NewRequestWithContext(ctx, method, target.String(), nil)
-	return req, sameOrigin(home, target), err
+	return req, sameOrigin(configured, target), err
 }
 
-// report names, scrubs and records a failure. Other errors pass unchanged.
+// report adds the call's name to an *Error, removes secrets from it and records it, once. Other
+// errors are returned unchanged.
 func (c *Client) report(ctx context.Context, name string, err error) error {
 	failure, ok := errors.AsType[*Error](err)
 	if !ok || failure.reported {
 		return err
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
-		return ctx.Err() // our doing, not JOOR's
+		return ctx.Err() // we cancelled the call, so JOOR did not fail
 	}
 	if failure.Call == "" {
 		failure.Call = name
@@ -206,10 +216,10 @@ func (c *Client) report(ctx context.Context, name string, err error) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	if unrecorded := c.ledger.Record(ctx, failure); unrecorded != nil {
-		return fmt.Errorf("%w (not recorded: %w)", err, unrecorded)
+	if recordErr := c.shared.Record(ctx, failure); recordErr != nil {
+		return fmt.Errorf("%w (not recorded: %w)", err, recordErr)
 	}
 	return err
 }
 
-func (c *Client) secrets() secrets { return append(secretsOf(c.account), c.tokens.issued()...) }
+func (c *Client) secrets() secrets { return append(secretsOf(c.account), c.tokens.recentTokens()...) }

@@ -19,31 +19,31 @@ const (
 	ForResume  Purpose = "resume"
 )
 
-// Ledger keeps the books of one account, for all the processes that use it.
+// Ledger holds what all processes share for one account: its API credits and its failed calls.
 type Ledger interface {
 	// Spend takes credits, or takes none and says how long to wait.
 	Spend(ctx context.Context, purpose Purpose, credits int) (wait time.Duration, err error)
 	// Hold stops all spending for a while, after a 429.
 	Hold(ctx context.Context, wait time.Duration) error
-	// Record keeps a failure.
+	// Record stores a failed call.
 	Record(ctx context.Context, failure *Error) error
 }
 
-type noLedger struct{}
+type noSharedState struct{}
 
-func (noLedger) Spend(context.Context, Purpose, int) (time.Duration, error) { return 0, nil }
-func (noLedger) Hold(context.Context, time.Duration) error                  { return nil }
-func (noLedger) Record(context.Context, *Error) error                       { return nil }
+func (noSharedState) Spend(context.Context, Purpose, int) (time.Duration, error) { return 0, nil }
+func (noSharedState) Hold(context.Context, time.Duration) error                  { return nil }
+func (noSharedState) Record(context.Context, *Error) error                       { return nil }
 
 // spend takes the credits for a call, waiting for them if it must.
-func (c *Client) spend(ctx context.Context, what call) error {
-	_, credits := what.method()
+func (c *Client) spend(ctx context.Context, call apiCall) error {
+	_, credits := call.method()
 	for {
-		wait, err := c.ledger.Spend(ctx, what.purpose, credits)
+		wait, err := c.shared.Spend(ctx, call.purpose, credits)
 		switch {
 		case err != nil || wait <= 0:
 			return err
-		case !what.canWait(ctx, wait):
+		case !call.canWait(ctx, wait):
 			return &Error{Kind: Throttled, RetryAfter: wait, Cause: fmt.Sprintf(
 				"no API credits for another %s (see JOORSYNC_CREDIT_BUDGET)", wait.Round(time.Second))}
 		}
@@ -53,34 +53,34 @@ func (c *Client) spend(ctx context.Context, what call) error {
 	}
 }
 
-// waitOut records a 429, tells the other workers, and waits for the next
+// waitAfter429 records a 429, tells the other workers, and waits for the next
 // window. If it may not wait, it returns the 429 as an error.
-func (c *Client) waitOut(ctx context.Context, what call, reply *http.Response, giveUp bool) error {
+func (c *Client) waitAfter429(ctx context.Context, call apiCall, reply *http.Response, giveUp bool) error {
 	body, _ := readBody(reply) // the status says enough if the body breaks off
 	_ = reply.Body.Close()
-	failure := complaint(reply.StatusCode, body)
+	failure := refusedError(reply.StatusCode, body)
 	failure.Kind, failure.RetryAfter = Throttled, resetsIn(reply.Header)
-	reported := c.report(ctx, what.String(), failure)
-	if err := c.ledger.Hold(ctx, failure.RetryAfter); err != nil {
+	reported := c.report(ctx, call.String(), failure)
+	if err := c.shared.Hold(ctx, failure.RetryAfter); err != nil {
 		return fmt.Errorf("%w (other workers were not told: %w)", reported, err)
 	}
-	if giveUp || !what.canWait(ctx, failure.RetryAfter) {
+	if giveUp || !call.canWait(ctx, failure.RetryAfter) {
 		return reported
 	}
 	return sleep(ctx, failure.RetryAfter)
 }
 
-// resetsIn reads how long a 429 lasts. Without a figure we wait for a whole window.
+// resetsIn returns how long to wait after a 429: a whole window if the reply does not say.
 func resetsIn(header http.Header) time.Duration { return cmp.Or(retryAfter(header), CreditWindow) }
 
-// retryAfter reads how long a reply asks us to wait, in seconds or until a date,
-// and gives a window at most. It is zero if the reply does not say.
+// retryAfter returns how long a reply asks us to wait, at most one credit window. The header may
+// hold seconds or a date. The result is zero if the reply does not say.
 func retryAfter(header http.Header) time.Duration {
 	for _, name := range []string{resetHeader, "Retry-After"} {
 		seconds, err := strconv.ParseFloat(header.Get(name), 64)
-		if until, notADate := http.ParseTime(header.Get(name)); notADate == nil {
-			now, noClock := http.ParseTime(header.Get("Date")) // JOOR's clock may differ from ours
-			if noClock != nil {
+		if until, dateErr := http.ParseTime(header.Get(name)); dateErr == nil {
+			now, clockErr := http.ParseTime(header.Get("Date")) // JOOR's clock may differ from ours
+			if clockErr != nil {
 				now = time.Now()
 			}
 			seconds, err = max(0, until.Sub(now).Seconds()), nil
@@ -92,9 +92,9 @@ func retryAfter(header http.Header) time.Duration {
 	return 0
 }
 
-// canWait reports whether a wait would leave some time for the call itself. An
-// export never waits here: Temporal does that, where people can see it.
-func (c call) canWait(ctx context.Context, wait time.Duration) bool {
+// canWait reports whether a wait would leave enough time for the call itself. An export never
+// waits here: it leaves that to Temporal, whose UI shows the wait.
+func (c apiCall) canWait(ctx context.Context, wait time.Duration) bool {
 	deadline, bounded := ctx.Deadline()
 	return c.purpose != ForExport && (!bounded || time.Until(deadline) > wait+5*time.Second)
 }

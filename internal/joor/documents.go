@@ -12,25 +12,25 @@ import (
 	"joorsync/internal/catalog"
 )
 
-// documents streams rows out of JSON that is not laid out as one row a line.
-type documents struct {
-	list
+// documentReader streams rows out of JSON that is not laid out as one row a line.
+type documentReader struct {
+	listSpec
 	dec      *jsontext.Decoder
-	source   *rationed
-	head     string // for quoting
+	source   *rowLimiter
+	head     string // the start of the input, to quote in errors
 	each     func(Row) error
 	position int
-	beside   envelope // of the last list
+	envelope envelope // of the last list
 }
 
-func newDocuments(l list, source io.Reader, head []byte, each func(Row) error) *documents {
-	d := &documents{list: l, source: &rationed{Reader: source}, head: string(head), each: each, beside: envelope{}}
+func newDocumentReader(l listSpec, source io.Reader, head []byte, each func(Row) error) *documentReader {
+	d := &documentReader{listSpec: l, source: &rowLimiter{Reader: source}, head: string(head), each: each, envelope: envelope{}}
 	d.dec = jsontext.NewDecoder(d.source, lenient)
 	return d
 }
 
 // readValues reads rows that follow each other, as jq prints them.
-func (d *documents) readValues() error {
+func (d *documentReader) readValues() error {
 	for d.dec.PeekKind() == '{' {
 		if err := d.readRow(); err != nil {
 			return err
@@ -39,35 +39,35 @@ func (d *documents) readValues() error {
 	return d.readEnd()
 }
 
-// readLists reads an array or an envelope, or several: pages saved into one file.
-func (d *documents) readLists() error {
+// readLists reads an array or an envelope, or several in a row, as in a file of saved pages.
+func (d *documentReader) readLists() error {
 	for kind := d.dec.PeekKind(); kind == '[' || kind == '{'; kind = d.dec.PeekKind() {
-		clear(d.beside)
+		clear(d.envelope)
 		found, err := d.readList(nil)
 		if err != nil {
 			return err
 		}
 		if !found {
-			return Fields{d.name: d.path}.lacks(d.name, "list", []byte(d.head))
+			return Fields{d.name: d.path}.missingError(d.name, "list", []byte(d.head))
 		}
 	}
 	return d.readEnd()
 }
 
-// readList reads the value that the names lead to, and reports whether it
-// held the list: at the top, or at one of its places.
-func (d *documents) readList(names []string) (found bool, err error) {
+// readList reads the next value, whose path is names. It reports whether the value was or
+// contained the list, which is a top-level array or is at one of the list's paths.
+func (d *documentReader) readList(names []string) (found bool, err error) {
 	here := strings.Join(names, ".")
-	wanted := d.places()
+	wanted := d.paths()
 	leadsThere := slices.ContainsFunc(wanted, func(path string) bool { return strings.HasPrefix(path, here+".") })
 	switch kind := d.dec.PeekKind(); {
 	case kind == '[' && (names == nil || slices.Contains(wanted, here)):
-		return true, d.within(']', d.readRow)
+		return true, d.readContainer(']', d.readRow)
 	case kind == '{' && (names == nil || leadsThere):
-		err = d.within('}', func() error {
+		err = d.readContainer('}', func() error {
 			name, err := d.dec.ReadToken()
 			if err != nil {
-				return d.broken(err)
+				return d.readError(err)
 			}
 			inside, err := d.readList(append(slices.Clip(names), name.String()))
 			found = found || inside
@@ -76,23 +76,21 @@ func (d *documents) readList(names []string) (found bool, err error) {
 		return found, err
 	}
 	value, err := d.readValue()
-	if err == nil && here != errorsKey {
-		d.beside.add(here, value)
-	} else if err == nil {
-		if entries := parseEntries(value); entries != nil {
-			err = &Error{Kind: Refused, Entries: entries}
-		}
+	if err != nil {
+		return false, err
 	}
-	return false, err
+	if here != errorsKey {
+		d.envelope.add(here, value)
+	} else if entries := parseEntries(value); entries != nil {
+		return false, &Error{Kind: Refused, Entries: entries}
+	}
+	return false, nil
 }
 
-// places are the paths at which the list may stand.
-func (l list) places() []string { return append([]string{l.path, dataKey + "." + l.path}, l.alsoAt...) }
-
-// within calls read until the array or object that starts here is closed.
-func (d *documents) within(closing jsontext.Kind, read func() error) error {
+// readContainer calls read until the array or object that starts here is closed.
+func (d *documentReader) readContainer(closing jsontext.Kind, read func() error) error {
 	if _, err := d.dec.ReadToken(); err != nil {
-		return d.broken(err)
+		return d.readError(err)
 	}
 	for d.dec.PeekKind() != closing {
 		if err := read(); err != nil {
@@ -100,12 +98,12 @@ func (d *documents) within(closing jsontext.Kind, read func() error) error {
 		}
 	}
 	if _, err := d.dec.ReadToken(); err != nil {
-		return d.broken(err)
+		return d.readError(err)
 	}
 	return nil
 }
 
-func (d *documents) readRow() error {
+func (d *documentReader) readRow() error {
 	value, err := d.readValue()
 	if err != nil {
 		return err
@@ -117,28 +115,28 @@ func (d *documents) readRow() error {
 	return d.each(Row{Position: d.position, JSON: value})
 }
 
-func (d *documents) readValue() (jsontext.Value, error) {
+func (d *documentReader) readValue() (jsontext.Value, error) {
 	value, err := d.dec.ReadValue()
 	if err != nil {
-		return nil, d.broken(err)
+		return nil, d.readError(err)
 	}
 	d.source.used = 0
 	return value, nil
 }
 
-func (d *documents) readEnd() error {
+func (d *documentReader) readEnd() error {
 	switch _, err := d.dec.ReadToken(); {
-	case err == io.EOF: //nolint:errorlint // a wrapped one would not be a clean end
+	case err == io.EOF: //nolint:errorlint // a wrapped EOF is not a clean end
 		return nil
 	case err != nil:
-		return d.broken(err)
+		return d.readError(err)
 	default:
 		return &Error{Kind: Unexpected, Cause: fmt.Sprintf("after row %d comes something that is not a row", d.position)}
 	}
 }
 
-// broken explains why nothing more can be read.
-func (d *documents) broken(err error) *Error {
+// readError turns an error from the decoder into an *Error that says where reading stopped.
+func (d *documentReader) readError(err error) *Error {
 	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case errors.Is(err, errRowTooLarge):
@@ -154,13 +152,13 @@ func (d *documents) broken(err error) *Error {
 	}
 }
 
-// rationed stops the decoder from buffering a row that has no end.
-type rationed struct {
+// rowLimiter fails once one value is over the size limit, so the decoder cannot buffer without end.
+type rowLimiter struct {
 	io.Reader
-	used int // since the last value
+	used int // bytes read since the last complete value
 }
 
-func (r *rationed) Read(p []byte) (int, error) {
+func (r *rowLimiter) Read(p []byte) (int, error) {
 	if r.used > catalog.MaxBody+headSize {
 		return 0, errRowTooLarge
 	}

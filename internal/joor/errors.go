@@ -1,11 +1,10 @@
 package joor
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
-
-	"joorsync/internal/config"
 )
 
 // Kind says how a call failed. Whether to try again is for the caller to decide.
@@ -27,7 +26,7 @@ type Error struct {
 	Call       string // such as "GET JOOR_EXPORT_URL, page 3"; empty for a file
 	Kind       Kind
 	Status     int           // the HTTP status, or 0
-	Cause      string        // our words, where the status and entries do not tell
+	Cause      string        // our explanation, if the status and entries are not enough
 	Entries    []ErrorEntry  // every entry of the reply's errors
 	Quote      string        // the start of a reply that has no entries
 	RetryAfter time.Duration // how long JOOR, or our own budget, asks us to wait
@@ -35,13 +34,19 @@ type Error struct {
 	reported bool // scrubbed and recorded
 }
 
-// IsOnlyAWait is true where JOOR has done nothing wrong: a job is at work, or our own budget is spent.
+// IsOnlyAWait reports whether the call only has to wait and JOOR has not failed: the export is
+// still being prepared, or our own credit budget is spent.
 func (e *Error) IsOnlyAWait() bool {
 	return e.Kind == NotReady || (e.Kind == Throttled && e.Status == 0)
 }
 
-// entriesInText bounds the text of an Error. Its Entries hold them all.
-const entriesInText = 10
+func isKind(err error, kind Kind) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.Kind == kind
+}
+
+// maxEntriesInText is how many entries Error.Error prints. Error.Entries keeps them all.
+const maxEntriesInText = 10
 
 func (e *Error) Error() string {
 	var parts []string
@@ -65,10 +70,10 @@ func (e *Error) Error() string {
 
 func describeEntries(entries []ErrorEntry) string {
 	var texts []string
-	for _, entry := range entries[:min(len(entries), entriesInText)] {
+	for _, entry := range entries[:min(len(entries), maxEntriesInText)] {
 		texts = append(texts, entry.String())
 	}
-	if more := len(entries) - entriesInText; more > 0 {
+	if more := len(entries) - maxEntriesInText; more > 0 {
 		texts = append(texts, fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(texts, "; ")
@@ -85,19 +90,11 @@ func (e ErrorEntry) String() string {
 	return strings.TrimSpace(line + " " + e.Details)
 }
 
-// complaint is the failure that a reply reports: its entries, or else its body.
-func complaint(status int, body []byte) *Error {
-	e := &Error{Kind: Refused, Status: status, Entries: ParseErrors(body)}
+// refusedError returns a Refused error with the reply's error entries, or else with its body.
+func refusedError(status int, body []byte) *Error {
+	e := &Error{Kind: Refused, Status: status, Entries: parseErrors(body)}
 	if e.Entries == nil {
 		e.Quote = string(body)
 	}
 	return e
 }
-
-// SettingError says that the value of a key cannot be used. It never quotes a URL.
-type SettingError struct {
-	Key     config.Key
-	Problem string
-}
-
-func (e *SettingError) Error() string { return string(e.Key) + ": " + e.Problem }

@@ -5,22 +5,22 @@ import (
 	"io"
 )
 
-// ReadFile streams the rows of a saved export, and returns the place at its end.
-// That is unmet if the file is a saved page that promises another. An error from
-// each is returned as it is, and any other is an *Error.
+// ReadFile streams the rows of a saved export, and returns the place at its end. Place.Unmet is
+// set if the file is one saved page that promises another. An error from each is returned
+// unchanged, and any other is an *Error.
 func (f Fields) ReadFile(file io.Reader, each func(Row) error) (Place, error) {
-	var got page
+	var page pageSummary
 	products := f.productList()
-	products.alsoAt = []string{dataKey} // a file need not come from the account's export
-	beside, err := products.read(file, func(row Row) error {
-		got.rows++
+	products.otherPaths = []string{dataKey} // a file need not come from the account's export
+	envelope, err := products.read(file, func(row Row) error {
+		page.rows++
 		return each(row)
 	})
 	if failure, ok := errors.AsType[*Error](err); ok {
 		secrets{}.scrub(failure)
 	}
-	got.more = beside.more(f)
-	end := Place{}.after(got, NoPages)
+	page.pagingInfo = envelope.pagingInfo(f)
+	end := Place{}.advance(page, NoPages)
 	end.Pages = 0
 	return end, err
 }

@@ -12,49 +12,47 @@ import (
 	"joorsync/internal/catalog"
 )
 
-// ErrNotUTF8 is the fault of a row that was written in another encoding.
+// ErrNotUTF8 is the error for a row in another encoding.
 var ErrNotUTF8 = errors.New("not UTF-8")
 
-// Product reads a row of the export. After an error it holds what was read so far.
+// Product parses a row of the export. With an error, it returns the fields read so far.
 func (f Fields) Product(row Row) (catalog.Event, error) {
 	if row.Err != nil {
 		return catalog.Event{}, row.Err
 	}
-	product, err := catalog.ParseRow(f.inOurNames(row.JSON))
+	product, err := catalog.ParseRow(f.renameFields(row.JSON))
 	if !utf8.Valid(row.JSON) {
 		err = ErrNotUTF8
 	}
 	return product, err
 }
 
-// Fields returns the account's names for what is in JOOR's replies.
-func (c *Client) Fields() Fields { return c.fields }
-
-// inOurNames renames a row's id and version_at, if the export has other names for them.
-func (f Fields) inOurNames(row []byte) []byte {
+// renameFields renames a row's id and version_at, if the export has other names for them.
+func (f Fields) renameFields(row []byte) []byte {
 	if f["id"] == "id" && f["version_at"] == "version_at" {
 		return row
 	}
 	product := members(row)
 	for _, ours := range []string{"id", "version_at"} {
-		if value := at(row, f[ours]); value != nil {
+		if value := valueAt(row, f[ours]); value != nil {
 			delete(product, f[ours])
 			product[ours] = value
 		}
 	}
 	renamed, err := json.Marshal(product, lenient)
 	if product == nil || err != nil {
-		return row // for ParseRow to say what is wrong with it
+		return row // ParseRow will report what is wrong with it
 	}
 	return renamed
 }
 
-// identity hashes a row's ID as it is written, reading no further than it must,
-// or the whole row if it has none.
-func (f Fields) identity(row []byte) uint32 {
+// hashID hashes a row's ID as it is written, without parsing the rest of the row. If the row has
+// no ID, it hashes the whole row.
+func (f Fields) hashID(row []byte) uint32 {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(row), lenient)
 	open, err := dec.ReadToken()
-	for isObject := err == nil && open.Kind() == '{'; isObject && dec.PeekKind() == '"'; {
+	isObject := err == nil && open.Kind() == '{'
+	for isObject && dec.PeekKind() == '"' {
 		name, err := dec.ReadToken()
 		isID := err == nil && name.String() == firstName(f["id"])
 		value, err := dec.ReadValue()

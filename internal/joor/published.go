@@ -1,11 +1,11 @@
 // Package joor is the adapter to JOOR's REST API. It has three layers:
 //
-//   - Shapes, without I/O: published.go has what JOOR documents, and
-//     assumed.go what we could not verify.
+//   - Reply formats, without I/O: published.go has what JOOR documents, and
+//     assumed.go and envelope.go have what we could not verify.
 //   - The base client: client.go, token.go, transport.go, errors.go and
-//     scrub.go make a call, and shape its failure.
-//   - Judgement: subscription.go, export.go, paging.go and products.go decide
-//     what to believe of a reply. rows.go streams the lists that they read.
+//     scrub.go make a call, and turn a failure into an Error without secrets.
+//   - The endpoints: subscription.go, products.go, export*.go and paging.go make
+//     the calls and check the replies. rows.go streams the lists in them.
 //
 // Nothing here has been run against JOOR itself.
 package joor
@@ -18,10 +18,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// hosts is where one of JOOR's environments lives.
-type hosts struct{ token, api string }
+// baseURLs holds the URLs of one JOOR environment.
+type baseURLs struct{ token, api string }
 
-var environments = map[string]hosts{
+var environments = map[string]baseURLs{
 	"sandbox":    {"https://atlas-sandbox.jooraccess.com/auth/", "https://apisandbox.jooraccess.com/v4"},
 	"production": {"https://atlas.jooraccess.com/auth/", "https://api.jooraccess.com/v4"},
 }
@@ -39,21 +39,21 @@ const (
 	errorsKey = "errors"
 )
 
-// Token is the reply to the password grant.
-type Token struct {
-	AccessToken string  `json:"access_token"`
-	ExpiresIn   Seconds `json:"expires_in"`
+// tokenReply is the reply to the password grant.
+type tokenReply struct {
+	AccessToken string         `json:"access_token"`
+	ExpiresIn   lenientSeconds `json:"expires_in"`
 }
 
-// Seconds is a number, which may be in quotes.
-type Seconds float64
+// lenientSeconds is a number of seconds, sent as a JSON number or as a string.
+type lenientSeconds float64
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (s *Seconds) UnmarshalJSON(value []byte) error {
-	return json.Unmarshal([]byte(cmp.Or(text(value), "0")), (*float64)(s))
+func (s *lenientSeconds) UnmarshalJSON(value []byte) error {
+	return json.Unmarshal([]byte(cmp.Or(textOf(value), "0")), (*float64)(s))
 }
 
-// ErrorEntry is one complaint in a reply, in JOOR's own words.
+// ErrorEntry is one entry of a reply's "errors", in JOOR's own words.
 type ErrorEntry struct {
 	Code    string `json:"code,omitempty"`
 	Field   string `json:"field,omitempty"`
@@ -61,14 +61,14 @@ type ErrorEntry struct {
 	Details string `json:"details,omitempty"` // JSON, as JOOR sent it
 }
 
-// ParseErrors returns every entry of a reply's "errors". It is lenient: an
+// parseErrors returns every entry of a reply's "errors". It is lenient: an
 // entry of an unknown shape is kept whole, as its message.
-func ParseErrors(reply []byte) []ErrorEntry {
+func parseErrors(reply []byte) []ErrorEntry {
 	return parseEntries(members(reply)[errorsKey])
 }
 
 func parseEntries(value jsontext.Value) []ErrorEntry {
-	if isEmpty(value) || value.Kind() == '0' { // a number is a count, as stats might hold
+	if isEmpty(value) || value.Kind() == '0' { // a number is a count of errors, as in a reply with stats
 		return nil
 	}
 	list := elements(value)
@@ -86,12 +86,12 @@ func parseEntry(raw jsontext.Value) ErrorEntry {
 	entry := members(raw)
 	details := members(entry["details"])
 	parsed := ErrorEntry{
-		Code:    cmp.Or(text(entry["status"]), text(entry["code"])),
-		Field:   cmp.Or(text(entry["field"]), text(details["field"])),
-		Message: cmp.Or(text(entry["message"]), text(raw)),
+		Code:    cmp.Or(textOf(entry["status"]), textOf(entry["code"])),
+		Field:   cmp.Or(textOf(entry["field"]), textOf(details["field"])),
+		Message: cmp.Or(textOf(entry["message"]), textOf(raw)),
 	}
 	if !isEmpty(entry["details"]) {
-		parsed.Details = text(entry["details"])
+		parsed.Details = textOf(entry["details"])
 	}
 	if parsed.Field == "" && len(details) == 1 {
 		for name := range details {
@@ -99,47 +99,4 @@ func parseEntry(raw jsontext.Value) ErrorEntry {
 		}
 	}
 	return parsed
-}
-
-// lenient lets one stray byte or repeated name pass: whoever uses the value
-// decides whether it matters.
-var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-
-// members returns the members of a JSON object, or nil for anything else.
-func members(value jsontext.Value) map[string]jsontext.Value {
-	var object map[string]jsontext.Value
-	if json.Unmarshal(value, &object, lenient) != nil {
-		return nil
-	}
-	return object
-}
-
-// elements returns the elements of a JSON array, or nil for anything else.
-func elements(value jsontext.Value) []jsontext.Value {
-	var list []jsontext.Value
-	if json.Unmarshal(value, &list, lenient) != nil {
-		return nil
-	}
-	return list
-}
-
-// text returns the contents of a JSON string, "" for null or nothing, and any
-// other value as it is written.
-func text(value jsontext.Value) string {
-	var s string
-	if json.Unmarshal(value, &s, lenient) != nil {
-		return string(value)
-	}
-	return s
-}
-
-func isEmpty(value jsontext.Value) bool {
-	switch value.Kind() {
-	case '[':
-		return len(elements(value)) == 0
-	case '{':
-		return len(members(value)) == 0
-	default:
-		return text(value) == "" || value.Kind() == 'f'
-	}
 }

@@ -16,37 +16,27 @@ type Subscription struct {
 	Expired24h int // deliveries lost in the last 24 hours
 }
 
-// Subscription reads the subscription and its stats. If only the stats fail,
-// Status and State come with the error: a suspension must not go unseen for
-// want of a counter.
+// Subscription reads the subscription and its stats. If only the stats fail, Status and State are
+// returned with the error, so that a suspension is still noticed.
 func (c *Client) Subscription(ctx context.Context) (Subscription, error) {
-	var s Subscription
-	readStats := func(body []byte) (err error) {
-		s.Expired24h, err = c.fields.Expired24h(body)
-		return err
-	}
-	statsApart := c.account.Get(config.StatsURL) != ""
-	err := c.fetch(ctx, monitorCall(config.SubscriptionURL, ""), func(body []byte) (err error) {
-		if s, err = c.readStatus(body); err != nil || statsApart {
-			return err
+	hasStatsURL := c.account.Get(config.StatsURL) != ""
+	s, err := fetch(ctx, c, monitorCall(config.SubscriptionURL, ""), func(body []byte) (Subscription, error) {
+		s, err := c.readStatus(body)
+		if err == nil && !hasStatsURL {
+			s.Expired24h, err = c.fields.Expired24h(body)
 		}
-		return readStats(body)
+		return s, err
 	})
-	if err == nil && statsApart {
-		err = c.fetch(ctx, monitorCall(config.StatsURL, ""), readStats)
+	if err == nil && hasStatsURL {
+		s.Expired24h, err = fetch(ctx, c, monitorCall(config.StatsURL, ""), c.fields.Expired24h)
 	}
 	return s, err
 }
 
-// SubscriptionBeforeResume reads Status and State alone, on the credits that
-// are kept for a resume.
-func (c *Client) SubscriptionBeforeResume(ctx context.Context) (s Subscription, err error) {
-	what := call{purpose: ForResume, needs: config.Monitoring, base: config.SubscriptionURL}
-	err = c.fetch(ctx, what, func(body []byte) (err error) {
-		s, err = c.readStatus(body)
-		return err
-	})
-	return s, err
+// SubscriptionBeforeResume reads only Status and State, with the credits reserved for a resume.
+func (c *Client) SubscriptionBeforeResume(ctx context.Context) (Subscription, error) {
+	call := apiCall{purpose: ForResume, feature: config.Monitoring, urlKey: config.SubscriptionURL}
+	return fetch(ctx, c, call, c.readStatus)
 }
 
 func (c *Client) readStatus(body []byte) (Subscription, error) {
@@ -57,8 +47,8 @@ func (c *Client) readStatus(body []byte) (Subscription, error) {
 // maxAttempts bounds how many failed attempts are held in memory.
 const maxAttempts = 100_000
 
-// FailedAttempts returns the attempts that JOOR lists as failed or expired, in
-// JOOR's order. The list may not go back far, so it proves no absence.
+// FailedAttempts returns the attempts that JOOR lists as failed or expired, in JOOR's order. The
+// list may not go back far, so an attempt that is not in it may still have failed.
 func (c *Client) FailedAttempts(ctx context.Context) ([]Attempt, error) {
 	var failed []Attempt
 	err := c.stream(ctx, monitorCall(config.SubscriptionURL, deliveriesPath), func(reply *http.Response) error {
@@ -79,17 +69,13 @@ func (c *Client) FailedAttempts(ctx context.Context) ([]Attempt, error) {
 	return failed, nil
 }
 
-// Resume asks JOOR to replay what piled up during a suspension. An error of
-// the kind Unexpected means that JOOR took the request, but its advice is unknown.
+// Resume asks JOOR to replay the deliveries that it held during a suspension. An Unexpected error
+// means that JOOR accepted the request, but we cannot tell whether it advises a resync.
 func (c *Client) Resume(ctx context.Context) (resyncAdvised bool, err error) {
-	what := call{purpose: ForResume, post: true, needs: config.Monitoring, base: config.SubscriptionURL, path: resumePath}
-	err = c.fetch(ctx, what, func(body []byte) (err error) {
-		resyncAdvised, err = c.fields.ResyncAdvised(body)
-		return err
-	})
-	return resyncAdvised, err
+	call := apiCall{purpose: ForResume, post: true, feature: config.Monitoring, urlKey: config.SubscriptionURL, path: resumePath}
+	return fetch(ctx, c, call, c.fields.ResyncAdvised)
 }
 
-func monitorCall(base config.Key, path string) call {
-	return call{purpose: ForMonitor, needs: config.Monitoring, base: base, path: path}
+func monitorCall(urlKey config.Key, path string) apiCall {
+	return apiCall{purpose: ForMonitor, feature: config.Monitoring, urlKey: urlKey, path: path}
 }

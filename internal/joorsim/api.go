@@ -18,7 +18,7 @@ const (
 	jobsPath         = apiPath + "/simulated/jobs"
 )
 
-// One integration serves every brand.
+// Every brand uses the same client credentials.
 const (
 	clientID     = "demo-client"
 	clientSecret = "demo-client-secret"
@@ -30,7 +30,7 @@ const (
 	postCost = 5
 )
 
-// access is who may call the API, and how much more.
+// access holds the valid tokens and the current credit window.
 type access struct {
 	tokens     map[string]bool
 	windowEnds time.Time
@@ -40,12 +40,12 @@ type access struct {
 func (s *Sim) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST "+tokenPath, s.serveToken)
-	mux.Handle("GET "+subscriptionPath, s.guarded(getCost, s.serveSubscription))
-	mux.Handle("GET "+subscriptionPath+"/deliveries", s.guarded(getCost, s.serveDeliveries))
-	mux.Handle("POST "+subscriptionPath+"/resume", s.guarded(postCost, s.serveResume))
-	mux.Handle("GET "+exportPath, s.guarded(getCost, s.serveExport))
-	mux.Handle("GET "+jobsPath+"/{id}", s.guarded(getCost, s.serveJobStatus))
-	mux.Handle("GET "+apiPath+"/products", s.guarded(getCost, s.serveProducts))
+	mux.Handle("GET "+subscriptionPath, s.requireAccess(getCost, s.serveSubscription))
+	mux.Handle("GET "+subscriptionPath+"/deliveries", s.requireAccess(getCost, s.serveDeliveries))
+	mux.Handle("POST "+subscriptionPath+"/resume", s.requireAccess(postCost, s.serveResume))
+	mux.Handle("GET "+exportPath, s.requireAccess(getCost, s.serveExport))
+	mux.Handle("GET "+jobsPath+"/{id}", s.requireAccess(getCost, s.serveJobStatus))
+	mux.Handle("GET "+apiPath+"/products", s.requireAccess(getCost, s.serveProducts))
 	return mux
 }
 
@@ -74,9 +74,9 @@ func (s *Sim) serveToken(w http.ResponseWriter, r *http.Request) {
 	}{token, "Bearer", 36000})
 }
 
-// guarded lets a call through if it has a token, the account and the credits.
-func (s *Sim) guarded(cost int, serve http.HandlerFunc) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+// requireAccess lets a call through if it has a token, the account and the credits.
+func (s *Sim) requireAccess(cost int, serve http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
 		token, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 		var known bool
 		var intercept Interceptor
@@ -97,7 +97,7 @@ func (s *Sim) guarded(cost int, serve http.HandlerFunc) http.Handler {
 		if intercept == nil || !intercept(w, r) {
 			serve(w, r)
 		}
-	})
+	}
 }
 
 // spend takes credits from a fixed window that opens at its first request. If
@@ -119,7 +119,7 @@ func (s *Sim) spend(cost int) time.Duration {
 	return 0
 }
 
-// envelope is the wrapping of JOOR's v4 replies.
+// envelope wraps JOOR's v4 replies.
 type envelope[T any] struct {
 	Data   T          `json:"data"`
 	Errors []apiError `json:"errors"`
@@ -144,5 +144,5 @@ func writeError(w http.ResponseWriter, status int, field, problem string) {
 func writeJSON[T any](w http.ResponseWriter, status int, reply T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = w.Write(encode(reply)) // a caller who has gone needs no answer
+	_, _ = w.Write(encode(reply)) // fails only if the client has disconnected
 }

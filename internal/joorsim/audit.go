@@ -8,7 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Audit is how a mirror stands against the catalog. A difference is in the first list that fits it.
+// Audit is the result of comparing a mirror with the catalog. Each difference is in the first list
+// that fits it.
 type Audit struct {
 	Equal      int          // live products that are the same on both sides
 	Disputed   []Difference // the mirror knows of these: each has an open discrepancy
@@ -16,19 +17,11 @@ type Audit struct {
 	Wrong      []Difference
 }
 
-// Audit sorts the differences of an account's mirror by whether the mirror
-// admits to them. It leaves out products that this catalog never had.
-func (c *Catalog) Audit(ctx context.Context, db Querier, account string) (Audit, error) {
-	return c.audit(ctx, db, account, nil)
-}
-
-// Audit is Catalog.Audit, with Unexported filled in from what the export now omits.
+// Audit compares an account's mirror with the catalog, and sorts the differences
+// into the lists of an Audit. Unexported goes by what the export omits now.
+// Products that this catalog never had are left out.
 func (s *Sim) Audit(ctx context.Context, db Querier, account string) (Audit, error) {
-	return s.audit(ctx, db, account, s.styleAt(time.Now()).Omit)
-}
-
-func (c *Catalog) audit(ctx context.Context, db Querier, account string, omit []string) (Audit, error) {
-	mirror := newAuditSide(omit)
+	mirror := newAuditSide(s.styleAt(time.Now()).Omit)
 	if err := scanMirror(ctx, db, account, nil, mirror.add); err != nil {
 		return Audit{}, err
 	}
@@ -42,10 +35,10 @@ func (c *Catalog) audit(ctx context.Context, db Querier, account string, omit []
 	if err != nil {
 		return Audit{}, fmt.Errorf("read joor.discrepancies: %w", err)
 	}
-	return c.judgeMirror(mirror, disputed), nil
+	return s.auditMirror(mirror, disputed), nil
 }
 
-// auditSide is the products of the catalog or of the mirror, with and without the omitted fields.
+// auditSide holds the fingerprints of the catalog or the mirror, with and without the omitted fields.
 type auditSide struct {
 	omit            []string
 	whole, exported Snapshot
@@ -60,9 +53,9 @@ func (side auditSide) add(id string, product content) {
 	}
 }
 
-func (c *Catalog) judgeMirror(mirror auditSide, disputed map[string]bool) Audit {
+func (c *Catalog) auditMirror(mirror auditSide, disputed map[string]bool) Audit {
 	truth := newAuditSide(mirror.omit)
-	for _, e := range c.live(nil, everything) {
+	for _, e := range c.live(nil, noLimit) {
 		truth.add(productID(e.index), c.render(e.index, e.state).content())
 	}
 	audit := Audit{Equal: len(truth.whole)}
@@ -72,7 +65,7 @@ func (c *Catalog) judgeMirror(mirror auditSide, disputed map[string]bool) Audit 
 		}
 		exported, ok := truth.exported[d.ProductID]
 		switch {
-		case !c.everHad(d.ProductID):
+		case !c.everExisted(d.ProductID):
 		case disputed[d.ProductID]:
 			audit.Disputed = append(audit.Disputed, d)
 		case ok && exported == mirror.exported[d.ProductID]:
@@ -84,7 +77,7 @@ func (c *Catalog) judgeMirror(mirror auditSide, disputed map[string]bool) Audit 
 	return audit
 }
 
-func (c *Catalog) everHad(id string) bool {
+func (c *Catalog) everExisted(id string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	_, ok := c.index(id)

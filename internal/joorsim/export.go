@@ -42,14 +42,14 @@ func (s *Sim) serveExport(w http.ResponseWriter, r *http.Request) {
 
 func (s *Sim) servePage(w http.ResponseWriter, r *http.Request, q exportQuery, skip int) {
 	p := s.readPage(q, skip)
-	broken := s.disturb(r.Context(), q, 1+skip/s.opts.PageSize)
+	broken := s.applyFaults(r.Context(), q, 1+skip/s.opts.PageSize)
 	pastTheEnd := q.style.Paging.countsPages() && skip > 0 && len(p.entries) == 0
 	if pastTheEnd && q.style.End != EmptyPage && !broken {
 		writeEnding(w, q.style.End)
 		return
 	}
 
-	if q.style.Paging == ByLinkHeader && p.more {
+	if q.style.Paging == ByLinkHeader && p.hasMore {
 		w.Header().Set("Link", "<"+s.nextURL(r, p)+`>; rel="next"`)
 	}
 	frame := jsonLines
@@ -64,23 +64,23 @@ func (s *Sim) servePage(w http.ResponseWriter, r *http.Request, q exportQuery, s
 	}
 }
 
-// page is one stretch of the export.
+// page is one page of the export.
 type page struct {
 	entries []entry
-	more    bool // another page follows
+	hasMore bool // another page follows
 	next    int  // the rows before that page
-	total   int  // the rows of all pages, StopAfter aside; counted only if the style shows it
+	total   int  // the rows of all pages, ignoring StopAfter; counted only if style.Total is set
 }
 
-// readPage finds the page that begins after skip rows. Every way of paging is an
-// offset underneath, so a delete between two pages makes the export skip a product.
+// readPage returns the page that begins after skip rows. Every kind of paging is implemented as an
+// offset, so a delete between two requests makes the export skip a product.
 func (s *Sim) readPage(q exportQuery, skip int) page {
 	ids, size := q.ids, s.opts.PageSize
 	if q.style.IgnoresFilter {
 		ids = nil
 	}
 	if q.style.Paging == NoPages || q.style.Paging == ByJob {
-		size = everything - 1
+		size = noLimit - 1
 	}
 	limit := size + 1 // one row more shows whether another page follows
 	if q.style.StopAfter > 0 && ids == nil {
@@ -88,10 +88,10 @@ func (s *Sim) readPage(q exportQuery, skip int) page {
 	}
 	p := page{entries: s.liveAt(q.asOf, ids, skip, limit)}
 	if len(p.entries) > size {
-		p.entries, p.more, p.next = p.entries[:size], true, skip+size
+		p.entries, p.hasMore, p.next = p.entries[:size], true, skip+size
 	}
 	if q.style.Total {
-		p.total = len(s.liveAt(q.asOf, ids, 0, everything))
+		p.total = len(s.liveAt(q.asOf, ids, 0, noLimit))
 	}
 	return p
 }
@@ -107,7 +107,7 @@ func (s *Sim) writeRows(w io.Writer, frame framing, style ExportStyle, entries [
 		entries, frame.closing = entries[:len(entries)/2], ""
 	}
 	out := bufio.NewWriterSize(w, 64<<10)
-	// A failed write means that the caller has gone, and bufio then skips the rest.
+	// A write fails only if the client has disconnected, and bufio then skips the rest.
 	_, _ = out.WriteString(frame.opening)
 	for i, e := range entries {
 		if i > 0 {

@@ -13,17 +13,24 @@ type faults struct {
 	stall      *stall
 }
 
+// stall is a page that StallExport holds back.
+type stall struct {
+	page        int
+	markReached func()
+	released    <-chan struct{}
+}
+
 // Interceptor may answer an API call in the simulator's place, and reports whether it did.
 type Interceptor func(http.ResponseWriter, *http.Request) (answered bool)
 
-// Intercept shows each call to f once it has passed the token and credit checks. Nil stops that.
+// Intercept passes each call to f after the token and credit checks. Nil turns this off.
 func (s *Sim) Intercept(f Interceptor) { s.locked(func() { s.faults.intercept = f }) }
 
 // ExpireTokens makes every token handed out so far get a 401.
 func (s *Sim) ExpireTokens() { s.locked(func() { clear(s.access.tokens) }) }
 
 // BreakExport cuts the connection halfway through a page of the full export,
-// each time that it is asked for. Page 0 mends it.
+// each time that page is requested. BreakExport(0) turns this off.
 //
 // Here and in StallExport the first page is 1, whatever the way of paging. The
 // one reply of NoPages and the file of ByJob are page 1.
@@ -35,20 +42,25 @@ func (s *Sim) BreakExport(page int) { s.locked(func() { s.faults.brokenPage = pa
 func (s *Sim) StallExport(page int) (reached <-chan struct{}, release func()) {
 	held, released := make(chan struct{}), make(chan struct{})
 	s.locked(func() {
-		s.faults.stall = &stall{page: page, announce: sync.OnceFunc(func() { close(held) }), released: released}
+		s.faults.stall = &stall{page: page, markReached: sync.OnceFunc(func() { close(held) }), released: released}
 	})
 	return held, sync.OnceFunc(func() { close(released) })
 }
 
-// disturb applies StallExport to a page, and reports whether BreakExport wants it cut.
-func (s *Sim) disturb(request context.Context, q exportQuery, page int) (broken bool) {
+// applyFaults blocks if StallExport names this page, and reports whether BreakExport names it.
+func (s *Sim) applyFaults(request context.Context, q exportQuery, page int) (broken bool) {
 	if q.ids != nil {
 		return false
 	}
 	var f faults
 	s.locked(func() { f = s.faults })
 	if f.stall != nil && f.stall.page == page {
-		f.stall.hold(s.ctx, request)
+		f.stall.markReached()
+		select {
+		case <-f.stall.released:
+		case <-s.ctx.Done():
+		case <-request.Done():
+		}
 	}
 	return f.brokenPage == page
 }
@@ -57,19 +69,4 @@ func (s *Sim) disturb(request context.Context, q exportQuery, page int) (broken 
 func cutConnection(w http.ResponseWriter) {
 	_ = http.NewResponseController(w).Flush()
 	panic(http.ErrAbortHandler) // net/http's way to cut a connection
-}
-
-type stall struct {
-	page     int
-	announce func()
-	released <-chan struct{}
-}
-
-func (st *stall) hold(sim, request context.Context) {
-	st.announce()
-	select {
-	case <-st.released:
-	case <-sim.Done():
-	case <-request.Done():
-	}
 }

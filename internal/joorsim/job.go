@@ -7,7 +7,7 @@ import (
 	"net/url"
 )
 
-// job is an export that ends in a file. Only polls changes after the start, under Sim.mu.
+// job is an export that produces a file. The polls field is guarded by Sim.mu; the rest is constant.
 type job struct {
 	query     exportQuery
 	signature string // the file is served only with this
@@ -17,13 +17,8 @@ type job struct {
 func (s *Sim) startJob(w http.ResponseWriter, q exportQuery) {
 	id := rand.Text()
 	s.locked(func() { s.jobs[id] = &job{query: q, signature: rand.Text()} })
-	var reply struct {
-		Job struct {
-			StatusLink string `json:"status_link"`
-		} `json:"job"`
-	}
-	reply.Job.StatusLink = s.URL + jobsPath + "/" + id + "?account=" + url.QueryEscape(s.credential("account"))
-	writeJSON(w, http.StatusAccepted, reply)
+	link := s.URL + jobsPath + "/" + id + "?account=" + url.QueryEscape(s.credential("account"))
+	writeJSON(w, http.StatusAccepted, map[string]any{"job": map[string]string{"status_link": link}})
 }
 
 // serveJobStatus says "running" at a job's first poll, and names its file from then on.
@@ -32,7 +27,8 @@ func (s *Sim) serveJobStatus(w http.ResponseWriter, r *http.Request) {
 	var j *job
 	var done bool
 	s.locked(func() {
-		if j = s.jobs[id]; j != nil {
+		j = s.jobs[id]
+		if j != nil {
 			s.stats.Calls.JobStatus++
 			j.polls++
 			done = j.polls > 1
@@ -56,8 +52,8 @@ func (s *Sim) serveJobStatus(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusOK, reply)
 }
 
-// fileRoutes stands for a storage service on another host. It takes no credits,
-// and must never be shown the API's token.
+// fileRoutes simulates a storage service on another host. It costs no credits, and clients must
+// never send it the API token.
 func (s *Sim) fileRoutes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{id}/products.jsonl.gz", s.serveFile)
@@ -78,7 +74,7 @@ func (s *Sim) serveFile(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.locked(func() { s.stats.Calls.Download++ })
-	broken := s.disturb(r.Context(), j.query, 1)
+	broken := s.applyFaults(r.Context(), j.query, 1)
 
 	w.Header().Set("Content-Type", "application/gzip")
 	zipped := gzip.NewWriter(w)
@@ -87,5 +83,5 @@ func (s *Sim) serveFile(w http.ResponseWriter, r *http.Request) {
 		_ = zipped.Flush()
 		cutConnection(w)
 	}
-	_ = zipped.Close() // a caller who has gone needs no answer
+	_ = zipped.Close() // fails only if the client has disconnected
 }

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // Change is a delivery as a receiver understands it.
@@ -19,10 +17,7 @@ var partSections = [len(Parts)]Section{Core, Images, SKUs, SKUs, Collections}
 
 // Change reads the body of a delivery that a Catalog made.
 func (d Delivery) Change() Change {
-	var b body
-	if err := json.Unmarshal(d.Body, &b); err != nil {
-		panic(err)
-	}
+	b := decode[webhookBody](d.Body)
 	var change Change
 	if b.Data.Product != nil {
 		change.Fingerprint = b.Data.Product.fingerprint()
@@ -69,9 +64,9 @@ type Arrival struct {
 	At time.Time
 }
 
-// ByMirrorRule returns what joorsync should hold after the arrivals, starting
-// from nothing and with no re-walk. It restates the apply rule as one pass in
-// order of arrival, where joorsync takes deliveries in any order.
+// ByMirrorRule returns what joorsync should hold after the arrivals, starting from nothing and
+// with no re-walk. It implements the apply rule independently, as one pass in order of arrival;
+// joorsync itself applies deliveries in any order.
 func ByMirrorRule(arrivals []Arrival) Snapshot {
 	type product struct {
 		Fingerprint

@@ -9,14 +9,14 @@ import (
 	"time"
 )
 
-// retryWaits separates a delivery's four attempts. JOOR gives only their sum.
+// retryWaits are the waits between a delivery's four attempts. JOOR publishes only their sum.
 var retryWaits = [...]time.Duration{time.Minute, 5 * time.Minute, 30 * time.Minute}
 
 // maxDelay bounds how late a delayed or repeated delivery is, on the scaled clock.
 const maxDelay = 5 * time.Minute
 
-// Disorder is how badly the way from JOOR to the endpoint behaves. Each field
-// is a share from 0 to 1, and the seed decides which deliveries it hits.
+// Disorder sets how unreliable deliveries are. Each field is a share from 0 to 1, and the seed
+// decides which deliveries are affected.
 type Disorder struct {
 	Repeat float64 // of deliveries are sent again after a success
 	Delay  float64 // of deliveries are held back, so that later ones overtake them
@@ -32,16 +32,16 @@ type Attempt struct {
 	Expired bool      // it was the last, and the delivery is lost
 }
 
-// parcel is a delivery with its own luck.
-type parcel struct {
+// outgoing is a delivery being sent. It has its own random source, so timing cannot affect its draws.
+type outgoing struct {
 	Delivery
 	Disorder
 	rng *rand.Rand
 }
 
-func (p parcel) suffers(share float64) bool { return p.rng.Float64() < share }
+func (p outgoing) chance(share float64) bool { return p.rng.Float64() < share }
 
-func (p parcel) delay() time.Duration { return time.Duration(p.rng.Int64N(int64(maxDelay))) }
+func (p outgoing) randomDelay() time.Duration { return time.Duration(p.rng.Int64N(int64(maxDelay))) }
 
 // DeliverTo sets the webhook's URL. Each attempt picks one of several, as a load balancer would.
 func (s *Sim) DeliverTo(urls ...string) { s.locked(func() { s.sub.urls = urls }) }
@@ -53,11 +53,11 @@ func (s *Sim) SetDisorder(d Disorder) { s.locked(func() { s.sub.disorder = d }) 
 // during a suspension. It blocks only while every connection is busy; see Wait.
 func (s *Sim) Send(deliveries ...Delivery) {
 	for _, d := range deliveries {
-		s.dispatch(s.pack(d))
+		s.dispatch(s.newOutgoing(d))
 	}
 }
 
-// Lose has deliveries expire at once, none of their attempts reaching the endpoint.
+// Lose makes deliveries expire at once. None of their attempts reaches the endpoint.
 func (s *Sim) Lose(deliveries ...Delivery) {
 	for _, d := range deliveries {
 		for n := range len(retryWaits) + 1 {
@@ -86,33 +86,33 @@ func (s *Sim) Attempts() []Attempt {
 	return slices.Clone(s.sub.attempts)
 }
 
-func (s *Sim) pack(d Delivery) parcel {
+func (s *Sim) newOutgoing(d Delivery) outgoing {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.stats.Sent++
 	s.stats.Pending++
-	return parcel{d, s.sub.disorder, rand.New(rand.NewPCG(^s.opts.Seed, uint64(s.stats.Sent)))}
+	return outgoing{d, s.sub.disorder, rand.New(rand.NewPCG(^s.opts.Seed, uint64(s.stats.Sent)))}
 }
 
-// dispatch starts a pending parcel on its way. Unless the parcel is delayed,
-// it takes the connection here, so that first attempts begin in order.
-func (s *Sim) dispatch(p parcel) {
-	delayed := p.suffers(p.Delay)
+// dispatch starts sending a pending delivery. Unless the delivery is delayed, it takes a
+// connection before it returns, so that first attempts begin in order.
+func (s *Sim) dispatch(p outgoing) {
+	delayed := p.chance(p.Delay)
 	if !delayed && !s.connectAfter(0) {
 		return
 	}
 	s.tasks.Go(func() {
 		defer s.locked(func() { s.stats.Pending-- })
-		if !delayed || s.connectAfter(p.delay()) {
+		if !delayed || s.connectAfter(p.randomDelay()) {
 			s.deliver(p)
 		}
 	})
 }
 
-// deliver makes a parcel's attempts. The caller has taken the first connection.
-func (s *Sim) deliver(p parcel) {
+// deliver makes a delivery's attempts. The caller has taken the connection for the first.
+func (s *Sim) deliver(p outgoing) {
 	for n := 0; ; n++ {
-		if s.heldBack(p) {
+		if s.backlogIfSuspended(p) {
 			<-s.slots
 			return
 		}
@@ -124,7 +124,7 @@ func (s *Sim) deliver(p parcel) {
 			return
 		}
 	}
-	if p.suffers(p.Repeat) && s.connectAfter(p.delay()) {
+	if p.chance(p.Repeat) && s.connectAfter(p.randomDelay()) {
 		s.locked(func() { s.stats.Repeats++ })
 		s.attempt(p, false)
 	}
@@ -146,13 +146,13 @@ func (s *Sim) connectAfter(wait time.Duration) bool {
 
 var badGateway = Answer{Status: http.StatusBadGateway, Text: "simulated failure on the way to the endpoint"}
 
-// attempt uses the caller's connection, gives it back, and reports success.
-func (s *Sim) attempt(p parcel, last bool) bool {
+// attempt makes one attempt on the caller's connection, releases it, and reports success.
+func (s *Sim) attempt(p outgoing, last bool) bool {
 	defer func() { <-s.slots }()
 	var urls []string
 	s.locked(func() { urls = s.sub.urls })
 	answer, began := badGateway, time.Now()
-	if !p.suffers(p.Fail) && len(urls) > 0 {
+	if !p.chance(p.Fail) && len(urls) > 0 {
 		answer = post(s.ctx, s.credential("secret"), pick(p.rng, urls), p.Delivery)
 	}
 	s.record(Attempt{Delivery: p.Delivery, Answer: answer, Began: began, Expired: last && !answer.Accepted()})

@@ -1,3 +1,8 @@
+// Package joorsim is a stand-in for JOOR, for the demo, the tests and the
+// benchmark. It follows what JOOR publishes and our assumptions for the rest:
+// none of its payloads, paths or replies was taken from JOOR itself.
+//
+// It imports no other package of joorsync, so that it is an independent check.
 package joorsim
 
 import (
@@ -15,8 +20,8 @@ type Options struct {
 	Products    int                 // how many exist at the start; nothing is sent for them
 	ProductSize func(index int) int // see NewCatalog
 
-	// Brand names the account, and its secrets follow from it: BRAND-secret,
-	// BRAND-user and BRAND-password. The default is "demo".
+	// Brand names the account and its secrets: BRAND-secret, BRAND-user and BRAND-password. The
+	// default is "demo".
 	Brand string
 
 	// Speedup scales the clock of retries, delays and replays. The default is
@@ -118,20 +123,19 @@ type Stats struct {
 	Expired   int // deliveries
 	Abandoned int // deliveries dropped from the backlog with full_resync_advised
 
-	Pending     int // deliveries that are under way now
-	Backlog     int // deliveries that wait for a resume now
-	Suspended   bool
-	Suspensions int
+	Pending   int // deliveries that are under way now
+	Backlog   int // deliveries that wait for a resume now
+	Suspended bool
 
 	Calls       Calls
-	Credits     int // spent in all
-	PeakCredits int // spent in one window
+	Credits     int // spent in total
+	PeakCredits int // the most spent in one window
 	Throttled   int // calls that got 429
 
 	TokenLeaks int // requests to the file server that carried an Authorization header
 }
 
-// Calls counts the requests that each endpoint served, so without those refused.
+// Calls counts the requests that each endpoint served. Refused requests are not counted.
 type Calls struct {
 	Token, Subscription, Deliveries, Resume, Products int
 
@@ -157,7 +161,7 @@ func (s *Sim) locked(change func()) {
 	change()
 }
 
-// sleep waits for a span of the scaled clock, and reports false if Close came first.
+// sleep waits for d on the scaled clock, and reports false if Close came first.
 func (s *Sim) sleep(d time.Duration) bool {
 	select {
 	case <-time.After(d / time.Duration(s.opts.Speedup)):

@@ -6,33 +6,26 @@ import (
 	"time"
 )
 
-// replayPace separates the deliveries of a replay, on the scaled clock.
+// replayPace is the wait between the deliveries of a replay, on the scaled clock.
 const replayPace = 2 * time.Second
 
-// listedSuccesses bounds the successful attempts that /deliveries lists. It lists all others.
+// listedSuccesses is the most successful attempts that /deliveries lists. Failures have no limit.
 const listedSuccesses = 100
 
 type subscription struct {
 	urls     []string
 	disorder Disorder
 	attempts []Attempt
-	failures int // attempts in a row
-	backlog  []parcel
+	failures int // failed attempts in a row
+	backlog  []outgoing
 }
 
 // Suspend suspends the subscription: deliveries pile up until POST /resume.
 // That replays them, or advises a full resync if they exceed Options.ReplayLimit.
-func (s *Sim) Suspend() { s.locked(s.suspend) }
+func (s *Sim) Suspend() { s.locked(func() { s.stats.Suspended = true }) }
 
-func (s *Sim) suspend() {
-	if !s.stats.Suspended {
-		s.stats.Suspended = true
-		s.stats.Suspensions++
-	}
-}
-
-// heldBack puts a parcel in the backlog if the subscription is suspended.
-func (s *Sim) heldBack(p parcel) bool {
+// backlogIfSuspended moves a delivery to the backlog during a suspension, and reports whether it did.
+func (s *Sim) backlogIfSuspended(p outgoing) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.stats.Suspended {
@@ -55,8 +48,9 @@ func (s *Sim) record(a Attempt) {
 	if a.Expired {
 		s.stats.Expired++
 	}
-	if s.sub.failures++; s.sub.failures == s.opts.SuspendAfter {
-		s.suspend()
+	s.sub.failures++
+	if s.sub.failures == s.opts.SuspendAfter {
+		s.stats.Suspended = true
 	}
 }
 
@@ -95,7 +89,8 @@ func (s *Sim) serveDeliveries(w http.ResponseWriter, _ *http.Request) {
 		case a.Expired:
 			status = "expired"
 		case a.Accepted():
-			if successes++; successes > listedSuccesses {
+			successes++
+			if successes > listedSuccesses {
 				continue
 			}
 			status = "delivered"
@@ -105,7 +100,7 @@ func (s *Sim) serveDeliveries(w http.ResponseWriter, _ *http.Request) {
 	writeData(w, list)
 }
 
-// serveResume makes the subscription active. A second call finds no backlog, and does nothing.
+// serveResume makes the subscription active. Safe to call twice.
 func (s *Sim) serveResume(w http.ResponseWriter, _ *http.Request) {
 	reply := struct {
 		Status     string `json:"status"`
@@ -115,7 +110,8 @@ func (s *Sim) serveResume(w http.ResponseWriter, _ *http.Request) {
 		backlog := s.sub.backlog
 		s.stats.Calls.Resume++
 		s.stats.Suspended, s.sub.failures, s.sub.backlog = false, 0, nil
-		if reply.FullResync = len(backlog) > s.opts.ReplayLimit; reply.FullResync {
+		reply.FullResync = len(backlog) > s.opts.ReplayLimit
+		if reply.FullResync {
 			s.stats.Abandoned += len(backlog)
 			return
 		}
@@ -125,7 +121,7 @@ func (s *Sim) serveResume(w http.ResponseWriter, _ *http.Request) {
 	writeData(w, reply)
 }
 
-func (s *Sim) replay(backlog []parcel) {
+func (s *Sim) replay(backlog []outgoing) {
 	for _, p := range backlog {
 		if !s.sleep(replayPace) {
 			return

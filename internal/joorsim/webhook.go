@@ -1,8 +1,3 @@
-// Package joorsim is a stand-in for JOOR, for the demo, the tests and the
-// benchmark. It follows what JOOR publishes and our assumptions for the rest:
-// none of its payloads, paths or replies was taken from JOOR itself.
-//
-// It imports no other package of joorsync, so that it is an independent check.
 package joorsim
 
 import (
@@ -26,7 +21,7 @@ const (
 	DeliveryHeader  = "X-Demo-Delivery"
 )
 
-// What JOOR allows one attempt. These are never scaled.
+// JOOR's timeouts for one attempt. Options.Speedup does not affect them.
 const (
 	connectTimeout = 2 * time.Second
 	readTimeout    = 5 * time.Second
@@ -75,7 +70,7 @@ type Answer struct {
 // Accepted reports whether JOOR would count the attempt as a success.
 func (a Answer) Accepted() bool { return a.Status/100 == 2 }
 
-// webhookClient is as impatient as JOOR, and follows no redirect.
+// webhookClient has JOOR's timeouts, and follows no redirect.
 var webhookClient = &http.Client{
 	Timeout:       connectTimeout + readTimeout,
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
