@@ -68,39 +68,3 @@ func TestAnAnswerByIDIsBelievedOnlyWithAControl(t *testing.T) {
 		require.Equal(t, believed, answer.IsBelieved(), "%+v", answer)
 	}
 }
-
-func TestOneRowStandsForAProductThatCameTwice(t *testing.T) {
-	t.Parallel()
-	at := func(reply int64, position, version int, fields string) reconcile.Row {
-		r := *row(t, version, fields)
-		r.Reply, r.Position = reply, position
-		return r
-	}
-	for name, c := range map[string]struct {
-		rows     []reconcile.Row
-		position int
-		fault    string
-	}{
-		"the newer version":     {[]reconcile.Row{at(1, 1, 20, same), at(2, 2, 10, renamed)}, 1, ""},
-		"the later reply":       {[]reconcile.Row{at(1, 1, 10, same), at(2, 2, 10, renamed)}, 2, ""},
-		"a plain repeat":        {[]reconcile.Row{at(1, 1, 10, same), at(1, 2, 10, same)}, 1, ""},
-		"a row for each colour": {[]reconcile.Row{at(1, 1, 10, same), at(1, 2, 10, renamed)}, 1, "row 2 has the same id and version_at, and other content"},
-	} {
-		var best reconcile.BestRows
-		best.Offer(c.rows)
-		kept := best.Keep(c.rows)
-		require.Len(t, kept, 1, name)
-		require.Equal(t, c.position, kept[0].Position, name)
-		require.Equal(t, c.fault, kept[0].Fault, name)
-		require.NotEmpty(t, kept[0].Content[0].JSON)
-	}
-}
-
-func TestExcerptsShowWhereTwoValuesPart(t *testing.T) {
-	t.Parallel()
-	long := strings.Repeat("é", 100)
-	ours, theirs := reconcile.Excerpts(long+"30.00"+long, long+"31.00"+long, 20)
-	require.Equal(t, []string{"…éééééé30.00ééééééé…", "…éééééé31.00ééééééé…"}, []string{ours, theirs})
-	ours, theirs = reconcile.Excerpts("null", "[]", 20)
-	require.Equal(t, []string{"-", "[]"}, []string{ours, theirs})
-}

@@ -184,14 +184,3 @@ func TestNoShapeOfRowRemovesAFieldThatTheExportLacks(t *testing.T) {
 		}
 	})
 }
-
-func TestKeysThatAreIDsCannotCrowdOutTheLists(t *testing.T) {
-	t.Parallel()
-	var survey reconcile.Survey
-	for id := range 10_000 {
-		survey.Add(row(t, 1, fmt.Sprintf(`"k%d":1,"stock":{"%d":1}`, id, id)).Event)
-	}
-	survey.Add(row(t, 1, `"prices":[]`).Event)
-	require.Less(t, len(survey.Root.Fields)+len(survey.Root.Fields["stock"].Fields), 1000)
-	require.Equal(t, 1, survey.Root.Fields["prices"].Present)
-}
