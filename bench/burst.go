@@ -13,9 +13,9 @@ func burst(ctx context.Context, b *bench) error {
 		name: "burst", workload: w, connections: 64, counted: len(w.deliveries),
 		entrants: []entrant{{"joorsync", joorsync}, {"split", joorsyncSplit}, {"river", peer("river")}, {"direct", peer("direct")}},
 		finish:   func(r *rig) (time.Time, error) { return r.awaitMirror(ctx, w) },
-		after: func(r *rig, name string, p *process, s sent) error {
+		after: func(r *rig, name string, p *process, s loadResult) error {
 			if name != "joorsync" {
-				b.note("burst_"+name+"_ack_p99_ms", quantile(s.answers, .99))
+				b.record("burst_"+name+"_ack_p99_ms", quantile(s.latencies, .99))
 			} else if err := b.afterBurst(ctx, r, p, s, w); err != nil {
 				return err
 			}
@@ -25,19 +25,19 @@ func burst(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	b.note("burst_vs_river", rates["joorsync"]/rates["river"])
+	b.record("burst_vs_river", rates["joorsync"]/rates["river"])
 	return nil
 }
 
 // afterBurst notes what the burst cost, and how long its workflows take to follow.
-func (b *bench) afterBurst(ctx context.Context, r *rig, p *process, s sent, w workload) error {
-	b.note("ack_p99_ms", quantile(s.answers, .99))
-	b.note("ack_max_ms", quantile(s.answers, 1))
+func (b *bench) afterBurst(ctx context.Context, r *rig, p *process, s loadResult, w workload) error {
+	b.record("ack_p99_ms", quantile(s.latencies, .99))
+	b.record("ack_max_ms", quantile(s.latencies, 1))
 	peak, err := p.peakMiB()
 	if err != nil {
 		return err
 	}
-	b.note("rss_mib", peak)
+	b.record("rss_mib", peak)
 
 	began := time.Now()
 	before, err := r.completed(ctx)
@@ -45,15 +45,15 @@ func (b *bench) afterBurst(ctx context.Context, r *rig, p *process, s sent, w wo
 		return err
 	}
 	var after int
-	err = until(ctx, func() (bool, error) {
+	err = pollUntil(ctx, func() (bool, error) {
 		time.Sleep(time.Second)
 		after, err = r.completed(ctx)
 		return after == w.distinct || (!b.catchUp && time.Since(began) > 10*time.Second), err
 	})
 	if took := time.Since(began).Seconds(); after == w.distinct {
-		b.note("catch_up_s", took)
+		b.record("catch_up_s", took)
 	} else if after > before {
-		b.note("catch_up_projected_s", took*float64(w.distinct-before)/float64(after-before))
+		b.record("catch_up_projected_s", took*float64(w.distinct-before)/float64(after-before))
 	}
 	return err
 }

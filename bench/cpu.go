@@ -35,11 +35,11 @@ func (r *rig) cpu() (cpuSeconds, error) {
 	return used, nil
 }
 
-// noteCPU notes the milliseconds that each part has spent on each of n deliveries.
-func (b *bench) noteCPU(r *rig, prefix string, before cpuSeconds, n int) error {
+// recordCPU notes the milliseconds that each part has spent on each of n deliveries.
+func (b *bench) recordCPU(r *rig, prefix string, before cpuSeconds, n int) error {
 	after, err := r.cpu()
 	for _, part := range slices.Sorted(maps.Keys(after)) {
-		b.note(prefix+"_cpu_"+part+"_ms", (after[part]-before[part])*1000/float64(n))
+		b.record(prefix+"_cpu_"+part+"_ms", (after[part]-before[part])*1000/float64(n))
 	}
 	return err
 }

@@ -13,8 +13,8 @@ import (
 func growth(ctx context.Context, b *bench) error {
 	return withRig(ctx, func(small *rig) error {
 		return withRig(ctx, func(large *rig) error {
-			var mirrors [2]*filled
-			for i, m := range []*filled{{rig: small, products: b.scaled(20_000)}, {rig: large, products: b.scaled(200_000)}} {
+			var mirrors [2]*sizedMirror
+			for i, m := range []*sizedMirror{{rig: small, products: b.scaled(20_000)}, {rig: large, products: b.scaled(200_000)}} {
 				m.sim = joorsim.New(joorsim.Options{Seed: b.seed, Products: m.products, PageSize: 5000})
 				defer m.sim.Close()
 				if err := m.fill(ctx, b, m.rig == large); err != nil {
@@ -26,7 +26,7 @@ func growth(ctx context.Context, b *bench) error {
 				return err
 			}
 			for _, m := range mirrors {
-				if err := m.matches(ctx, m.sim.Catalog); err != nil {
+				if err := m.checkEquals(ctx, m.sim.Catalog); err != nil {
 					return err
 				}
 			}
@@ -35,8 +35,8 @@ func growth(ctx context.Context, b *bench) error {
 	})
 }
 
-// filled is a mirror with a past.
-type filled struct {
+// sizedMirror is a mirror with a past.
+type sizedMirror struct {
 	*rig
 	products int
 	sim      *joorsim.Sim
@@ -44,12 +44,12 @@ type filled struct {
 }
 
 // fill lets joorsync's first backfill run, reconciles once more, and adds the past.
-func (m *filled) fill(ctx context.Context, b *bench, report bool) (err error) {
+func (m *sizedMirror) fill(ctx context.Context, b *bench, report bool) (err error) {
 	began := time.Now()
 	if m.server, err = m.serve(ctx, "serve", m.sim.Env()); err != nil {
 		return err
 	}
-	err = until(ctx, func() (done bool, err error) {
+	err = pollUntil(ctx, func() (done bool, err error) {
 		err = m.db.QueryRow(ctx, `SELECT coalesce(max(seq), 0) >= $1 FROM joor.changes`, m.products).Scan(&done)
 		return done, err
 	})
@@ -66,15 +66,15 @@ func (m *filled) fill(ctx context.Context, b *bench, report bool) (err error) {
 		if err != nil {
 			return err
 		}
-		b.note("reconcile_per_s", float64(m.products)/backfill.Seconds())
-		b.note("reconcile_again_per_s", float64(m.products)/again.Seconds())
-		b.note("reconcile_rss_mib", peak)
+		b.record("reconcile_per_s", float64(m.products)/backfill.Seconds())
+		b.record("reconcile_again_per_s", float64(m.products)/again.Seconds())
+		b.record("reconcile_rss_mib", peak)
 	}
-	return m.addPast(ctx)
+	return m.addOldLedgerRows(ctx)
 }
 
-// addPast writes old ledger rows directly, since to deliver them would take minutes.
-func (m *filled) addPast(ctx context.Context) error {
+// addOldLedgerRows writes old ledger rows directly, since to deliver them would take minutes.
+func (m *sizedMirror) addOldLedgerRows(ctx context.Context) error {
 	for _, statement := range []string{
 		fmt.Sprintf(`
 			INSERT INTO joor.ledger (account, delivery_id, product_id, event, outcome, received_at, result)

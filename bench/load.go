@@ -19,19 +19,19 @@ type load struct {
 	connections int
 }
 
-// sent is how a load went.
-type sent struct {
-	began   time.Time
-	answers []time.Duration
+// loadResult is how a load went.
+type loadResult struct {
+	began     time.Time
+	latencies []time.Duration
 }
 
 // send posts every delivery once, signed beforehand. Any answer but 200 is an error.
-func (l load) send(ctx context.Context, url string, deliveries []joorsim.Delivery) (sent, error) {
+func (l load) send(ctx context.Context, url string, deliveries []joorsim.Delivery) (loadResult, error) {
 	requests := make([]vegeta.Target, len(deliveries))
 	for i, d := range deliveries {
 		signed, err := joorsim.Request(ctx, url, d.ID, d.Body)
 		if err != nil {
-			return sent{}, err
+			return loadResult{}, err
 		}
 		requests[i] = vegeta.Target{Method: http.MethodPost, URL: url, Header: signed.Header, Body: d.Body}
 	}
@@ -47,10 +47,10 @@ func (l load) send(ctx context.Context, url string, deliveries []joorsim.Deliver
 	sender := vegeta.NewAttacker(options...)
 	defer context.AfterFunc(ctx, func() { sender.Stop() })()
 
-	s := sent{began: time.Now()}
+	s := loadResult{began: time.Now()}
 	var refused error
-	for result := range sender.Attack(next, counted{vegeta.Rate{Freq: l.perSecond, Per: time.Second}, len(requests)}, 0, "") {
-		s.answers = append(s.answers, result.Latency)
+	for result := range sender.Attack(next, limitedPacer{vegeta.Rate{Freq: l.perSecond, Per: time.Second}, len(requests)}, 0, "") {
+		s.latencies = append(s.latencies, result.Latency)
 		if result.Code != http.StatusOK {
 			refused = fmt.Errorf("a delivery got %d: %s %s", result.Code, result.Error, result.Body)
 		}
@@ -61,13 +61,13 @@ func (l load) send(ctx context.Context, url string, deliveries []joorsim.Deliver
 	return s, refused
 }
 
-// counted is a rate that stops after so many requests.
-type counted struct {
+// limitedPacer is a rate that stops after so many requests.
+type limitedPacer struct {
 	vegeta.ConstantPacer
 	total int
 }
 
-func (c counted) Pace(elapsed time.Duration, hits uint64) (wait time.Duration, stop bool) {
+func (c limitedPacer) Pace(elapsed time.Duration, hits uint64) (wait time.Duration, stop bool) {
 	if hits >= uint64(c.total) {
 		return 0, true
 	}

@@ -16,11 +16,11 @@ type operation struct {
 	name    string
 	times   int
 	command bool // commands are reported, but are no part of the growth figure
-	do      func(ctx context.Context, m *filled, product int) error
+	do      func(ctx context.Context, m *sizedMirror, product int) error
 }
 
 var operations = []operation{
-	{"delivery", 300, false, func(ctx context.Context, m *filled, product int) error {
+	{"delivery", 300, false, func(ctx context.Context, m *sizedMirror, product int) error {
 		return m.deliverAndWatch(ctx, m.server, m.sim.Edit(productID(product), joorsim.SKUs))
 	}},
 	read("get_product", func(product int) string { return "/products/" + productID(product) }),
@@ -39,7 +39,7 @@ var operations = []operation{
 func productID(index int) string { return fmt.Sprint(100001 + index) }
 
 func read(name string, path func(product int) string) operation {
-	return operation{name, 300, false, func(ctx context.Context, m *filled, product int) error {
+	return operation{name, 300, false, func(ctx context.Context, m *sizedMirror, product int) error {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, m.server.adminURL+path(product), nil)
 		if err != nil {
 			return err
@@ -58,14 +58,14 @@ func read(name string, path func(product int) string) operation {
 }
 
 func command(name string, args func(product int) []string) operation {
-	return operation{name, 5, true, func(ctx context.Context, m *filled, product int) error {
+	return operation{name, 5, true, func(ctx context.Context, m *sizedMirror, product int) error {
 		_, err := m.run(ctx, args(product)...)
 		return err
 	}}
 }
 
 // compare takes turns between the mirrors, so that a drift of the machine hits both.
-func (b *bench) compare(ctx context.Context, mirrors [2]*filled) error {
+func (b *bench) compare(ctx context.Context, mirrors [2]*sizedMirror) error {
 	random := rand.New(rand.NewPCG(b.seed, 0))
 	worst := 0.0
 	for _, op := range operations {
@@ -80,12 +80,12 @@ func (b *bench) compare(ctx context.Context, mirrors [2]*filled) error {
 			}
 		}
 		small, large := quantile(times[0], .5), quantile(times[1], .5)
-		b.note(op.name+"_small_ms", small)
-		b.note(op.name+"_large_ms", large)
+		b.record(op.name+"_small_ms", small)
+		b.record(op.name+"_large_ms", large)
 		if !op.command {
 			worst = max(worst, large/small)
 		}
 	}
-	b.note("growth", worst)
+	b.record("growth", worst)
 	return nil
 }

@@ -46,8 +46,8 @@ func fresh(ctx context.Context, b *bench) error {
 		for _, i := range firsts {
 			counted = append(counted, lags[i])
 		}
-		b.note("fresh_p50_ms", quantile(counted, .5))
-		b.note("fresh_p99_ms", quantile(counted, .99))
+		b.record("fresh_p50_ms", quantile(counted, .5))
+		b.record("fresh_p99_ms", quantile(counted, .99))
 		return r.check(ctx, w)
 	})
 }
@@ -81,8 +81,8 @@ func outage(ctx context.Context, b *bench) error {
 		if err := errors.Join(err, <-frozen, syscall.Kill(r.Pid(), syscall.SIGCONT)); err != nil {
 			return err
 		}
-		b.note("ack_p99_outage_ms", quantile(s.answers, .99))
-		b.note("ack_max_outage_ms", quantile(s.answers, 1))
+		b.record("ack_p99_outage_ms", quantile(s.latencies, .99))
+		b.record("ack_max_outage_ms", quantile(s.latencies, 1))
 		return r.check(ctx, w)
 	})
 }

@@ -15,15 +15,15 @@ import (
 	"joorsync/internal/store"
 )
 
-// handle is what a peer does with a delivery.
-type handle func(context.Context, catalog.Delivery) error
+// handler is what a peer does with a delivery.
+type handler func(context.Context, catalog.Delivery) error
 
 // A peer is given the way to apply a delivery, and returns its way to make one durable.
-var peers = map[string]func(ctx context.Context, settings config.Settings, apply handle) (handle, error){
+var peers = map[string]func(ctx context.Context, settings config.Settings, apply handler) (handler, error){
 	"river":  riverPeer,
 	"plain":  plainPeer,
 	"empty":  emptyPeer,
-	"direct": func(_ context.Context, _ config.Settings, apply handle) (handle, error) { return apply, nil },
+	"direct": func(_ context.Context, _ config.Settings, apply handler) (handler, error) { return apply, nil },
 }
 
 // servePeer puts joorsync's verification in front of a peer, and its store.Apply behind.

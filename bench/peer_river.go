@@ -23,7 +23,7 @@ type deliveryJob struct {
 func (deliveryJob) Kind() string { return "delivery" }
 
 // riverPeer queues a job for each delivery, in the database that is joorsync's inbox.
-func riverPeer(ctx context.Context, settings config.Settings, apply handle) (handle, error) {
+func riverPeer(ctx context.Context, settings config.Settings, apply handler) (handler, error) {
 	pool, err := pgxpool.ParseConfig(settings.InboxDatabaseURL)
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ const queue = "peer"
 
 // plainPeer starts a workflow with one ordinary activity for each delivery. It
 // has none of joorsync's summary or search attributes to pay for.
-func plainPeer(ctx context.Context, _ config.Settings, apply handle) (handle, error) {
+func plainPeer(ctx context.Context, _ config.Settings, apply handler) (handler, error) {
 	c, err := dialTemporal(ctx)
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func plainPeer(ctx context.Context, _ config.Settings, apply handle) (handle, er
 
 // emptyPeer is no mirror. It starts a workflow that has no input and does
 // nothing, eagerly: no design with a workflow for each delivery can be faster.
-func emptyPeer(ctx context.Context, _ config.Settings, _ handle) (handle, error) {
+func emptyPeer(ctx context.Context, _ config.Settings, _ handler) (handler, error) {
 	c, err := dialTemporal(ctx)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func dialTemporal(ctx context.Context) (client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.Logger = quiet
+	options.Logger = discardLogger
 	options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{} // as joorsync has it
 	return client.DialContext(ctx, options)
 }

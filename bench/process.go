@@ -105,7 +105,7 @@ func (r *rig) start(ctx context.Context, cmd *exec.Cmd, ready string) (*process,
 		return nil, err
 	}
 	r.processes = append(r.processes, p)
-	err = until(ctx, func() (bool, error) {
+	err = pollUntil(ctx, func() (bool, error) {
 		logged, err := os.ReadFile(log.Name())
 		if p.Ended() {
 			return false, fmt.Errorf("%s ended:\n%s", cmd, logged)

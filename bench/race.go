@@ -13,8 +13,8 @@ type race struct {
 	counted     int // how many of its deliveries the rate counts
 	entrants    []entrant
 
-	finish func(*rig) (time.Time, error)                       // waits for the work to end, and says when that was
-	after  func(r *rig, name string, p *process, s sent) error // takes further figures, and checks the mirror
+	finish func(*rig) (time.Time, error)                             // waits for the work to end, and says when that was
+	after  func(r *rig, name string, p *process, s loadResult) error // takes further figures, and checks the mirror
 }
 
 type entrant struct {
@@ -45,8 +45,8 @@ func (c race) run(ctx context.Context, b *bench) (map[string]float64, error) {
 			}
 			rates[e.name] = float64(c.counted) / ended.Sub(s.began).Seconds()
 			prefix := c.name + "_" + e.name
-			b.note(prefix+"_per_s", rates[e.name])
-			if err := b.noteCPU(r, prefix, before, c.counted); err != nil {
+			b.record(prefix+"_per_s", rates[e.name])
+			if err := b.recordCPU(r, prefix, before, c.counted); err != nil {
 				return err
 			}
 			return c.after(r, e.name, p, s)

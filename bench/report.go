@@ -34,8 +34,8 @@ var targets = map[string]target{
 	"growth":            {1.3, true},
 }
 
-// note records a figure, and shows it as progress.
-func (b *bench) note(name string, value float64) {
+// record records a figure, and shows it as progress.
+func (b *bench) record(name string, value float64) {
 	value = math.Round(value*100) / 100
 	b.figures = append(b.figures, figure{name, value})
 	fmt.Fprintf(os.Stderr, "%s  %s %v\n", time.Now().Format(time.TimeOnly), name, value)

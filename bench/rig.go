@@ -16,7 +16,7 @@ import (
 	"joorsync/internal/testenv"
 )
 
-var quiet = slog.New(slog.DiscardHandler)
+var discardLogger = slog.New(slog.DiscardHandler)
 
 // rig is a new, durable PostgreSQL and Temporal server, as joorsync-standalone runs them.
 type rig struct {
@@ -51,7 +51,7 @@ func withRig(ctx context.Context, measure func(*rig) error) (err error) {
 		return err
 	}
 	defer r.inbox.Close()
-	r.temporal, err = client.Dial(client.Options{HostPort: r.TemporalAddress, Namespace: r.TemporalNamespace, Logger: quiet})
+	r.temporal, err = client.Dial(client.Options{HostPort: r.TemporalAddress, Namespace: r.TemporalNamespace, Logger: discardLogger})
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func withRig(ctx context.Context, measure func(*rig) error) (err error) {
 // awaitMirror waits until the ledger has a whole workload, and returns when that was.
 func (r *rig) awaitMirror(ctx context.Context, w workload) (time.Time, error) {
 	var n int
-	err := until(ctx, func() (bool, error) {
+	err := pollUntil(ctx, func() (bool, error) {
 		if n < w.distinct*9/10 && w.distinct > 10_000 {
 			time.Sleep(250 * time.Millisecond) // counting is not free
 		}
@@ -80,11 +80,11 @@ func (r *rig) check(ctx context.Context, w workload) error {
 	if _, err := r.awaitMirror(ctx, w); err != nil {
 		return err
 	}
-	return r.matches(ctx, w.catalog)
+	return r.checkEquals(ctx, w.catalog)
 }
 
-func (r *rig) matches(ctx context.Context, truth *joorsim.Catalog) error {
-	wrong, err := truth.Differences(ctx, r.db, "default")
+func (r *rig) checkEquals(ctx context.Context, want *joorsim.Catalog) error {
+	wrong, err := want.Differences(ctx, r.db, "default")
 	if len(wrong) > 0 {
 		return fmt.Errorf("the mirror has %d products wrong, such as %s", len(wrong), wrong[0])
 	}
@@ -99,8 +99,8 @@ func (r *rig) completed(ctx context.Context) (int, error) {
 	return int(count.GetCount()), err
 }
 
-// until polls for a condition, for a quarter of an hour at most.
-func until(ctx context.Context, met func() (bool, error)) error {
+// pollUntil polls for a condition, for a quarter of an hour at most.
+func pollUntil(ctx context.Context, met func() (bool, error)) error {
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
 	defer cancel()
 	for {

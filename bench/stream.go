@@ -16,13 +16,13 @@ func stream(ctx context.Context, b *bench) error {
 		name: "stream", workload: w, connections: 4, counted: w.distinct,
 		entrants: []entrant{{"joorsync", joorsync}, {"split", joorsyncSplit}, {"plain", peer("plain")}, {"empty", peer("empty")}},
 		finish: func(r *rig) (time.Time, error) {
-			err := until(ctx, func() (bool, error) {
+			err := pollUntil(ctx, func() (bool, error) {
 				n, err := r.completed(ctx)
 				return n == w.distinct, err
 			})
 			return time.Now(), err
 		},
-		after: func(r *rig, name string, _ *process, _ sent) error {
+		after: func(r *rig, name string, _ *process, _ loadResult) error {
 			if name == "empty" {
 				return nil
 			}
@@ -35,8 +35,8 @@ func stream(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	b.note("stream_vs_plain", rates["joorsync"]/rates["plain"])
-	b.note("stream_empty_vs_plain", rates["empty"]/rates["plain"])
+	b.record("stream_vs_plain", rates["joorsync"]/rates["plain"])
+	b.record("stream_empty_vs_plain", rates["empty"]/rates["plain"])
 	return nil
 }
 
@@ -47,7 +47,7 @@ func (b *bench) afterStream(ctx context.Context, r *rig, name string, w workload
 	if err := r.inbox.QueryRow(ctx, `SELECT count(*) FROM joor.inbox`).Scan(&viaInbox); err != nil {
 		return err
 	}
-	b.note("stream_"+name+"_via_inbox", float64(viaInbox))
+	b.record("stream_"+name+"_via_inbox", float64(viaInbox))
 
 	sample, actions := w.deliveries[:min(100, len(w.deliveries))], 0
 	for _, d := range sample {
@@ -63,6 +63,6 @@ func (b *bench) afterStream(ctx context.Context, r *rig, name string, w workload
 			}
 		}
 	}
-	b.note("stream_"+name+"_actions", float64(actions)/float64(len(sample)))
+	b.record("stream_"+name+"_actions", float64(actions)/float64(len(sample)))
 	return nil
 }

@@ -48,8 +48,8 @@ func canonical(raw []byte) (clean []byte, altered []string, err error) {
 		return nil, nil, fmt.Errorf("nested deeper than the limit of %d levels", MaxDepth)
 	}
 	if bytes.Contains(raw, []byte(`\u0000`)) {
-		if mended := replaceNUL.Replace(string(raw)); len(mended) != len(raw) {
-			raw, altered = []byte(mended), append(altered, "it has a NUL character, which is stored as U+FFFD")
+		if replaced := replaceNUL.Replace(string(raw)); len(replaced) != len(raw) {
+			raw, altered = []byte(replaced), append(altered, "it has a NUL character, which is stored as U+FFFD")
 		}
 	}
 	if clean, err = format(raw); err == nil {
@@ -65,8 +65,8 @@ func canonical(raw []byte) (clean []byte, altered []string, err error) {
 		altered = append(altered, "it has text that is not UTF-8, which is stored as U+FFFD")
 		clean, err = format(raw)
 	}
-	if twice, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		altered = append(altered, fmt.Sprintf("it has the key %s twice, and the last one counts", clip(fieldAt(twice.JSONPointer))))
+	if duplicate, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		altered = append(altered, fmt.Sprintf("it has the key %s twice, and the last one counts", clip(fieldAt(duplicate.JSONPointer))))
 		clean, err = format(lastOfEachKey(raw))
 	}
 	return clean, altered, err

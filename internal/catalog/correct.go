@@ -30,29 +30,29 @@ func (c Change) RivalsSince() time.Time {
 // Backdate is for a change that was applied as late, when a copy of it proves to
 // have arrived earlier. again holds that copy and all since its RivalsSince. It
 // returns the parts whose stored content must become again's.
-func (p *Product) Backdate(late Change, again *Refold) (replaced Parts) {
-	late, right := late.credible(), &again.product
+func (p *Product) Backdate(late Change, rebuilt *Refold) (replaced Parts) {
+	late, correct := late.withPlausibleVersion(), &rebuilt.product
 	if late.Kind == Deleted {
 		if p.DeletedBy == late.Source && p.DeletedAt.Equal(late.ArrivedAt) {
-			p.DeletedAt, p.DeletedBy = right.DeletedAt, right.DeletedBy
+			p.DeletedAt, p.DeletedBy = correct.DeletedAt, correct.DeletedBy
 		}
 		return 0
 	}
-	if p.AliveAt.Equal(late.proofOfLife()) {
-		p.AliveAt = right.AliveAt
+	if p.AliveAt.Equal(late.aliveAt()) {
+		p.AliveAt = correct.AliveAt
 	}
 	if p.Version.Equal(late.Version) {
-		p.Version = right.Version
+		p.Version = correct.Version
 	}
 	for part := range late.Named.All() {
-		held := &p.Parts[part]
-		if held.Source == late.Source && held.Version.Equal(late.Version) {
-			replaced |= p.take(part, again)
+		stored := &p.Parts[part]
+		if stored.Source == late.Source && stored.Version.Equal(late.Version) {
+			replaced |= p.adoptPart(part, rebuilt)
 		}
-		if held.NamedAt.Equal(late.ArrivedAt) {
-			held.NamedAt = right.Parts[part].NamedAt
-			if held.FromExport {
-				held.NamedAt = Latest(held.NamedAt, held.ArrivedAt)
+		if stored.NamedAt.Equal(late.ArrivedAt) {
+			stored.NamedAt = correct.Parts[part].NamedAt
+			if stored.FromExport {
+				stored.NamedAt = Latest(stored.NamedAt, stored.ArrivedAt)
 			}
 		}
 	}
@@ -61,35 +61,35 @@ func (p *Product) Backdate(late Change, again *Refold) (replaced Parts) {
 
 // Thaw is for a product that was stored with a version far ahead, which kept out
 // all that came after. again holds its deliveries. The result is as for Backdate.
-func (p *Product) Thaw(now time.Time, again *Refold) (replaced Parts) {
+func (p *Product) Thaw(now time.Time, rebuilt *Refold) (replaced Parts) {
 	before := *p
 	for part := range NumParts {
-		held := &p.Parts[part]
-		if IsFarAhead(held.RowVersion, now) {
-			held.RowVersion = time.Time{}
+		stored := &p.Parts[part]
+		if IsFarAhead(stored.RowVersion, now) {
+			stored.RowVersion = time.Time{}
 		}
-		if held.Version.After(now) && IsFarAhead(held.Version, held.ArrivedAt) {
-			if held.Version = held.ArrivedAt; again.product.Parts[part].compare(held) > 0 {
-				replaced |= p.take(part, again)
+		if stored.Version.After(now) && IsFarAhead(stored.Version, stored.ArrivedAt) {
+			if stored.Version = stored.ArrivedAt; rebuilt.product.Parts[part].compare(stored) > 0 {
+				replaced |= p.adoptPart(part, rebuilt)
 			}
 		}
 	}
 	if *p != before || IsFarAhead(p.Version, now) {
-		p.Version, p.DoubtAt = again.product.Version, now
-		for _, held := range p.Parts {
-			p.Version = Latest(p.Version, held.Version)
+		p.Version, p.DoubtAt = rebuilt.product.Version, now
+		for _, stored := range p.Parts {
+			p.Version = Latest(p.Version, stored.Version)
 		}
 	}
 	return replaced
 }
 
-// take gives a part the content that won the refold, and returns the part if that is other content.
-func (p *Product) take(part Part, again *Refold) (replaced Parts) {
-	held, right := &p.Parts[part], again.product.Parts[part]
-	if right.Hash != held.Hash {
+// adoptPart gives a part the content that won the refold, and returns the part if that is other content.
+func (p *Product) adoptPart(part Part, rebuilt *Refold) (replaced Parts) {
+	stored, correct := &p.Parts[part], rebuilt.product.Parts[part]
+	if correct.Hash != stored.Hash {
 		replaced = replaced.With(part)
 	}
-	right.NamedAt, right.RowVersion = held.NamedAt, held.RowVersion
-	*held = right
+	correct.NamedAt, correct.RowVersion = stored.NamedAt, stored.RowVersion
+	*stored = correct
 	return replaced
 }

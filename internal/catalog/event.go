@@ -75,18 +75,18 @@ const MaxAhead = 24 * time.Hour
 // IsFarAhead reports whether a version that is seen at a time is beyond MaxAhead.
 func IsFarAhead(version, seen time.Time) bool { return version.After(seen.Add(MaxAhead)) }
 
-// credible has a version that is far ahead count as its arrival.
-func (c Change) credible() Change {
+// withPlausibleVersion has a version that is far ahead count as its arrival.
+func (c Change) withPlausibleVersion() Change {
 	if IsFarAhead(c.Version, c.ArrivedAt) {
 		c.Version = c.ArrivedAt
 	}
 	return c
 }
 
-// proofOfLife is when the change shows that its product existed. A creation
+// aliveAt is when the change shows that its product existed. A creation
 // outranks a tombstone by arriving later. An update must also have been made
 // later, or it is a retry from before the delete.
-func (c Change) proofOfLife() time.Time {
+func (c Change) aliveAt() time.Time {
 	if c.Kind == Updated && c.Version.Before(c.ArrivedAt) {
 		return c.Version
 	}

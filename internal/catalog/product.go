@@ -90,15 +90,15 @@ func (p *Product) Diff(before *Product) Parts {
 // account of what happened, and the parts whose stored content must become the change's.
 func (p *Product) Apply(c Change) (Result, Parts) {
 	result := Result{Event: c.Name, ProductID: c.ProductID, UnknownSections: c.Unknown, Warnings: p.warnings(c)}
-	c = c.credible()
+	c = c.withPlausibleVersion()
 	before := *p
 	var replaced Parts
 	if c.Kind == Deleted {
-		p.bury(c)
+		p.applyDelete(c)
 	} else {
-		replaced, result.Discarded = p.update(c)
+		replaced, result.Discarded = p.applyUpdate(c)
 	}
-	if !c.FromExport && (len(result.Warnings) > 0 || p.doubts(c, &before)) {
+	if !c.FromExport && (len(result.Warnings) > 0 || p.leavesInDoubt(c, &before)) {
 		p.Doubt(c.ArrivedAt)
 	}
 	result.explain(c, &before, p)
@@ -120,33 +120,33 @@ func (p *Product) warnings(c Change) []string {
 // Doubt has the product read again from an export that begins after a time.
 func (p *Product) Doubt(since time.Time) { p.DoubtAt = Latest(p.DoubtAt, since) }
 
-func (p *Product) bury(c Change) {
+func (p *Product) applyDelete(c Change) {
 	if cmp.Or(c.ArrivedAt.Compare(p.DeletedAt), cmp.Compare(c.Source, p.DeletedBy)) > 0 {
 		p.DeletedAt, p.DeletedBy, p.DeleteAccepted = c.ArrivedAt, c.Source, c.Accepted
 	}
 }
 
-func (p *Product) update(c Change) (replaced Parts, discarded []Discard) {
-	p.AliveAt = Latest(p.AliveAt, c.proofOfLife())
+func (p *Product) applyUpdate(c Change) (replaced Parts, discarded []Discard) {
+	p.AliveAt = Latest(p.AliveAt, c.aliveAt())
 	if c.Version.After(p.Version) || (c.Version.Equal(p.Version) && !c.FromExport) {
 		p.Version, p.VersionFromExport = c.Version, c.FromExport
 	}
 
 	for part := range c.Named.All() {
-		held := &p.Parts[part]
-		offered := PartState{
+		stored := &p.Parts[part]
+		incoming := PartState{
 			Version: c.Version, ArrivedAt: c.ArrivedAt, Hash: c.Content[part].Hash,
-			Source: c.Source, FromExport: c.FromExport, Accepted: c.Accepted, NamedAt: Latest(held.NamedAt, c.ArrivedAt),
+			Source: c.Source, FromExport: c.FromExport, Accepted: c.Accepted, NamedAt: Latest(stored.NamedAt, c.ArrivedAt),
 		}
-		held.NamedAt = offered.NamedAt
-		switch differs := offered.Hash != held.Hash; {
-		case offered.compare(held) > 0:
-			*held = offered
+		stored.NamedAt = incoming.NamedAt
+		switch differs := incoming.Hash != stored.Hash; {
+		case incoming.compare(stored) > 0:
+			*stored = incoming
 			if differs {
 				replaced = replaced.With(part)
 			}
 		case differs:
-			discarded = append(discarded, Discard{Part: part.String(), Reason: held.outranks(c)})
+			discarded = append(discarded, Discard{Part: part.String(), Reason: stored.whyItBeats(c)})
 		}
 	}
 	return replaced, discarded
@@ -170,24 +170,24 @@ func (s *PartState) compare(other *PartState) int {
 	)
 }
 
-// outranks says in words why the held content beats that of c.
-func (s *PartState) outranks(c Change) string {
+// whyItBeats says in words why the held content beats that of c.
+func (s *PartState) whyItBeats(c Change) string {
 	if s.Version.Equal(c.Version) {
 		return fmt.Sprintf("%s has the same version and arrived later", s.Source)
 	}
 	return fmt.Sprintf("version %s is older than %s, set by %s", stamp(c.Version), stamp(s.Version), s.Source)
 }
 
-// doubts reports whether webhooks alone cannot settle the product after c.
-func (p *Product) doubts(c Change, before *Product) bool {
+// leavesInDoubt reports whether webhooks alone cannot settle the product after c.
+func (p *Product) leavesInDoubt(c Change, before *Product) bool {
 	if c.Kind == Deleted || !p.DeletedAt.IsZero() || len(c.Unknown) > 0 || !p.Shown().Has(Core) {
 		return true
 	}
 	for part := range c.Named.All() {
-		held := before.Parts[part]
-		tie, olderThanRow := held.Version.Equal(c.Version), c.Version.Before(held.RowVersion)
-		lostToTheFuture := held.Version.After(Latest(c.Version, c.ArrivedAt))
-		if held.Hash != c.Content[part].Hash && (tie || olderThanRow || lostToTheFuture) {
+		stored := before.Parts[part]
+		tie, olderThanRow := stored.Version.Equal(c.Version), c.Version.Before(stored.RowVersion)
+		lostToTheFuture := stored.Version.After(Latest(c.Version, c.ArrivedAt))
+		if stored.Hash != c.Content[part].Hash && (tie || olderThanRow || lostToTheFuture) {
 			return true
 		}
 	}

@@ -38,11 +38,11 @@ func (e *OffError) Error() string {
 // Require returns an *OffError unless the account has every key that f needs,
 // or an *UnreadableError if one of them cannot be decrypted.
 func (a Account) Require(f Feature) error {
-	if err := a.readable(f); err != nil {
+	if err := a.checkReadable(f); err != nil {
 		return err
 	}
 	var missing []Key
-	for _, key := range a.needs(f) {
+	for _, key := range a.requiredKeys(f) {
 		if a.Get(key) == "" {
 			missing = append(missing, key)
 		}
@@ -60,7 +60,7 @@ func (a Account) IsOn(f Feature) bool {
 	return !off
 }
 
-func (a Account) needs(f Feature) []Key {
+func (a Account) requiredKeys(f Feature) []Key {
 	switch f {
 	case Webhooks:
 		keys := []Key{WebhookSecret, SignatureHeader, SignedContent}
@@ -70,9 +70,9 @@ func (a Account) needs(f Feature) []Key {
 		}
 		return keys
 	case Monitoring:
-		return append(a.needs(API), SubscriptionURL)
+		return append(a.requiredKeys(API), SubscriptionURL)
 	case Export:
-		return append(a.needs(API), ExportURL)
+		return append(a.requiredKeys(API), ExportURL)
 	default:
 		hosts := []Key{JoorEnv}
 		if a.Get(JoorEnv) == "" && a.Get(TokenURL)+a.Get(APIURL) != "" {

@@ -37,9 +37,9 @@ func (e *UnreadableError) Error() string {
 	return fmt.Sprintf("account %s: the stored %s cannot be decrypted: check JOORSYNC_MASTER_KEY, or store the value again", e.Account, e.Key)
 }
 
-// readable fails if f would read a value that cannot be decrypted. That goes
+// checkReadable fails if f would read a value that cannot be decrypted. That goes
 // for an optional key too, whose absence would mean something else.
-func (a Account) readable(f Feature) error {
+func (a Account) checkReadable(f Feature) error {
 	optional := []Key{JoorEnv, TokenURL, APIURL, Fields}
 	switch f {
 	case Webhooks:
@@ -48,7 +48,7 @@ func (a Account) readable(f Feature) error {
 		optional = append(optional, StatsURL)
 	case API, Export:
 	}
-	for _, key := range slices.Concat(a.needs(f), optional) {
+	for _, key := range slices.Concat(a.requiredKeys(f), optional) {
 		if a.Source(key) == Unreadable {
 			return &UnreadableError{Account: a.Name, Key: key}
 		}

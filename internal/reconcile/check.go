@@ -120,7 +120,7 @@ func (e Evidence) Check() Check {
 	case e.ExpectCount > 0:
 		return because(Complete, "the export has the %d products that were expected", e.ExpectCount)
 	}
-	if check.Evidence = e.against(); check.Evidence != nil {
+	if check.Evidence = e.reasonsAgainst(); check.Evidence != nil {
 		return check
 	}
 	switch {
@@ -129,11 +129,11 @@ func (e Evidence) Check() Check {
 	case e.File:
 		return because(Unchecked, "a file may hold only some products, unless --complete or --expect-count says otherwise")
 	}
-	check.Ending, check.Evidence = Complete, e.inFavour()
+	check.Ending, check.Evidence = Complete, e.reasonsFor()
 	return check
 }
 
-func (e Evidence) against() (reasons []string) {
+func (e Evidence) reasonsAgainst() (reasons []string) {
 	note := func(holds bool, format string, args ...any) {
 		if holds {
 			reasons = append(reasons, fmt.Sprintf(format, args...))
@@ -157,16 +157,16 @@ func (e Evidence) against() (reasons []string) {
 		return reasons
 	}
 	// An export that filters has been asked for each of these. A few may be too new for it.
-	note(e.LacksListed > 0 && (e.Filter != FilterWorks || many(e.LacksListed, e.Products+e.LacksListed)),
+	note(e.LacksListed > 0 && (e.Filter != FilterWorks || isLargeShare(e.LacksListed, e.Products+e.LacksListed)),
 		"it lacks %s that GET /products lists", Some(e.LacksListed, "product"))
-	note(!e.SomeProducts && e.Filter != FilterWorks && e.Listed == 0 && many(e.LacksOurs, e.LiveProducts),
+	note(!e.SomeProducts && e.Filter != FilterWorks && e.Listed == 0 && isLargeShare(e.LacksOurs, e.LiveProducts),
 		"it lacks %d of our %d products, and neither it nor GET /products can be asked about them", e.LacksOurs, e.LiveProducts)
 	note(e.Pages == 1 && e.Rows == ListLimit && e.Total == 0 && e.Listed <= ListLimit,
 		"it has no pages and exactly %d rows, which is where JOOR cuts off its lists", ListLimit)
 	return reasons
 }
 
-func (e Evidence) inFavour() []string {
+func (e Evidence) reasonsFor() []string {
 	if e.SomeProducts && e.Filter == FilterWorks {
 		return []string{"the export answered for each product by its ID"}
 	}

@@ -31,9 +31,9 @@ type Export struct {
 // insideLag reports whether the export may not yet show what happened at a time.
 func (x Export) insideLag(at time.Time) bool { return !at.Before(x.BeganAt.Add(-x.Lag)) }
 
-// stamp makes a change out of some parts of a row. A file's row may be as old as
+// asChange makes a change out of some parts of a row. A file's row may be as old as
 // its own version, so that is its arrival: it then outranks no later delete.
-func (x Export) stamp(row catalog.Event, parts catalog.Parts) catalog.Change {
+func (x Export) asChange(row catalog.Event, parts catalog.Parts) catalog.Change {
 	row.Named = parts
 	c := catalog.Change{Event: row, ArrivedAt: x.BeganAt, Source: x.Source, FromExport: true}
 	if x.File && row.Version.Before(x.BeganAt) {
@@ -42,9 +42,9 @@ func (x Export) stamp(row catalog.Event, parts catalog.Parts) catalog.Change {
 	return c
 }
 
-// many reports whether n is too large a share of total to be chance: over a
+// isLargeShare reports whether n is too large a share of total to be chance: over a
 // tenth, and more than ten.
-func many(n, total int) bool { return n > 10 && n*10 > total }
+func isLargeShare(n, total int) bool { return n > 10 && n*10 > total }
 
 func earliest(a, b time.Time) time.Time {
 	if b.Before(a) {

@@ -49,7 +49,7 @@ type Verdict struct {
 	Outdated bool // the mirror has something newer than the row
 	Compared bool // with JOOR as it is now, which ends doubt
 
-	evidence   Trust
+	trust      Trust
 	notCarried []string
 	ours       [catalog.NumParts][]byte // canonical
 }
@@ -64,14 +64,14 @@ type Repair struct {
 // products the hashes say enough.
 func (x Export) Needs(c *Case) (parts catalog.Parts) {
 	for part := range catalog.NumParts {
-		held := c.Product.Parts[part].Hash
+		stored := c.Product.Parts[part].Hash
 		switch {
-		case held == 0 || held == part.EmptyHash():
+		case stored == 0 || stored == part.EmptyHash():
 		case c.Row == nil:
 			if x.Whole && part == catalog.Core && c.Product.Live() {
 				parts = parts.With(part)
 			}
-		case c.Row.Content[part].Hash != held && (part == catalog.Core || c.Row.Named.Has(part) || x.carries(part)):
+		case c.Row.Content[part].Hash != stored && (part == catalog.Core || c.Row.Named.Has(part) || x.carries(part)):
 			parts = parts.With(part)
 		}
 	}
@@ -79,27 +79,27 @@ func (x Export) Needs(c *Case) (parts catalog.Parts) {
 }
 
 // carries reports whether some row has the key of a list.
-func (x Export) carries(list catalog.Part) bool { return x.Fields.at(list.String()).Present > 0 }
+func (x Export) carries(list catalog.Part) bool { return x.Fields.child(list.String()).Present > 0 }
 
 // Judge decides what the export does to a product. It adds and repairs. Whatever
 // would delete, empty or roll back is a discrepancy instead.
 func (x Export) Judge(c *Case) Verdict {
-	c = x.credible(c)
+	c = x.withPlausibleVersion(c)
 	j := judge{Export: x, Case: c, Verdict: Verdict{Product: c.Product}}
 	switch p := &j.Verdict.Product; {
 	case c.Row == nil:
-		j.absent()
+		j.judgeAbsent()
 	case c.Row.Fault != "":
 	case p.Live():
-		j.parts()
+		j.judgeParts()
 	case p.DeletedAt.IsZero():
 		j.create()
 	default:
-		j.deleted()
+		j.judgeDeleted()
 	}
 
 	for _, old := range c.Known {
-		if j.settled.Has(old.Part) && !j.isOpen(old.Part) && !j.outranks(old) {
+		if j.judged.Has(old.Part) && !j.isOpen(old.Part) && !j.fileMayPredate(old) {
 			j.Close = append(j.Close, old.Part)
 		}
 	}
@@ -109,18 +109,18 @@ func (x Export) Judge(c *Case) Verdict {
 	return j.Verdict
 }
 
-// credible has a row whose version is far ahead count as a tie, since that version
+// withPlausibleVersion has a row whose version is far ahead count as a tie, since that version
 // says nothing of its age. For a new product it is as old as the lag allows.
-func (x Export) credible(c *Case) *Case {
+func (x Export) withPlausibleVersion(c *Case) *Case {
 	if c.Row == nil || !catalog.IsFarAhead(c.Row.Version, x.BeganAt) {
 		return c
 	}
-	mended := *c
-	mended.Row = new(*c.Row)
-	if mended.Row.Version = c.Product.Version; c.Product.Version.IsZero() {
-		mended.Row.Version = x.BeganAt.Add(-x.Lag)
+	copied := *c
+	copied.Row = new(*c.Row)
+	if copied.Row.Version = c.Product.Version; c.Product.Version.IsZero() {
+		copied.Row.Version = x.BeganAt.Add(-x.Lag)
 	}
-	return &mended
+	return &copied
 }
 
 // judge is one call of Judge.
@@ -128,36 +128,36 @@ type judge struct {
 	Export
 	*Case
 	Verdict
-	settled catalog.Parts // where known discrepancies end, unless they are opened again
+	judged catalog.Parts // where known discrepancies end, unless they are opened again
 }
 
-const everything = catalog.AllParts | 1<<catalog.Whole
+const productAndParts = catalog.AllParts | 1<<catalog.Whole
 
-// absent is for a product without a row.
-func (j *judge) absent() {
+// judgeAbsent is for a product without a row.
+func (j *judge) judgeAbsent() {
 	p := &j.Verdict.Product
 	switch {
 	case j.Listing == Listed: // JOOR has it, so the export has told us nothing
 		if p.Live() {
-			j.settled = j.settled.With(catalog.Whole)
+			j.judged = j.judged.With(catalog.Whole)
 		}
 	case !j.Whole:
 	case !p.Live():
-		j.Compared, j.settled = true, everything
+		j.Compared, j.judged = true, productAndParts
 	case !lastNews(p, catalog.Whole).Before(j.BeganAt), j.File && p.Version.After(j.Newest):
 	case !j.File && j.Listing == NotAsked && j.insideLag(p.Version) && !everExported(p): // it may be too new for the export
 	default:
-		j.Compared, j.settled = true, everything
+		j.Compared, j.judged = true, productAndParts
 		j.open(Missing, catalog.Whole, p.Version, nil)
 	}
 }
 
 func everExported(p *catalog.Product) bool {
-	return slices.ContainsFunc(p.Parts[:], func(held catalog.PartState) bool { return held.FromExport })
+	return slices.ContainsFunc(p.Parts[:], func(stored catalog.PartState) bool { return stored.FromExport })
 }
 
-// deleted is for a row of a product that a delete removed.
-func (j *judge) deleted() {
+// judgeDeleted is for a row of a product that a delete removed.
+func (j *judge) judgeDeleted() {
 	p, row := &j.Verdict.Product, j.Row
 	whole := Repair{catalog.Whole, row.AsRow()}
 	returned := j.Listing == Listed && !j.isDismissed(catalog.Whole, whole.Theirs)
@@ -171,27 +171,27 @@ func (j *judge) deleted() {
 	case returned: // and we know its latest version: the delete only arrived out of order
 		p.AliveAt = j.BeganAt
 		for part := range catalog.NumParts {
-			if held := &p.Parts[part]; held.Hash != 0 {
-				held.NamedAt = j.BeganAt
+			if stored := &p.Parts[part]; stored.Hash != 0 {
+				stored.NamedAt = j.BeganAt
 			}
 		}
-		j.parts()
+		j.judgeParts()
 		j.Created, j.Repairs = true, []Repair{whole}
 	case j.Listing == Unlisted && j.insideLag(p.DeletedAt):
-		j.Outdated, j.Compared, j.settled = true, true, everything
+		j.Outdated, j.Compared, j.judged = true, true, productAndParts
 	default:
-		j.Compared, j.settled = true, everything
+		j.Compared, j.judged = true, productAndParts
 		j.open(Deleted, catalog.Whole, row.Version, whole.Theirs)
 	}
 }
 
 func (j *judge) create() {
-	c := j.stamp(j.Row.Event, j.Row.Named)
+	c := j.asChange(j.Row.Event, j.Row.Named)
 	if j.Listing == Listed {
 		c.Kind = catalog.Created
 	}
 	j.write(c)
-	j.Created, j.Compared, j.settled = true, true, everything
+	j.Created, j.Compared, j.judged = true, true, productAndParts
 }
 
 // write applies a change whatever versions its parts held: the rules have decided.
@@ -216,7 +216,7 @@ func (j *judge) open(kind Kind, part catalog.Part, version time.Time, theirs []b
 	if part != catalog.Whole {
 		d.Ours = j.Content[part]
 	}
-	if old, found := j.known(part); !found || !j.outranks(old) {
+	if old, found := j.known(part); !found || !j.fileMayPredate(old) {
 		j.Open = append(j.Open, d)
 	}
 }
@@ -240,8 +240,8 @@ func (j *judge) isDismissed(part catalog.Part, theirs []byte) bool {
 	return found && old.Dismissed && old.Values == valuesHash(&j.Verdict.Product, old.Kind, part, theirs)
 }
 
-// outranks reports whether a known discrepancy stays as it is: a file may be
+// fileMayPredate reports whether a known discrepancy stays as it is: a file may be
 // older than what JOOR's API said, unless its version shows otherwise.
-func (j *judge) outranks(old Discrepancy) bool {
+func (j *judge) fileMayPredate(old Discrepancy) bool {
 	return j.File && !old.FromFile && (j.Row == nil || !j.Row.Version.After(old.Version))
 }

@@ -17,12 +17,12 @@ type merger struct {
 	changes bool // the row has another value for a field of ours
 	adds    bool // it has fields that we lack
 
-	// addsNews is adds, but for empty fields and those that every row has. The
+	// addsUncommon is adds, but for empty fields and those that every row has. The
 	// latter may be the export's own, which no webhook carries.
-	addsNews bool
+	addsUncommon bool
 
 	removes    bool     // to take the row as it is would remove a field, or a list's field
-	slim       bool     // we have fields of which the row says nothing
+	omits      bool     // we have fields of which the row says nothing
 	notCarried []string // those of them that have content
 }
 
@@ -32,13 +32,13 @@ type merged struct {
 	accepted []byte // with the removals too, as a person may accept them
 }
 
-func unchanged(value []byte) merged { return merged{value, value} }
+func mergedAs(value []byte) merged { return merged{value, value} }
 
 // value merges what stands at a path. field is what the export's rows have there.
 func (m *merger) value(ours, theirs jsontext.Value, path string, field *Field) merged {
 	switch {
 	case sameValue(ours, theirs):
-		return unchanged(ours)
+		return mergedAs(ours)
 	case isBlank(ours):
 	case isBlank(theirs):
 		if !field.isCarried() {
@@ -51,7 +51,7 @@ func (m *merger) value(ours, theirs jsontext.Value, path string, field *Field) m
 		return m.list(ours, theirs, path, field)
 	}
 	m.changes = true
-	return unchanged(theirs)
+	return mergedAs(theirs)
 }
 
 func (m *merger) object(ourJSON, theirJSON jsontext.Value, prefix string, field *Field) merged {
@@ -63,15 +63,15 @@ func (m *merger) object(ourJSON, theirJSON jsontext.Value, prefix string, field 
 	var safe, accepted [][]byte
 	for _, name := range slices.Compact(names) {
 		our, their := ours[name], theirs[name]
-		both := unchanged(our)
+		both := mergedAs(our)
 		switch {
 		case our == nil:
-			m.adds, m.addsNews = true, m.addsNews || (!isBlank(their) && !field.alwaysHas(name))
-			both = unchanged(their)
+			m.adds, m.addsUncommon = true, m.addsUncommon || (!isBlank(their) && !field.alwaysHas(name))
+			both = mergedAs(their)
 		case their != nil:
-			both = m.value(our, their, prefix+name, field.at(name))
-		case !field.at(name).isCarried():
-			if m.slim = true; !isBlank(our) {
+			both = m.value(our, their, prefix+name, field.child(name))
+		case !field.child(name).isCarried():
+			if m.omits = true; !isBlank(our) {
 				m.notCarried = append(m.notCarried, prefix+name)
 			}
 		case !isBlank(our):
@@ -89,14 +89,14 @@ func (m *merger) object(ourJSON, theirJSON jsontext.Value, prefix string, field 
 // either finds that they agree, one by one, or treats the list as a whole.
 func (m *merger) list(ours, theirs jsontext.Value, path string, field *Field) merged {
 	if agreed, ok := m.agreeingEntries(ours, theirs, path, field); ok {
-		return unchanged(agreed)
+		return mergedAs(agreed)
 	}
 	if m.losesFields(fieldsOf(ours), fieldsOf(theirs), path, field) {
 		m.removes = true
 		return merged{ours, theirs}
 	}
 	m.changes = true
-	return unchanged(theirs)
+	return mergedAs(theirs)
 }
 
 func (m *merger) agreeingEntries(ourJSON, theirJSON jsontext.Value, path string, field *Field) (list []byte, agree bool) {
@@ -110,9 +110,9 @@ func (m *merger) agreeingEntries(ourJSON, theirJSON jsontext.Value, path string,
 		if entries[i] = trial.value(ours[i], theirs[i], path, field).safe; trial.changes || trial.removes {
 			return nil, false
 		}
-		trial.notCarried = union(trial.notCarried, nil, maxNotCarried)
+		trial.notCarried = sortedUnion(trial.notCarried, nil, maxNotCarried)
 	}
-	m.adds, m.addsNews, m.slim = m.adds || trial.adds, m.addsNews || trial.addsNews, m.slim || trial.slim
+	m.adds, m.addsUncommon, m.omits = m.adds || trial.adds, m.addsUncommon || trial.addsUncommon, m.omits || trial.omits
 	m.notCarried = append(m.notCarried, trial.notCarried...)
 	return enclose("[", entries, "]"), true
 }
@@ -122,16 +122,16 @@ func (m *merger) agreeingEntries(ourJSON, theirJSON jsontext.Value, path string,
 // entry that comes or goes moves only one of those two counts.
 func (m *merger) losesFields(ours, theirs *Field, path string, field *Field) (loses bool) {
 	for name, our := range ours.Fields {
-		their := theirs.at(name)
+		their := theirs.child(name)
 		switch {
-		case !their.isCarried() && !field.at(name).isCarried():
-			if m.slim = m.slim || their.Present == 0; our.isCarried() {
+		case !their.isCarried() && !field.child(name).isCarried():
+			if m.omits = m.omits || their.Present == 0; our.isCarried() {
 				m.notCarried, loses = append(m.notCarried, path+"."+name), true
 			}
 		case their.Present < our.Filled && (theirs.Objects == 0 || theirs.Objects-their.Present > ours.Objects-our.Present):
 			loses = true
 		case their.isCarried():
-			loses = m.losesFields(our, their, path+"."+name, field.at(name)) || loses
+			loses = m.losesFields(our, their, path+"."+name, field.child(name)) || loses
 		}
 	}
 	return loses
@@ -152,8 +152,8 @@ func enclose(opening string, pieces [][]byte, closing string) []byte {
 	return slices.Concat([]byte(opening), bytes.Join(pieces, []byte(",")), []byte(closing))
 }
 
-// union returns the first few of two lists' names, in order and without repeats.
-func union(a, b []string, limit int) []string {
+// sortedUnion returns the first few of two lists' names, in order and without repeats.
+func sortedUnion(a, b []string, limit int) []string {
 	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 	return all[:min(len(all), limit)]
 }

@@ -22,7 +22,7 @@ func (p *Plan) Count(c *Case, v *Verdict) (due bool) {
 	} else {
 		p.NoWrite.Count(c, v)
 	}
-	p.learn(v.evidence, v.notCarried)
+	p.addFindings(v.trust, v.notCarried)
 	return due
 }
 
@@ -38,17 +38,17 @@ func (p *Plan) Add(more Plan) {
 	p.Products, p.Due = p.Products+more.Products, p.Due+more.Due
 	p.ToWrite.Add(more.ToWrite)
 	p.NoWrite.Add(more.NoWrite)
-	p.learn(more.Trust, more.NotCarried)
+	p.addFindings(more.Trust, more.NotCarried)
 }
 
-func (p *Plan) learn(trust Trust, notCarried []string) {
+func (p *Plan) addFindings(trust Trust, notCarried []string) {
 	for part := range catalog.NumParts {
 		if agreement, counted := trust[part.String()]; counted {
 			p.Trust.add(part.String(), agreement)
 		}
 	}
 	if len(notCarried) > 0 {
-		p.NotCarried = union(p.NotCarried, notCarried, maxNotCarried)
+		p.NotCarried = sortedUnion(p.NotCarried, notCarried, maxNotCarried)
 	}
 }
 

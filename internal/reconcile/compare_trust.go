@@ -33,7 +33,7 @@ func (t *Trust) add(part string, more Agreement) {
 func (t Trust) Untrusted(earlier catalog.Parts) (parts catalog.Parts) {
 	for part := range catalog.NumParts {
 		a := t[part.String()]
-		if many(a.Differ, a.Compared) || (earlier.Has(part) && !many(a.Compared, a.Compared)) {
+		if isLargeShare(a.Differ, a.Compared) || (earlier.Has(part) && !isLargeShare(a.Compared, a.Compared)) {
 			parts = parts.With(part)
 		}
 	}
@@ -43,22 +43,22 @@ func (t Trust) Untrusted(earlier catalog.Parts) (parts catalog.Parts) {
 // Explain says why a part is not trusted.
 func (t Trust) Explain(part catalog.Part) string {
 	why := "an earlier run found it to differ from the webhooks"
-	if a := t[part.String()]; many(a.Differ, a.Compared) {
+	if a := t[part.String()]; isLargeShare(a.Differ, a.Compared) {
 		why = fmt.Sprintf("it differs from the webhooks in %d of %d products", a.Differ, a.Compared)
 	}
 	return fmt.Sprintf("The export is not trusted for %s, because %s. It replaces nothing that a webhook set there.", part, why)
 }
 
-// weighTrust counts a part if we know what the row should say.
-func (j *judge) weighTrust(c *comparison) {
+// countAgreement counts a part if we know what the row should say.
+func (j *judge) countAgreement(c *comparison) {
 	switch {
 	case !c.shown || !j.Row.Named.Has(c.part):
-	case !c.changes && j.BeganAt.Sub(c.held.OverruledAt) < overruledMemory:
-		j.evidence.add(c.part.String(), Agreement{Compared: 1, Differ: 1})
-	case !c.changes && (c.held.Accepted || (c.byWebhook && j.webhooksAreCurrent())):
-		j.evidence.add(c.part.String(), Agreement{Compared: 1})
+	case !c.changes && j.BeganAt.Sub(c.stored.OverruledAt) < overruledMemory:
+		j.trust.add(c.part.String(), Agreement{Compared: 1, Differ: 1})
+	case !c.changes && (c.stored.Accepted || (c.byWebhook && j.webhooksAreCurrent())):
+		j.trust.add(c.part.String(), Agreement{Compared: 1})
 	case c.byWebhook && j.webhooksAreCurrent():
-		j.evidence.add(c.part.String(), Agreement{Compared: 1, Differ: 1})
+		j.trust.add(c.part.String(), Agreement{Compared: 1, Differ: 1})
 	}
 }
 

@@ -58,8 +58,8 @@ func lastNews(p *catalog.Product, part catalog.Part) time.Time {
 		return p.Parts[part].ArrivedAt
 	}
 	at := catalog.Latest(p.AliveAt, p.DeletedAt)
-	for _, held := range p.Parts {
-		at = catalog.Latest(at, held.NamedAt)
+	for _, stored := range p.Parts {
+		at = catalog.Latest(at, stored.NamedAt)
 	}
 	return catalog.Arrival(at)
 }
@@ -81,8 +81,8 @@ func Accept(p catalog.Product, chosen []Discrepancy, workflowID string) (Verdict
 		v.write(catalog.Change{Event: event, ArrivedAt: d.SeenAt, Source: workflowID, FromExport: true, Accepted: true})
 		if d.Kind == Older || d.Kind == Deleted {
 			v.Product.Version = time.Time{}
-			for _, held := range v.Product.Parts {
-				v.Product.Version = catalog.Latest(v.Product.Version, held.Version)
+			for _, stored := range v.Product.Parts {
+				v.Product.Version = catalog.Latest(v.Product.Version, stored.Version)
 			}
 		}
 		v.Repairs, v.Close = append(v.Repairs, Repair{d.Part, d.Theirs}), append(v.Close, d.Part)

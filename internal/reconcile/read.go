@@ -23,14 +23,14 @@ func (r *Reading) Count(row *Row) {
 	}
 	r.Bad, r.FirstFault = r.Bad+1, cmp.Or(r.FirstFault, row.Fault)
 	if row.ProductID == "" {
-		r.Nameless, r.NamelessRows = r.Nameless+1, firstFew(r.NamelessRows, MaxBadRows, row.Bad())
+		r.Nameless, r.NamelessRows = r.Nameless+1, appendUpTo(r.NamelessRows, MaxBadRows, row.Bad())
 	}
 }
 
 // Add adds what came next.
 func (r *Reading) Add(more Reading) {
 	r.Pages, r.Rows, r.Bad, r.Nameless = r.Pages+more.Pages, r.Rows+more.Rows, r.Bad+more.Bad, r.Nameless+more.Nameless
-	r.NamelessRows = firstFew(r.NamelessRows, MaxBadRows, more.NamelessRows...)
+	r.NamelessRows = appendUpTo(r.NamelessRows, MaxBadRows, more.NamelessRows...)
 	r.FirstFault, r.Total, r.Unmet = cmp.Or(r.FirstFault, more.FirstFault), cmp.Or(more.Total, r.Total), cmp.Or(more.Unmet, r.Unmet)
 }
 

@@ -40,7 +40,7 @@ func (s *Survey) Add(row catalog.Event) {
 	for part := range row.Named.All() {
 		field := &s.Root
 		if part != catalog.Core {
-			field = s.below(field, []byte(part.String()))
+			field = s.ensureChild(field, []byte(part.String()))
 		}
 		s.add(field, row.Content[part].JSON)
 	}
@@ -55,11 +55,11 @@ func (s *Survey) merge(into, from *Field) {
 	}
 	into.Present, into.Filled, into.Objects = into.Present+from.Present, into.Filled+from.Filled, into.Objects+from.Objects
 	for name, field := range from.Fields {
-		s.merge(s.below(into, []byte(name)), field)
+		s.merge(s.ensureChild(into, []byte(name)), field)
 	}
 }
 
-func (s *Survey) below(parent *Field, name []byte) *Field {
+func (s *Survey) ensureChild(parent *Field, name []byte) *Field {
 	field := parent.Fields[string(name)]
 	if field != nil {
 		return field
@@ -96,7 +96,7 @@ func (s *Survey) read(field *Field) (filled bool) {
 		for _, _ = s.dec.ReadToken(); s.dec.PeekKind() == '"'; filled = true {
 			quoted, _ := s.dec.ReadValue()
 			s.name, _ = jsontext.AppendUnquote(s.name[:0], quoted)
-			s.count(s.below(field, s.name))
+			s.count(s.ensureChild(field, s.name))
 		}
 	case '[':
 		for _, _ = s.dec.ReadToken(); s.dec.PeekKind() != ']' && s.dec.PeekKind() != 0; filled = true {
@@ -127,8 +127,8 @@ func isBlank(value []byte) bool {
 
 var noField Field
 
-// at returns the field below f with a name. It is never nil.
-func (f *Field) at(name string) *Field {
+// child returns the field below f with a name. It is never nil.
+func (f *Field) child(name string) *Field {
 	if f == nil || f.Fields[name] == nil {
 		return &noField
 	}
@@ -141,5 +141,5 @@ func (f *Field) isCarried() bool { return f.Filled > 0 }
 
 // alwaysHas reports whether every object at f has content under the name.
 func (f *Field) alwaysHas(name string) bool {
-	return f != nil && f.at(name).Filled >= max(1, f.Objects)
+	return f != nil && f.child(name).Filled >= max(1, f.Objects)
 }

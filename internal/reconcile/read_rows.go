@@ -51,7 +51,7 @@ func (b *BestRows) Offer(rows []Row) {
 			row.Content[part].JSON = nil
 		}
 		if earlier, found := b.byProduct[row.ProductID]; found {
-			row = better(earlier, row)
+			row = preferredRow(earlier, row)
 		}
 		b.byProduct[row.ProductID] = row
 	}
@@ -68,10 +68,10 @@ func (b *BestRows) Keep(rows []Row) (kept []Row) {
 	return kept
 }
 
-// better prefers a bad row, which may be the newer one. One reply that has two
+// preferredRow prefers a bad row, which may be the newer one. One reply that has two
 // contents under one version is ambiguous, as in an export with a row for each
 // colour, so neither may stand for the product.
-func better(a, b Row) Row {
+func preferredRow(a, b Row) Row {
 	order := cmp.Or(a.Version.Compare(b.Version), cmp.Compare(a.Reply, b.Reply))
 	switch {
 	case a.Fault != "":

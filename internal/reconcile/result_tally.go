@@ -49,13 +49,13 @@ func (t *Tally) Count(c *Case, v *Verdict) {
 	}
 	count := func(n *int, ids *[]string) {
 		*n++
-		*ids = firstFew(*ids, maxIDs, c.ProductID)
+		*ids = appendUpTo(*ids, maxIDs, c.ProductID)
 	}
 	repaired := len(v.Repairs) > 0 && !v.Created
 	if repaired {
 		count(&t.Repaired, &t.RepairedIDs)
 		for _, r := range v.Repairs {
-			t.show(repairKind, c.ProductID, r.Part, v.ourValue(c, r.Part), r.Theirs)
+			t.addExample(repairKind, c.ProductID, r.Part, v.ourValue(c, r.Part), r.Theirs)
 		}
 	}
 	open := false
@@ -66,7 +66,7 @@ func (t *Tally) Count(c *Case, v *Verdict) {
 			if d.Ours == nil {
 				d.Ours = v.ourValue(c, d.Part)
 			}
-			t.show(string(d.Kind), c.ProductID, d.Part, d.Ours, d.Theirs)
+			t.addExample(string(d.Kind), c.ProductID, d.Part, d.Ours, d.Theirs)
 		}
 	}
 	if open {
@@ -105,7 +105,7 @@ func (v *Verdict) ourValue(c *Case, part catalog.Part) []byte {
 // CountBad adds a row or product that cannot be applied.
 func (t *Tally) CountBad(bad BadRow) {
 	t.Bad++
-	t.BadRows = firstFew(t.BadRows, MaxBadRows, bad)
+	t.BadRows = appendUpTo(t.BadRows, MaxBadRows, bad)
 }
 
 // Add adds the counts of other products.
@@ -120,10 +120,10 @@ func (t *Tally) Add(more Tally) {
 	for _, kind := range Kinds {
 		t.countKind(kind, more.Kinds[kind])
 	}
-	t.RepairedIDs = firstFew(t.RepairedIDs, maxIDs, more.RepairedIDs...)
-	t.CreatedIDs = firstFew(t.CreatedIDs, maxIDs, more.CreatedIDs...)
-	t.DiscrepancyIDs = firstFew(t.DiscrepancyIDs, maxIDs, more.DiscrepancyIDs...)
-	t.BadRows = firstFew(t.BadRows, MaxBadRows, more.BadRows...)
+	t.RepairedIDs = appendUpTo(t.RepairedIDs, maxIDs, more.RepairedIDs...)
+	t.CreatedIDs = appendUpTo(t.CreatedIDs, maxIDs, more.CreatedIDs...)
+	t.DiscrepancyIDs = appendUpTo(t.DiscrepancyIDs, maxIDs, more.DiscrepancyIDs...)
+	t.BadRows = appendUpTo(t.BadRows, MaxBadRows, more.BadRows...)
 	slices.SortStableFunc(t.BadRows, func(a, b BadRow) int { return cmp.Or(a.Page-b.Page, a.Position-b.Position) })
 	for _, example := range more.Examples {
 		if t.hasRoomFor(example.Kind) {
@@ -142,7 +142,7 @@ func (t *Tally) countKind(kind Kind, n int) {
 	t.Kinds[kind] += n
 }
 
-func (t *Tally) show(kind, productID string, part catalog.Part, ours, theirs []byte) {
+func (t *Tally) addExample(kind, productID string, part catalog.Part, ours, theirs []byte) {
 	if t.hasRoomFor(kind) {
 		t.Examples = append(t.Examples, NewExample(kind, productID, part.Subject(), ours, theirs))
 	}
@@ -158,6 +158,6 @@ func (t *Tally) hasRoomFor(kind string) bool {
 	return shown < examplesPerKind
 }
 
-func firstFew[T any](list []T, limit int, more ...T) []T {
+func appendUpTo[T any](list []T, limit int, more ...T) []T {
 	return append(list, more[:min(len(more), limit-len(list))]...)
 }

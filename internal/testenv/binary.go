@@ -39,7 +39,7 @@ func build(name string) (string, error) {
 		return "", fmt.Errorf("find the module: %w", err)
 	}
 	root := strings.TrimSpace(string(out))
-	if err := noteSources(root); err != nil {
+	if err := trackSources(root); err != nil {
 		return "", err
 	}
 	path := filepath.Join(root, "bin", "test", name)
@@ -59,9 +59,9 @@ func build(name string) (string, error) {
 	return path, nil
 }
 
-// noteSources opens every source directory. go test then counts them as the
+// trackSources opens every source directory. go test then counts them as the
 // test's inputs, and does not reuse a cached pass after the programs changed.
-func noteSources(root string) error {
+func trackSources(root string) error {
 	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && path != root && (entry.Name()[0] == '.' || entry.Name() == "bin" || entry.Name() == "joorsync-data") {
 			return fs.SkipDir
