@@ -75,10 +75,8 @@ func (p *Product) Thaw(now time.Time, rebuilt *Refold) (replaced Parts) {
 		}
 	}
 	if *p != before || IsFarAhead(p.Version, now) {
-		p.Version, p.DoubtAt = rebuilt.product.Version, now
-		for _, stored := range p.Parts {
-			p.Version = Latest(p.Version, stored.Version)
-		}
+		p.Version = Latest(rebuilt.product.Version, p.NewestPartVersion())
+		p.DoubtAt = now
 	}
 	return replaced
 }
@@ -87,7 +85,7 @@ func (p *Product) Thaw(now time.Time, rebuilt *Refold) (replaced Parts) {
 func (p *Product) adoptPart(part Part, rebuilt *Refold) (replaced Parts) {
 	stored, correct := &p.Parts[part], rebuilt.product.Parts[part]
 	if correct.Hash != stored.Hash {
-		replaced = replaced.With(part)
+		replaced = Only(part)
 	}
 	correct.NamedAt, correct.RowVersion = stored.NamedAt, stored.RowVersion
 	*stored = correct

@@ -68,6 +68,19 @@ type Parts uint8
 // AllParts holds every part.
 const AllParts Parts = 1<<NumParts - 1
 
+// PartsWhere returns the set of the parts that pass a test.
+func PartsWhere(test func(Part) bool) (parts Parts) {
+	for p := range NumParts {
+		if test(p) {
+			parts = parts.With(p)
+		}
+	}
+	return parts
+}
+
+// Only returns the set that holds just p.
+func Only(p Part) Parts { return 1 << p }
+
 // Has reports whether p is in the set.
 func (s Parts) Has(p Part) bool { return s&(1<<p) != 0 }
 
@@ -105,13 +118,7 @@ func (s Parts) Sections() []string {
 
 // sectionParts returns the parts that a section replaces: none if it is unknown.
 func sectionParts(section string) Parts {
-	var parts Parts
-	for p := range NumParts {
-		if layout[p].section == section {
-			parts = parts.With(p)
-		}
-	}
-	return parts
+	return PartsWhere(func(p Part) bool { return layout[p].section == section })
 }
 
 // PartsNamed is the inverse of Names.

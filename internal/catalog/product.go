@@ -54,13 +54,7 @@ func (p *Product) Live() bool { return p.AliveAt.After(p.DeletedAt) }
 // Shown is the set of parts that something has named since the last delete.
 // The others read as empty.
 func (p *Product) Shown() Parts {
-	var shown Parts
-	for part := range NumParts {
-		if p.Parts[part].NamedAt.After(p.DeletedAt) {
-			shown = shown.With(part)
-		}
-	}
-	return shown
+	return PartsWhere(func(part Part) bool { return p.Parts[part].NamedAt.After(p.DeletedAt) })
 }
 
 // ShownHash is the hash of what a reader sees in a part of the live product.
@@ -77,13 +71,15 @@ func (p *Product) Diff(before *Product) Parts {
 	if p.Live() != before.Live() {
 		return AllParts
 	}
-	var changed Parts
-	for part := range NumParts {
-		if p.Live() && p.ShownHash(part) != before.ShownHash(part) {
-			changed = changed.With(part)
-		}
+	return PartsWhere(func(part Part) bool { return p.Live() && p.ShownHash(part) != before.ShownHash(part) })
+}
+
+// NewestPartVersion is the greatest version that any part holds.
+func (p *Product) NewestPartVersion() (newest time.Time) {
+	for _, stored := range p.Parts {
+		newest = Latest(newest, stored.Version)
 	}
-	return changed
+	return newest
 }
 
 // Apply folds a creation, update or delete into the product. It returns an

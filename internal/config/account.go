@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"regexp"
@@ -62,12 +63,7 @@ func Resolve(name string, env, stored Values) Account {
 func (a Account) Get(key Key) string { return a.values[key] }
 
 // Source tells where the value of a key came from.
-func (a Account) Source(key Key) Source {
-	if source, ok := a.sources[key]; ok {
-		return source
-	}
-	return Unset
-}
+func (a Account) Source(key Key) Source { return cmp.Or(a.sources[key], Unset) }
 
 func (a Account) String() string { return a.Name }
 

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -61,9 +62,7 @@ func From(variables map[string]string) (Settings, error) {
 			s.Env[entry.Key] = value
 		}
 	}
-	if s.InboxDatabaseURL == "" {
-		s.InboxDatabaseURL = s.DatabaseURL
-	}
+	s.InboxDatabaseURL = cmp.Or(s.InboxDatabaseURL, s.DatabaseURL)
 	return s, s.check()
 }
 

@@ -46,7 +46,6 @@ func (a Account) checkReadable(f Feature) error {
 		optional = []Key{TimestampHeader, DeliveryIDHeader}
 	case Monitoring:
 		optional = append(optional, StatsURL)
-	case API, Export:
 	}
 	for _, key := range slices.Concat(a.requiredKeys(f), optional) {
 		if a.Source(key) == Unreadable {

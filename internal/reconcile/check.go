@@ -139,9 +139,7 @@ func (e Evidence) reasonsAgainst() (reasons []string) {
 			reasons = append(reasons, fmt.Sprintf(format, args...))
 		}
 	}
-	if e.Unmet != "" {
-		reasons = append(reasons, e.Unmet)
-	}
+	note(e.Unmet != "", "%s", e.Unmet)
 	read := e.Products
 	if e.SomeProducts {
 		read = e.Rows

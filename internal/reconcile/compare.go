@@ -42,9 +42,12 @@ func (x Export) asChange(row catalog.Event, parts catalog.Parts) catalog.Change 
 	return c
 }
 
+// smallCount is the most products from which no conclusion is drawn.
+const smallCount = 10
+
 // isLargeShare reports whether n is too large a share of total to be chance: over a
 // tenth, and more than ten.
-func isLargeShare(n, total int) bool { return n > 10 && n*10 > total }
+func isLargeShare(n, total int) bool { return n > smallCount && n*10 > total }
 
 func earliest(a, b time.Time) time.Time {
 	if b.Before(a) {

@@ -62,20 +62,17 @@ type Repair struct {
 
 // Needs names the parts whose stored content Judge has to see. For most
 // products the hashes say enough.
-func (x Export) Needs(c *Case) (parts catalog.Parts) {
-	for part := range catalog.NumParts {
+func (x Export) Needs(c *Case) catalog.Parts {
+	return catalog.PartsWhere(func(part catalog.Part) bool {
 		stored := c.Product.Parts[part].Hash
 		switch {
-		case stored == 0 || stored == part.EmptyHash():
-		case c.Row == nil:
-			if x.Whole && part == catalog.Core && c.Product.Live() {
-				parts = parts.With(part)
-			}
-		case c.Row.Content[part].Hash != stored && (part == catalog.Core || c.Row.Named.Has(part) || x.carries(part)):
-			parts = parts.With(part)
+		case stored == 0 || stored == part.EmptyHash(): // nothing is stored
+			return false
+		case c.Row == nil: // the example of a missing product shows its core
+			return x.Whole && part == catalog.Core && c.Product.Live()
 		}
-	}
-	return parts
+		return c.Row.Content[part].Hash != stored && (part == catalog.Core || c.Row.Named.Has(part) || x.carries(part))
+	})
 }
 
 // carries reports whether some row has the key of a list.
@@ -99,7 +96,7 @@ func (x Export) Judge(c *Case) Verdict {
 	}
 
 	for _, old := range c.Known {
-		if j.judged.Has(old.Part) && !j.isOpen(old.Part) && !j.fileMayPredate(old) {
+		if _, stillOpen := discrepancyOf(old.Part, j.Open); j.judged.Has(old.Part) && !stillOpen && !j.fileMayPredate(old) {
 			j.Close = append(j.Close, old.Part)
 		}
 	}
@@ -216,17 +213,13 @@ func (j *judge) open(kind Kind, part catalog.Part, version time.Time, theirs []b
 	if part != catalog.Whole {
 		d.Ours = j.Content[part]
 	}
-	if old, found := j.known(part); !found || !j.fileMayPredate(old) {
+	if old, found := discrepancyOf(part, j.Known); !found || !j.fileMayPredate(old) {
 		j.Open = append(j.Open, d)
 	}
 }
 
-func (j *judge) isOpen(part catalog.Part) bool {
-	return slices.ContainsFunc(j.Open, func(d Discrepancy) bool { return d.Part == part })
-}
-
-func (j *judge) known(part catalog.Part) (Discrepancy, bool) {
-	for _, d := range j.Known {
+func discrepancyOf(part catalog.Part, among []Discrepancy) (Discrepancy, bool) {
+	for _, d := range among {
 		if d.Part == part {
 			return d, true
 		}
@@ -236,7 +229,7 @@ func (j *judge) known(part catalog.Part) (Discrepancy, bool) {
 
 // isDismissed reports whether a person has chosen ours over this very value.
 func (j *judge) isDismissed(part catalog.Part, theirs []byte) bool {
-	old, found := j.known(part)
+	old, found := discrepancyOf(part, j.Known)
 	return found && old.Dismissed && old.Values == valuesHash(&j.Verdict.Product, old.Kind, part, theirs)
 }
 

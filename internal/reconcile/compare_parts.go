@@ -94,7 +94,7 @@ func (j *judge) judgePart(c *comparison) {
 		j.confirm(c)
 	case olderInsideLag, c.age < 0 && j.File, c.age == 0 && duringRun:
 		j.Outdated, j.Compared = true, false
-		j.judged &^= catalog.Parts(0).With(c.part)
+		j.judged &^= catalog.Only(c.part)
 	case c.age < 0:
 		j.openForPart(Older, c, c.safe)
 	case !c.needsRepair():
@@ -108,7 +108,7 @@ func (j *judge) judgePart(c *comparison) {
 	case tieInsideLag:
 		j.openForPart(Tie, c, c.safe)
 	case j.isDismissed(c.part, c.safe):
-		old, _ := j.known(c.part)
+		old, _ := discrepancyOf(c.part, j.Known)
 		j.openForPart(old.Kind, c, c.safe)
 	default:
 		j.repair(c)
@@ -124,7 +124,7 @@ func (j *judge) confirm(c *comparison) {
 	switch stored := &j.Verdict.Product.Parts[c.part]; {
 	case c.age <= 0 || !j.Row.Named.Has(c.part):
 	case !c.shown:
-		j.write(j.asChange(j.Row.Event, catalog.Parts(0).With(c.part)))
+		j.write(j.asChange(j.Row.Event, catalog.Only(c.part)))
 	case c.omits:
 		stored.RowVersion = j.Row.Version
 	default:
@@ -133,7 +133,7 @@ func (j *judge) confirm(c *comparison) {
 }
 
 func (j *judge) repair(c *comparison) {
-	change := j.asChange(j.Row.Event, catalog.Parts(0).With(c.part))
+	change := j.asChange(j.Row.Event, catalog.Only(c.part))
 	change.Content[c.part] = catalog.NewContent(c.safe)
 	j.write(change)
 	j.Repairs = append(j.Repairs, Repair{c.part, c.safe})

@@ -30,14 +30,11 @@ func (t *Trust) add(part string, more Agreement) {
 
 // Untrusted names the parts in which the export contradicts the webhooks too
 // often. Where too few products tell, the earlier verdict stands.
-func (t Trust) Untrusted(earlier catalog.Parts) (parts catalog.Parts) {
-	for part := range catalog.NumParts {
+func (t Trust) Untrusted(earlier catalog.Parts) catalog.Parts {
+	return catalog.PartsWhere(func(part catalog.Part) bool {
 		a := t[part.String()]
-		if isLargeShare(a.Differ, a.Compared) || (earlier.Has(part) && !isLargeShare(a.Compared, a.Compared)) {
-			parts = parts.With(part)
-		}
-	}
-	return parts
+		return isLargeShare(a.Differ, a.Compared) || (earlier.Has(part) && a.Compared <= smallCount)
+	})
 }
 
 // Explain says why a part is not trusted.

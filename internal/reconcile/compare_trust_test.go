@@ -50,7 +50,7 @@ func TestWhichProductsSpeakForOrAgainstAnExport(t *testing.T) {
 
 func TestTrustEndsPastATenthAndReturnsOnlyOnEvidence(t *testing.T) {
 	t.Parallel()
-	prices := catalog.Parts(0).With(catalog.Prices)
+	prices := catalog.Only(catalog.Prices)
 	for _, c := range []struct {
 		compared, differ int
 		earlier, want    catalog.Parts
@@ -65,7 +65,7 @@ func TestTrustEndsPastATenthAndReturnsOnlyOnEvidence(t *testing.T) {
 func TestAnUntrustedExportReplacesOnlyItsOwnContent(t *testing.T) {
 	t.Parallel()
 	export := fromAPI
-	export.Untrusted = catalog.Parts(0).With(catalog.Core)
+	export.Untrusted = catalog.Only(catalog.Core)
 	newer := row(t, 20, `"name":"b","images":[2]`)
 	require.Equal(t, "repair:images untrusted:core", inWords(mirrored{}.webhook(t, 10, 11, same).judge(export, newer)))
 

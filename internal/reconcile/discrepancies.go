@@ -80,10 +80,7 @@ func Accept(p catalog.Product, chosen []Discrepancy, workflowID string) (Verdict
 		}
 		v.write(catalog.Change{Event: event, ArrivedAt: d.SeenAt, Source: workflowID, FromExport: true, Accepted: true})
 		if d.Kind == Older || d.Kind == Deleted {
-			v.Product.Version = time.Time{}
-			for _, stored := range v.Product.Parts {
-				v.Product.Version = catalog.Latest(v.Product.Version, stored.Version)
-			}
+			v.Product.Version = v.Product.NewestPartVersion()
 		}
 		v.Repairs, v.Close = append(v.Repairs, Repair{d.Part, d.Theirs}), append(v.Close, d.Part)
 	}
@@ -101,7 +98,7 @@ func (d Discrepancy) event() (e catalog.Event, err error) {
 		}
 		e.Kind = catalog.Created
 	default:
-		e.Kind, e.Version, e.Named = catalog.Updated, d.Version, catalog.Parts(0).With(d.Part)
+		e.Kind, e.Version, e.Named = catalog.Updated, d.Version, catalog.Only(d.Part)
 		if e.Content[d.Part] = catalog.NewContent(d.Theirs); d.Theirs == nil {
 			e.Content[d.Part] = d.Part.EmptyContent()
 		}

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"joorsync/internal/catalog"
 )
@@ -84,10 +85,5 @@ func preferredRow(a, b Row) Row {
 }
 
 func (r *Row) sameContent(other Row) bool {
-	for part := range catalog.NumParts {
-		if r.Content[part].Hash != other.Content[part].Hash {
-			return false
-		}
-	}
-	return true
+	return slices.EqualFunc(r.Content[:], other.Content[:], func(a, b catalog.Content) bool { return a.Hash == b.Hash })
 }
