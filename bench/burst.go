@@ -11,8 +11,8 @@ func burst(ctx context.Context, b *bench) error {
 	w := newWorkload(b.seed, b.scaled(50_000))
 	rates, err := race{
 		name: "burst", workload: w, connections: 64, counted: len(w.deliveries),
-		entrants: []entrant{{"joorsync", joorsync}, {"split", joorsyncSplit}, {"river", peer("river")}, {"direct", peer("direct")}},
-		finish:   func(r *rig) (time.Time, error) { return r.awaitMirror(ctx, w) },
+		contenders: []contender{{"joorsync", joorsync}, {"split", joorsyncSplit}, peer("river"), peer("direct")},
+		finish:     func(r *rig) error { return r.awaitMirror(ctx, w) },
 		after: func(r *rig, name string, p *process, s loadResult) error {
 			if name != "joorsync" {
 				b.record("burst_"+name+"_ack_p99_ms", quantile(s.latencies, .99))

@@ -13,14 +13,13 @@ import (
 func growth(ctx context.Context, b *bench) error {
 	return withRig(ctx, func(small *rig) error {
 		return withRig(ctx, func(large *rig) error {
-			var mirrors [2]*sizedMirror
-			for i, m := range []*sizedMirror{{rig: small, products: b.scaled(20_000)}, {rig: large, products: b.scaled(200_000)}} {
+			mirrors := [2]*sizedMirror{{rig: small, products: b.scaled(20_000)}, {rig: large, products: b.scaled(200_000)}}
+			for _, m := range mirrors {
 				m.sim = joorsim.New(joorsim.Options{Seed: b.seed, Products: m.products, PageSize: 5000})
 				defer m.sim.Close()
 				if err := m.fill(ctx, b, m.rig == large); err != nil {
 					return err
 				}
-				mirrors[i] = m
 			}
 			if err := b.compare(ctx, mirrors); err != nil {
 				return err

@@ -20,19 +20,12 @@ func fresh(ctx context.Context, b *bench) error {
 		if err != nil {
 			return err
 		}
-		var (
-			senders errgroup.Group
-			lags    = make([]time.Duration, len(w.deliveries))
-			firsts  []int
-			seen    = map[string]bool{}
-			began   = time.Now()
-		)
+		var senders errgroup.Group
+		lags := make([]time.Duration, len(w.deliveries))
+		began := time.Now()
 		for i, d := range w.deliveries {
 			due := began.Add(time.Duration(i) * time.Second / 50)
 			time.Sleep(time.Until(due))
-			if !seen[d.ID] {
-				seen[d.ID], firsts = true, append(firsts, i)
-			}
 			senders.Go(func() error {
 				err := r.deliverAndWatch(ctx, p, d)
 				lags[i] = time.Since(due)
@@ -42,9 +35,13 @@ func fresh(ctx context.Context, b *bench) error {
 		if err := senders.Wait(); err != nil {
 			return err
 		}
-		var counted []time.Duration // a repeat is in the mirror before it is sent
-		for _, i := range firsts {
-			counted = append(counted, lags[i])
+		var counted []time.Duration
+		seen := map[string]bool{}
+		for i, d := range w.deliveries {
+			if !seen[d.ID] { // a repeat does not count: it is in the mirror before it is sent
+				counted = append(counted, lags[i])
+			}
+			seen[d.ID] = true
 		}
 		b.record("fresh_p50_ms", quantile(counted, .5))
 		b.record("fresh_p99_ms", quantile(counted, .99))

@@ -11,7 +11,6 @@ import (
 
 	"github.com/prometheus/procfs"
 
-	"joorsync/internal/joorsim"
 	"joorsync/internal/standalone/child"
 	"joorsync/internal/standalone/ports"
 	"joorsync/internal/testenv"
@@ -23,8 +22,11 @@ type process struct {
 	webhookURL, adminURL string
 }
 
-// A contender starts its processes, and returns the one that takes webhooks.
-type contender func(context.Context, *rig) (*process, error)
+// A contender is joorsync or one of the designs that it is compared with.
+type contender struct {
+	name  string
+	start func(context.Context, *rig) (*process, error) // returns the process that takes webhooks
+}
 
 func joorsync(ctx context.Context, r *rig) (*process, error) { return r.serve(ctx, "serve", nil) }
 
@@ -36,36 +38,28 @@ func joorsyncSplit(ctx context.Context, r *rig) (*process, error) {
 }
 
 func peer(name string) contender {
-	return func(ctx context.Context, r *rig) (*process, error) {
+	return contender{name, func(ctx context.Context, r *rig) (*process, error) {
 		self, err := os.Executable()
 		if err != nil {
 			return nil, err
 		}
 		return r.start(ctx, r.command(ctx, nil, self, "-peer", name), "ready")
-	}
+	}}
 }
 
 // serve starts joorsync serve, ingress or worker, with more settings.
 func (r *rig) serve(ctx context.Context, role string, settings map[string]string) (*process, error) {
-	binary, err := testenv.Build("joorsync")
-	if err != nil {
-		return nil, err
-	}
 	ready := "Started Worker"
 	if role == "ingress" {
 		ready = "connected to Temporal"
 	}
-	return r.start(ctx, r.command(ctx, settings, binary, role), ready)
+	return r.start(ctx, r.command(ctx, settings, r.binary, role), ready)
 }
 
 // run runs a joorsync command to its end, and returns how long that took.
 func (r *rig) run(ctx context.Context, args ...string) (time.Duration, error) {
-	binary, err := testenv.Build("joorsync")
-	if err != nil {
-		return 0, err
-	}
 	began := time.Now()
-	if out, err := r.command(ctx, nil, binary, args...).CombinedOutput(); err != nil {
+	if out, err := r.command(ctx, nil, r.binary, args...).CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("joorsync %s: %w\n%s", strings.Join(args, " "), err, out)
 	}
 	return time.Since(began), nil
@@ -75,11 +69,7 @@ func (r *rig) command(ctx context.Context, settings map[string]string, binary st
 	cmd := exec.CommandContext(ctx, binary, args...)
 	cmd.Env = append(testenv.Environ(), "DATABASE_URL="+r.DatabaseURL, "INBOX_DATABASE_URL="+r.InboxDatabaseURL,
 		"TEMPORAL_ADDRESS="+r.TemporalAddress, "TEMPORAL_NAMESPACE="+r.TemporalNamespace)
-	for _, more := range []map[string]string{joorsim.Env(), settings} {
-		for name, value := range more {
-			cmd.Env = append(cmd.Env, name+"="+value)
-		}
-	}
+	cmd.Env = append(cmd.Env, testenv.SimulatorSettings(settings)...)
 	return cmd
 }
 

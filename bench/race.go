@@ -11,21 +11,16 @@ type race struct {
 	workload    workload
 	connections int
 	counted     int // how many of its deliveries the rate counts
-	entrants    []entrant
+	contenders  []contender
 
-	finish func(*rig) (time.Time, error)                             // waits for the work to end, and says when that was
+	finish func(*rig) error                                          // waits for the work to end
 	after  func(r *rig, name string, p *process, s loadResult) error // takes further figures, and checks the mirror
 }
 
-type entrant struct {
-	name  string
-	start contender
-}
-
-// run notes each entrant's rate and processor time, and returns the rates by name.
+// run records each contender's rate and processor time, and returns the rates by name.
 func (c race) run(ctx context.Context, b *bench) (map[string]float64, error) {
 	rates := map[string]float64{}
-	for _, e := range c.entrants {
+	for _, e := range c.contenders {
 		err := withRig(ctx, func(r *rig) error {
 			p, err := e.start(ctx, r)
 			if err != nil {
@@ -39,11 +34,10 @@ func (c race) run(ctx context.Context, b *bench) (map[string]float64, error) {
 			if err != nil {
 				return err
 			}
-			ended, err := c.finish(r)
-			if err != nil {
+			if err := c.finish(r); err != nil {
 				return err
 			}
-			rates[e.name] = float64(c.counted) / ended.Sub(s.began).Seconds()
+			rates[e.name] = float64(c.counted) / time.Since(s.began).Seconds()
 			prefix := c.name + "_" + e.name
 			b.record(prefix+"_per_s", rates[e.name])
 			if err := b.recordCPU(r, prefix, before, c.counted); err != nil {

@@ -22,6 +22,7 @@ var discardLogger = slog.New(slog.DiscardHandler)
 type rig struct {
 	*testenv.Backends
 	dir       string
+	binary    string // the path of joorsync
 	db, inbox *pgxpool.Pool
 	temporal  client.Client
 	processes []*process
@@ -30,6 +31,9 @@ type rig struct {
 // withRig gives each measurement back ends that no other has left work in.
 func withRig(ctx context.Context, measure func(*rig) error) (err error) {
 	r := &rig{}
+	if r.binary, err = testenv.Build("joorsync"); err != nil {
+		return err
+	}
 	if r.dir, err = os.MkdirTemp("", "joorsync-bench-"); err != nil {
 		return err
 	}
@@ -62,22 +66,21 @@ func withRig(ctx context.Context, measure func(*rig) error) (err error) {
 	return measure(r)
 }
 
-// awaitMirror waits until the ledger has a whole workload, and returns when that was.
-func (r *rig) awaitMirror(ctx context.Context, w workload) (time.Time, error) {
+// awaitMirror waits until the ledger has a whole workload.
+func (r *rig) awaitMirror(ctx context.Context, w workload) error {
 	var n int
-	err := pollUntil(ctx, func() (bool, error) {
+	return pollUntil(ctx, func() (bool, error) {
 		if n < w.distinct*9/10 && w.distinct > 10_000 {
 			time.Sleep(250 * time.Millisecond) // counting is not free
 		}
 		err := r.db.QueryRow(ctx, `SELECT count(*) FROM joor.deliveries`).Scan(&n)
 		return n == w.distinct, err
 	})
-	return time.Now(), err
 }
 
 // check waits for a workload, and fails unless the mirror then equals its catalog.
 func (r *rig) check(ctx context.Context, w workload) error {
-	if _, err := r.awaitMirror(ctx, w); err != nil {
+	if err := r.awaitMirror(ctx, w); err != nil {
 		return err
 	}
 	return r.checkEquals(ctx, w.catalog)

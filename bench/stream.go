@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"go.temporal.io/api/enums/v1"
 )
@@ -14,13 +13,12 @@ func stream(ctx context.Context, b *bench) error {
 	w := newWorkload(b.seed, b.scaled(2000))
 	rates, err := race{
 		name: "stream", workload: w, connections: 4, counted: w.distinct,
-		entrants: []entrant{{"joorsync", joorsync}, {"split", joorsyncSplit}, {"plain", peer("plain")}, {"empty", peer("empty")}},
-		finish: func(r *rig) (time.Time, error) {
-			err := pollUntil(ctx, func() (bool, error) {
+		contenders: []contender{{"joorsync", joorsync}, {"split", joorsyncSplit}, peer("plain"), peer("empty")},
+		finish: func(r *rig) error {
+			return pollUntil(ctx, func() (bool, error) {
 				n, err := r.completed(ctx)
 				return n == w.distinct, err
 			})
-			return time.Now(), err
 		},
 		after: func(r *rig, name string, _ *process, _ loadResult) error {
 			if name == "empty" {

@@ -1,7 +1,6 @@
 package testenv
 
 import (
-	"context"
 	"io"
 	"net"
 	"net/url"
@@ -22,7 +21,7 @@ func newAddress(t testing.TB, target string) *address {
 	t.Helper()
 	a := &address{host: FreeAddress(t)}
 	a.target.Store(target)
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", a.host)
+	listener, err := net.Listen("tcp", a.host)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	go func() {
@@ -39,7 +38,7 @@ func newAddress(t testing.TB, target string) *address {
 
 func (a *address) forward(client net.Conn) {
 	defer client.Close()
-	server, err := new(net.Dialer).DialContext(context.Background(), "tcp", a.target.Load().(string))
+	server, err := net.Dial("tcp", a.target.Load().(string))
 	if err != nil {
 		return
 	}

@@ -72,12 +72,18 @@ func NewStack(t testing.TB, o Options) *Stack {
 	s.env = append(Environ(), "DATABASE_URL="+mirror, "INBOX_DATABASE_URL="+inbox,
 		"TEMPORAL_ADDRESS="+temporal, "TEMPORAL_NAMESPACE="+s.Namespace.Name,
 		"TEMPORAL_CONFIG_FILE="+t.TempDir()+"/none.toml") // in place of the developer's own
-	for _, settings := range []map[string]string{joorsim.Env(), o.Env} {
+	s.env = append(s.env, SimulatorSettings(o.Env)...)
+	return s
+}
+
+// SimulatorSettings returns the simulator's settings and then more, as NAME=value.
+func SimulatorSettings(more map[string]string) (env []string) {
+	for _, settings := range []map[string]string{joorsim.Env(), more} {
 		for name, value := range settings {
-			s.env = append(s.env, name+"="+value)
+			env = append(env, name+"="+value)
 		}
 	}
-	return s
+	return env
 }
 
 // Pool returns a pool of connections, which is closed when the test ends.
