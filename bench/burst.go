@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// burst sends deliveries as fast as they are taken, and stops the clock when
+// burst sends deliveries as fast as they are accepted, and stops the clock when
 // the last is in the mirror.
 func burst(ctx context.Context, b *bench) error {
 	w := newWorkload(b.seed, b.scaled(50_000))
@@ -29,7 +29,7 @@ func burst(ctx context.Context, b *bench) error {
 	return nil
 }
 
-// afterBurst notes what the burst cost, and how long its workflows take to follow.
+// afterBurst records joorsync's latency and memory, and how long its workflows take to catch up.
 func (b *bench) afterBurst(ctx context.Context, r *rig, p *process, s loadResult, w workload) error {
 	b.record("ack_p99_ms", quantile(s.latencies, .99))
 	b.record("ack_max_ms", quantile(s.latencies, 1))

@@ -35,7 +35,7 @@ func (r *rig) cpu() (cpuSeconds, error) {
 	return used, nil
 }
 
-// recordCPU notes the milliseconds that each part has spent on each of n deliveries.
+// recordCPU records the milliseconds per delivery that each part has used since before.
 func (b *bench) recordCPU(r *rig, prefix string, before cpuSeconds, n int) error {
 	after, err := r.cpu()
 	for _, part := range slices.Sorted(maps.Keys(after)) {

@@ -34,7 +34,7 @@ func growth(ctx context.Context, b *bench) error {
 	})
 }
 
-// sizedMirror is a mirror with a past.
+// sizedMirror is a mirror of a given size, with the joorsync and the simulator that fill it.
 type sizedMirror struct {
 	*rig
 	products int
@@ -42,7 +42,7 @@ type sizedMirror struct {
 	server   *process
 }
 
-// fill lets joorsync's first backfill run, reconciles once more, and adds the past.
+// fill lets joorsync's first backfill run, reconciles once more, and adds old ledger rows.
 func (m *sizedMirror) fill(ctx context.Context, b *bench, report bool) (err error) {
 	began := time.Now()
 	if m.server, err = m.serve(ctx, "serve", m.sim.Env()); err != nil {
@@ -72,7 +72,7 @@ func (m *sizedMirror) fill(ctx context.Context, b *bench, report bool) (err erro
 	return m.addOldLedgerRows(ctx)
 }
 
-// addOldLedgerRows writes old ledger rows directly, since to deliver them would take minutes.
+// addOldLedgerRows inserts the rows directly, since delivering them would take minutes.
 func (m *sizedMirror) addOldLedgerRows(ctx context.Context) error {
 	for _, statement := range []string{
 		fmt.Sprintf(`

@@ -12,14 +12,14 @@ import (
 	"joorsync/internal/joorsim"
 )
 
-// load says how deliveries are sent: at a rate whatever the answers take, or,
-// with no rate, as fast as so many connections get their answers.
+// load says how deliveries are sent: at a fixed rate, however slow the answers are,
+// or else over a fixed number of connections, each as fast as it is answered.
 type load struct {
 	perSecond   int
 	connections int
 }
 
-// loadResult is how a load went.
+// loadResult is when a load began, and how long each answer took.
 type loadResult struct {
 	began     time.Time
 	latencies []time.Duration
@@ -61,7 +61,7 @@ func (l load) send(ctx context.Context, url string, deliveries []joorsim.Deliver
 	return s, refused
 }
 
-// limitedPacer is a rate that stops after so many requests.
+// limitedPacer is a constant rate that stops after total requests.
 type limitedPacer struct {
 	vegeta.ConstantPacer
 	total int

@@ -11,11 +11,11 @@ import (
 	"joorsync/internal/joorsim"
 )
 
-// operation is something that a user does to a mirror, at a product that is drawn at random.
+// operation is something that a user does to a mirror, with a product that is drawn at random.
 type operation struct {
 	name    string
 	times   int
-	command bool // commands are reported, but are no part of the growth figure
+	command bool // commands are reported, but do not count towards the growth figure
 	do      func(ctx context.Context, m *sizedMirror, product int) error
 }
 
@@ -64,7 +64,7 @@ func command(name string, args func(product int) []string) operation {
 	}}
 }
 
-// compare takes turns between the mirrors, so that a drift of the machine hits both.
+// compare times each operation on both mirrors in turn, so that a change in the machine's speed affects both.
 func (b *bench) compare(ctx context.Context, mirrors [2]*sizedMirror) error {
 	random := rand.New(rand.NewPCG(b.seed, 0))
 	worst := 0.0

@@ -11,7 +11,7 @@ import (
 	"joorsync/internal/joorsim"
 )
 
-// fresh sends 50 deliveries a second, whatever the answers take, and times each
+// fresh sends 50 deliveries a second, however slow the answers are, and times each
 // from when it was due until another connection can see it in the mirror.
 func fresh(ctx context.Context, b *bench) error {
 	w := newWorkload(b.seed, b.scaled(1000))

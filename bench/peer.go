@@ -18,7 +18,8 @@ import (
 // handler is what a peer does with a delivery.
 type handler func(context.Context, catalog.Delivery) error
 
-// A peer is given the way to apply a delivery, and returns its way to make one durable.
+// peers holds each peer's constructor. It takes the handler that applies a delivery,
+// and returns the handler that must finish before the webhook is answered.
 var peers = map[string]func(ctx context.Context, settings config.Settings, apply handler) (handler, error){
 	"river":  riverPeer,
 	"plain":  plainPeer,
@@ -26,7 +27,7 @@ var peers = map[string]func(ctx context.Context, settings config.Settings, apply
 	"direct": func(_ context.Context, _ config.Settings, apply handler) (handler, error) { return apply, nil },
 }
 
-// servePeer puts joorsync's verification in front of a peer, and its store.Apply behind.
+// servePeer serves webhooks with a peer, between joorsync's signature check and its store.Apply.
 func servePeer(ctx context.Context, name string) error {
 	settings, err := config.Load()
 	if err != nil {

@@ -48,7 +48,7 @@ func riverPeer(ctx context.Context, settings config.Settings, apply handler) (ha
 			Account: config.DefaultAccount, ID: job.Args.ID, ReceivedAt: job.Args.ReceivedAt, Body: []byte(job.Args.Body),
 		})
 	}))
-	// These two bound its throughput, here at 20,000 jobs a second. More frequent, smaller fetches are slower.
+	// FetchCooldown and MaxWorkers limit its throughput, here to 20,000 jobs a second. More frequent, smaller fetches are slower.
 	queue, err := river.NewClient(riverpgxv5.New(db), &river.Config{
 		FetchCooldown: 100 * time.Millisecond,
 		Queues:        map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 2000}},

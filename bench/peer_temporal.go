@@ -18,7 +18,7 @@ import (
 const queue = "peer"
 
 // plainPeer starts a workflow with one ordinary activity for each delivery. It
-// has none of joorsync's summary or search attributes to pay for.
+// is spared the cost of joorsync's summary and search attributes.
 func plainPeer(ctx context.Context, _ config.Settings, apply handler) (handler, error) {
 	c, err := dialTemporal(ctx)
 	if err != nil {
@@ -45,8 +45,8 @@ func plainPeer(ctx context.Context, _ config.Settings, apply handler) (handler, 
 	}, w.Start()
 }
 
-// emptyPeer is no mirror. It starts a workflow that has no input and does
-// nothing, eagerly: no design with a workflow for each delivery can be faster.
+// emptyPeer stores nothing. It eagerly starts a workflow that has no input and does
+// nothing: no design with a workflow for each delivery can be faster.
 func emptyPeer(ctx context.Context, _ config.Settings, _ handler) (handler, error) {
 	c, err := dialTemporal(ctx)
 	if err != nil {

@@ -70,7 +70,7 @@ func verdict(f figure) string {
 	return fmt.Sprintf("%v %s: MISSED", t.limit, bound)
 }
 
-// quantile returns the time, in milliseconds, that a share of the times do not exceed.
+// quantile returns the time, in milliseconds, that the given share of the times do not exceed.
 func quantile(times []time.Duration, share float64) float64 {
 	sorted := slices.Sorted(slices.Values(times))
 	return sorted[int(math.Ceil(share*float64(len(sorted))))-1].Seconds() * 1000

@@ -28,7 +28,7 @@ type rig struct {
 	processes []*process
 }
 
-// withRig gives each measurement back ends that no other has left work in.
+// withRig runs a measurement on new back ends, so that no earlier work affects it.
 func withRig(ctx context.Context, measure func(*rig) error) (err error) {
 	r := &rig{}
 	if r.binary, err = testenv.Build("joorsync"); err != nil {
@@ -43,7 +43,7 @@ func withRig(ctx context.Context, measure func(*rig) error) (err error) {
 	}
 	defer func() {
 		for _, p := range r.processes {
-			_ = p.Stop(os.Kill) // what it was still doing is of no interest
+			_ = p.Stop(os.Kill) // its unfinished work does not matter
 		}
 		err = errors.Join(err, r.Stop())
 	}()
@@ -94,7 +94,7 @@ func (r *rig) checkEquals(ctx context.Context, want *joorsim.Catalog) error {
 	return err
 }
 
-// completed counts the deliveries' workflows that have ended well, without those of copies.
+// completed counts the deliveries' workflows that have completed, except those for copies.
 func (r *rig) completed(ctx context.Context) (int, error) {
 	count, err := r.temporal.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{
 		Query: `WorkflowType = 'ApplyDelivery' AND ExecutionStatus = 'Completed' AND WorkflowId NOT STARTS_WITH 'joorsync:'`,

@@ -38,8 +38,8 @@ func stream(ctx context.Context, b *bench) error {
 	return nil
 }
 
-// afterStream notes how many deliveries took the inbox after all, and the
-// actions in a sample of histories: starts, activities and local activities.
+// afterStream records how many deliveries still went through the inbox, and the mean
+// number of actions in a sample of histories: starts, activities and local activities.
 func (b *bench) afterStream(ctx context.Context, r *rig, name string, w workload) error {
 	var viaInbox int
 	if err := r.inbox.QueryRow(ctx, `SELECT count(*) FROM joor.inbox`).Scan(&viaInbox); err != nil {

@@ -14,7 +14,7 @@ type workload struct {
 	distinct   int
 }
 
-// mixedSizes weighs products from 1 kB to 200 kB, on a Pareto curve: half are
+// mixedSizes gives products sizes from 1 kB to 200 kB, on a Pareto curve: half are
 // under 2 kB, and a tenth are over 10 kB.
 func mixedSizes(seed uint64) func(index int) int {
 	return func(index int) int {

@@ -24,7 +24,7 @@ func NewContent(canonicalJSON []byte) Content {
 	return Content{JSON: canonicalJSON, Hash: xxh3.Hash(canonicalJSON)}
 }
 
-// ContentOf puts JSON of any spelling into canonical form.
+// ContentOf puts any valid JSON into canonical form.
 func ContentOf(raw []byte) (Content, error) {
 	clean, _, err := canonical(raw)
 	return NewContent(clean), err
@@ -36,12 +36,12 @@ func (p Part) EmptyContent() Content { return NewContent([]byte(p.Empty())) }
 // EmptyHash is the hash of the part when it holds nothing.
 func (p Part) EmptyHash() uint64 { return xxh3.HashString(p.Empty()) }
 
-// replaceNUL swaps the one character that jsonb refuses for U+FFFD. Its first
-// pair steps over an escaped backslash, which may be followed by "u0000".
+// replaceNUL swaps NUL, the one character that jsonb refuses, for U+FFFD. Its first
+// pair skips an escaped backslash, so that a literal "u0000" after one is kept.
 var replaceNUL = strings.NewReplacer(`\\`, `\\`, `\u0000`, "\ufffd")
 
 // canonical rewrites JSON compactly, with sorted keys and numbers as they are.
-// It mends what jsonb cannot hold, and says what it has altered.
+// It replaces what jsonb cannot hold, and says what it has altered.
 func canonical(raw []byte) (clean []byte, altered []string, err error) {
 	raw = trimBOM(raw)
 	if tooDeep(raw) {
@@ -77,9 +77,9 @@ func format(raw []byte) ([]byte, error) {
 		jsontext.AllowDuplicateNames(false), jsontext.PreserveRawStrings(false), jsontext.ReorderRawObjects(true))
 }
 
-// lastOfEachKey reads valid JSON as JavaScript and PostgreSQL do.
+// lastOfEachKey keeps the last value of a repeated key, as JavaScript and PostgreSQL do.
 func lastOfEachKey(raw []byte) []byte {
-	var value any // of JOOR's shape
+	var value any // JOOR decides its shape
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
 	_ = decoder.Decode(&value)
@@ -91,7 +91,7 @@ func fieldAt(pointer jsontext.Pointer) string {
 	return strings.Join(slices.Collect(pointer.Tokens()), ".")
 }
 
-// tooDeep comes before the sorting of keys, whose cost is size times depth.
+// tooDeep is checked before the keys are sorted, since sorting costs size times depth.
 func tooDeep(raw []byte) bool {
 	depth, quoted := 0, false
 	for i := 0; i < len(raw) && depth <= MaxDepth; i++ {

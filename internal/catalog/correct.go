@@ -2,16 +2,16 @@ package catalog
 
 import "time"
 
-// A product's fields are maxima, which no change can lower. This file lowers the
-// ones that turn out to have been set too high, by folding its deliveries afresh.
+// A product's fields are maxima, so no change can lower them. When one turns out to be
+// too high, the functions here correct it from a product rebuilt from its deliveries.
 
-// Refold is a product folded from some of its deliveries, starting from nothing.
+// Refold is a product that is rebuilt, starting empty, from some of its deliveries.
 type Refold struct {
 	product Product
 	Content [NumParts][]byte
 }
 
-// Add folds in one more change, in any order.
+// Add applies one more change. The order does not matter.
 func (r *Refold) Add(c Change) {
 	_, replaced := r.product.Apply(c)
 	for part := range replaced.All() {
@@ -19,7 +19,8 @@ func (r *Refold) Add(c Change) {
 	}
 }
 
-// RivalsSince is the first arrival that could outrank c, if c had not outranked it before it was backdated.
+// RivalsSince is the earliest arrival of a change that may have lost to c before
+// c was backdated, and may beat it now.
 func (c Change) RivalsSince() time.Time {
 	if IsFarAhead(c.Version, c.ArrivedAt) {
 		return c.ArrivedAt.Add(-MaxAhead)
@@ -27,9 +28,9 @@ func (c Change) RivalsSince() time.Time {
 	return c.ArrivedAt
 }
 
-// Backdate is for a change that was applied as late, when a copy of it proves to
-// have arrived earlier. again holds that copy and all since its RivalsSince. It
-// returns the parts whose stored content must become again's.
+// Backdate corrects the product when a copy of the applied change late turns out to
+// have arrived earlier. rebuilt must hold that copy and every change since its
+// RivalsSince. It returns the parts whose content must be stored from rebuilt.
 func (p *Product) Backdate(late Change, rebuilt *Refold) (replaced Parts) {
 	late, correct := late.withPlausibleVersion(), &rebuilt.product
 	if late.Kind == Deleted {
@@ -59,8 +60,8 @@ func (p *Product) Backdate(late Change, rebuilt *Refold) (replaced Parts) {
 	return replaced
 }
 
-// Thaw is for a product that was stored with a version far ahead, which kept out
-// all that came after. again holds its deliveries. The result is as for Backdate.
+// Thaw corrects a product that was stored with a version far in the future, which blocked
+// every later change. rebuilt must hold its deliveries. The result is as for Backdate.
 func (p *Product) Thaw(now time.Time, rebuilt *Refold) (replaced Parts) {
 	before := *p
 	for part := range NumParts {
@@ -81,7 +82,7 @@ func (p *Product) Thaw(now time.Time, rebuilt *Refold) (replaced Parts) {
 	return replaced
 }
 
-// adoptPart gives a part the content that won the refold, and returns the part if that is other content.
+// adoptPart gives a part the state that it has in rebuilt, and returns the part if its content changes.
 func (p *Product) adoptPart(part Part, rebuilt *Refold) (replaced Parts) {
 	stored, correct := &p.Parts[part], rebuilt.product.Parts[part]
 	if correct.Hash != stored.Hash {

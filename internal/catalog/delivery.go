@@ -26,11 +26,11 @@ type Delivery struct {
 	ID         string    // passed through CleanID
 	ReceivedAt time.Time // the arrival stamp, from Arrival
 	Body       []byte    // exactly the bytes that were signed
-	Unchecked  bool      // nothing shows that it is as the ingress took it: a person may have typed it
+	Unchecked  bool      // not known to come unaltered from the ingress: a person may have typed it
 }
 
-// Arrival turns a clock reading into an arrival stamp. Stamps have the
-// precision that PostgreSQL keeps, so they compare alike wherever they went.
+// Arrival turns a clock reading into an arrival stamp. A stamp has PostgreSQL's
+// precision, so it is the same before and after it is stored.
 func Arrival(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }
 
 // BodyHash tells apart the bodies that come under one delivery ID.

@@ -29,8 +29,8 @@ type Event struct {
 	Named     Parts             // the parts that the event replaces
 	Content   [NumParts]Content // set for the named parts
 	Unknown   []string          // section names that joorsync does not know
-	Unnamed   Parts             // lists with entries that it carries, and does not name
-	Altered   []string          // what had to be mended in its JSON
+	Unnamed   Parts             // lists that it sends with entries, but does not name as changed
+	Altered   []string          // what had to be changed in its JSON
 }
 
 // Headline describes the event in one line: its name, product and sections.
@@ -69,13 +69,13 @@ type Change struct {
 }
 
 // MaxAhead is how far a version may lie after its arrival. One beyond that would
-// outrank every later change, so it is taken for a mistake.
+// beat every later change, so it is treated as a mistake.
 const MaxAhead = 24 * time.Hour
 
-// IsFarAhead reports whether a version that is seen at a time is beyond MaxAhead.
+// IsFarAhead reports whether a version is more than MaxAhead after the time when it was seen.
 func IsFarAhead(version, seen time.Time) bool { return version.After(seen.Add(MaxAhead)) }
 
-// withPlausibleVersion has a version that is far ahead count as its arrival.
+// withPlausibleVersion replaces a version that is far ahead with the arrival time.
 func (c Change) withPlausibleVersion() Change {
 	if IsFarAhead(c.Version, c.ArrivedAt) {
 		c.Version = c.ArrivedAt
@@ -83,9 +83,9 @@ func (c Change) withPlausibleVersion() Change {
 	return c
 }
 
-// aliveAt is when the change shows that its product existed. A creation
-// outranks a tombstone by arriving later. An update must also have been made
-// later, or it is a retry from before the delete.
+// aliveAt is the time at which the change proves that its product existed. A creation
+// undoes a delete if it arrives later. An update must also have a later version,
+// or it is a retry from before the delete.
 func (c Change) aliveAt() time.Time {
 	if c.Kind == Updated && c.Version.Before(c.ArrivedAt) {
 		return c.Version

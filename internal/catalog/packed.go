@@ -8,11 +8,11 @@ import (
 	"io"
 )
 
-// A body is kept as it was signed, without its headers, so its first bytes say
-// whether it is compressed. No JSON starts with them.
+// isGzip goes by the first bytes, since a body is kept as it was signed, without
+// its headers. No JSON starts with these bytes.
 func isGzip(body []byte) bool { return bytes.HasPrefix(body, []byte{0x1f, 0x8b}) }
 
-// Size is how many bytes a body takes once it is unpacked, by its own account.
+// Size is how many bytes a body takes once it is unpacked, as its gzip trailer claims.
 func Size(body []byte) int {
 	if !isGzip(body) || len(body) < 4 {
 		return len(body)

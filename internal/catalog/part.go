@@ -32,8 +32,8 @@ var layout = [NumParts]struct{ key, section string }{
 
 func (p Part) String() string { return layout[p].key }
 
-// Whole stands for the product itself, where a discrepancy or a repair is about
-// no single part.
+// Whole is used in place of a part when a discrepancy or a repair is about the
+// entire product.
 const Whole = NumParts
 
 // Subject names a part, or Whole as "product".

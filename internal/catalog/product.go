@@ -20,10 +20,10 @@ type Product struct {
 	DeletedBy string              `json:"deleted_by,omitzero"`
 
 	VersionFromExport bool `json:"version_from_export,omitzero"` // no webhook has carried Version
-	DeleteAccepted    bool `json:"delete_accepted,omitzero"`     // a person's decision left the tombstone
+	DeleteAccepted    bool `json:"delete_accepted,omitzero"`     // the tombstone comes from an accepted discrepancy
 
-	// DoubtAt is when webhooks last left the state uncertain. A finished re-walk
-	// that began later clears it.
+	// DoubtAt is when webhooks last left the state uncertain. A reconciliation
+	// that began later clears it by comparing the product.
 	DoubtAt time.Time `json:"-"`
 }
 
@@ -37,11 +37,11 @@ type PartState struct {
 	Accepted   bool      `json:"accepted,omitzero"`
 
 	// RowVersion is the version of an export row that had only some of the part's
-	// fields. Version stays behind it, so that a delayed webhook still lands.
+	// fields. Version stays behind it, so that a delayed webhook still applies.
 	RowVersion time.Time `json:"row_version_at,omitzero"`
 
-	// OverruledAt is when an export replaced a webhook's content here, though
-	// webhooks had told of no change that we missed.
+	// OverruledAt is when an export replaced a webhook's content here, although
+	// the versions showed no sign of a lost webhook.
 	OverruledAt time.Time `json:"overruled_at,omitzero"`
 
 	// NamedAt is the last arrival that named the part, with any version.
@@ -51,8 +51,8 @@ type PartState struct {
 // Live reports whether the product exists at JOOR, as far as we know.
 func (p *Product) Live() bool { return p.AliveAt.After(p.DeletedAt) }
 
-// Shown is the set of parts that something has named since the last delete.
-// The others read as empty.
+// Shown is the set of parts that a change has named since the last delete.
+// Readers see the others as empty.
 func (p *Product) Shown() Parts {
 	return PartsWhere(func(part Part) bool { return p.Parts[part].NamedAt.After(p.DeletedAt) })
 }
@@ -65,7 +65,7 @@ func (p *Product) ShownHash(part Part) uint64 {
 	return p.Parts[part].Hash
 }
 
-// Diff tells what a reader who knew the product as before has to fetch again.
+// Diff returns the parts in which readers see a difference between before and p.
 // A product that appears or disappears has changed in every part.
 func (p *Product) Diff(before *Product) Parts {
 	if p.Live() != before.Live() {
@@ -82,8 +82,8 @@ func (p *Product) NewestPartVersion() (newest time.Time) {
 	return newest
 }
 
-// Apply folds a creation, update or delete into the product. It returns an
-// account of what happened, and the parts whose stored content must become the change's.
+// Apply applies a creation, update or delete to the product. It returns what
+// happened, and the parts whose content must be stored from the change.
 func (p *Product) Apply(c Change) (Result, Parts) {
 	result := Result{Event: c.Name, ProductID: c.ProductID, UnknownSections: c.Unknown, Warnings: p.warnings(c)}
 	c = c.withPlausibleVersion()
@@ -101,7 +101,7 @@ func (p *Product) Apply(c Change) (Result, Parts) {
 	return result, replaced
 }
 
-// warnings says what of a change the mirror does not take as it was sent.
+// warnings lists the ways in which the mirror does not store a change as it was sent.
 func (p *Product) warnings(c Change) []string {
 	warnings := slices.Clone(c.Altered)
 	if IsFarAhead(c.Version, c.ArrivedAt) {
@@ -113,7 +113,7 @@ func (p *Product) warnings(c Change) []string {
 	return warnings
 }
 
-// Doubt has the product read again from an export that begins after a time.
+// Doubt marks the product to be read again, from an export that begins after since.
 func (p *Product) Doubt(since time.Time) { p.DoubtAt = Latest(p.DoubtAt, since) }
 
 func (p *Product) applyDelete(c Change) {
@@ -148,9 +148,9 @@ func (p *Product) applyUpdate(c Change) (replaced Parts, discarded []Discard) {
 	return replaced, discarded
 }
 
-// compare orders two contents of a part. A webhook wins a tie with an export,
-// which may lag however late it was read. The source only settles who gets the
-// credit for identical content.
+// compare orders two contents of a part; the greater one wins. At the same version a
+// webhook beats an export, which may be out of date however late it was read. The
+// source matters only for identical content, where it decides which one is recorded.
 func (s *PartState) compare(other *PartState) int {
 	if s.Version.Equal(other.Version) && s.FromExport != other.FromExport {
 		if s.FromExport {
@@ -166,7 +166,7 @@ func (s *PartState) compare(other *PartState) int {
 	)
 }
 
-// whyItBeats says in words why the held content beats that of c.
+// whyItBeats says in words why the stored content beats that of c.
 func (s *PartState) whyItBeats(c Change) string {
 	if s.Version.Equal(c.Version) {
 		return fmt.Sprintf("%s has the same version and arrived later", s.Source)
@@ -174,7 +174,7 @@ func (s *PartState) whyItBeats(c Change) string {
 	return fmt.Sprintf("version %s is older than %s, set by %s", stamp(c.Version), stamp(s.Version), s.Source)
 }
 
-// leavesInDoubt reports whether webhooks alone cannot settle the product after c.
+// leavesInDoubt reports whether, after c, webhooks alone cannot tell the product's true state.
 func (p *Product) leavesInDoubt(c Change, before *Product) bool {
 	if c.Kind == Deleted || !p.DeletedAt.IsZero() || len(c.Unknown) > 0 || !p.Shown().Has(Core) {
 		return true
@@ -182,8 +182,8 @@ func (p *Product) leavesInDoubt(c Change, before *Product) bool {
 	for part := range c.Named.All() {
 		stored := before.Parts[part]
 		tie, olderThanRow := stored.Version.Equal(c.Version), c.Version.Before(stored.RowVersion)
-		lostToTheFuture := stored.Version.After(Latest(c.Version, c.ArrivedAt))
-		if stored.Hash != c.Content[part].Hash && (tie || olderThanRow || lostToTheFuture) {
+		lostToFutureVersion := stored.Version.After(Latest(c.Version, c.ArrivedAt))
+		if stored.Hash != c.Content[part].Hash && (tie || olderThanRow || lostToFutureVersion) {
 			return true
 		}
 	}
@@ -192,7 +192,7 @@ func (p *Product) leavesInDoubt(c Change, before *Product) bool {
 
 // DoubtIfOverlooked is for a product that a delayed webhook has just made live.
 // If it existed before the last full reconciliation began, that run should have
-// added it. It may be gone, by a delete whose loss the run was meant to cover.
+// added it. As the run did not, it may have been deleted and the delete lost.
 func (p *Product) DoubtIfOverlooked(lastRunBegan time.Time) {
 	if p.AliveAt.Before(lastRunBegan) {
 		p.Doubt(lastRunBegan)

@@ -16,10 +16,10 @@ const (
 	OutcomeIgnored   Outcome = "ignored"   // not about a product
 	OutcomeFailed    Outcome = "failed"    // the body cannot be applied
 
-	OutcomeDropped Outcome = "dropped" // another event has its delivery ID, and its row of joor.deliveries
+	OutcomeDropped Outcome = "dropped" // another event has the same delivery ID, and keeps the row in joor.deliveries
 )
 
-// Result is the account of one change that an operator reads.
+// Result tells an operator what one change did.
 type Result struct {
 	Outcome         Outcome   `json:"outcome"`
 	Event           string    `json:"event,omitempty"`
@@ -29,14 +29,14 @@ type Result struct {
 	UnknownSections []string  `json:"unknown_sections,omitempty"`
 	Warnings        []string  `json:"warnings,omitempty"` // what was altered or left out
 	Reason          string    `json:"reason,omitempty"`
-	Unchecked       bool      `json:"unchecked,omitempty"` // as its Delivery was
+	Unchecked       bool      `json:"unchecked,omitempty"` // see Delivery.Unchecked
 
-	// For a repeat, the rest is what was recorded then.
+	// For a repeat, the fields above are those recorded for the first copy.
 	Repeat     bool      `json:"repeat,omitempty"`
 	RecordedAt time.Time `json:"recorded_at,omitzero"`
 }
 
-// Repeated is the result of a delivery that was recorded with r at a time.
+// Repeated is the result for a repeat of a delivery whose result was r.
 func (r Result) Repeated(recordedAt time.Time) Result {
 	r.Repeat, r.RecordedAt = true, recordedAt.UTC()
 	return r

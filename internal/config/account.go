@@ -34,8 +34,8 @@ type Account struct {
 type Accounts interface {
 	Lookup(name string) (Account, bool)
 	All() []Account
-	// Loaded reports whether the stored accounts have been read. Ask it before
-	// Lookup or All: only then does an absence mean that there is no such account.
+	// Loaded reports whether the stored accounts have been read. Call it before
+	// Lookup or All: until it is true, an account that they lack may still exist.
 	Loaded() bool
 }
 
@@ -75,7 +75,7 @@ func (a Account) LogValue() slog.Value { return slog.StringValue(a.Name) }
 
 var accountName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
 
-// CheckAccountName refuses a name that is unfit for a URL or a workflow ID.
+// CheckAccountName refuses a name that cannot be used in a URL or a workflow ID.
 func CheckAccountName(name string) error {
 	if !accountName.MatchString(name) {
 		return fmt.Errorf("account name %q: use 1 to 40 lower-case letters, digits, - and _, starting with a letter or digit", name)

@@ -12,7 +12,7 @@ import (
 // lists them with a checksum of each, so that they can be told from a user's own.
 const DemoVariable = "JOORSYNC_DEMO"
 
-// DemoMark returns the value of DemoVariable for an environment that is all the demo's.
+// DemoMark returns the value of DemoVariable that marks all of e as the demo's settings.
 func (e Environment) DemoMark() string {
 	var marks []string
 	for _, name := range slices.Sorted(maps.Keys(e)) {
@@ -36,11 +36,11 @@ func (e Environment) FromDemo() (names []string, all bool) {
 	return names, names != nil && len(names) == len(marks)
 }
 
-// DemoRemedy says how to be rid of the demo's settings.
+// DemoRemedy says how to remove the demo's settings.
 const DemoRemedy = "use a shell that has not sourced the demo's env, or unset them and " + DemoVariable
 
-// RefuseDemo fails if any of the demo's settings would apply to a real start.
-// Its webhook secret is public, and it takes an export to be always current.
+// RefuseDemo fails if any of the demo's settings would apply to a real start. They are
+// unsafe: the webhook secret is public, and the export is assumed never to lag.
 func (e Environment) RefuseDemo() error {
 	if names, _ := e.FromDemo(); names != nil {
 		return fmt.Errorf("the environment has the demo's settings, which are unsafe for a real catalog (%s): %s", strings.Join(names, " "), DemoRemedy)

@@ -31,7 +31,7 @@ func isSetting(name string) bool {
 		slices.ContainsFunc(Catalog, func(entry Entry) bool { return string(entry.Key) == name })
 }
 
-// Unquote takes a pair of quotes from around a value. A shell removes those of
+// Unquote removes a pair of quotes around a value. A shell removes those of
 // an environment file, but some tools, such as docker run --env-file, keep them.
 func Unquote(value string) (bare string, quoted bool) {
 	text := strings.TrimSpace(value)

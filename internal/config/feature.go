@@ -53,8 +53,8 @@ func (a Account) Require(f Feature) error {
 	return nil
 }
 
-// IsOn reports whether the account has the keys for f. One that cannot be
-// decrypted counts: that is a fault, which f's runs and alerts should report.
+// IsOn reports whether the account has the keys for f. A key that cannot be
+// decrypted counts as set, so that f's runs and alerts report the fault.
 func (a Account) IsOn(f Feature) bool {
 	_, off := errors.AsType[*OffError](a.Require(f))
 	return !off
@@ -73,7 +73,7 @@ func (a Account) requiredKeys(f Feature) []Key {
 		return append(a.requiredKeys(API), SubscriptionURL)
 	case Export:
 		return append(a.requiredKeys(API), ExportURL)
-	default:
+	default: // API
 		hosts := []Key{JoorEnv}
 		if a.Get(JoorEnv) == "" && a.Get(TokenURL)+a.Get(APIURL) != "" {
 			hosts = []Key{TokenURL, APIURL}

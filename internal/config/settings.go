@@ -11,7 +11,7 @@ import (
 	"github.com/caarlos0/env/v11"
 )
 
-// Settings is what holds for the whole process. Temporal's address and
+// Settings configures the whole process. Temporal's address and
 // credentials are not here: the SDK's envconfig reads those.
 type Settings struct {
 	DatabaseURL        string        `env:"DATABASE_URL" help:"PostgreSQL URL of the mirror"`

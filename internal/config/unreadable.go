@@ -9,8 +9,8 @@ import (
 // Unreadable is the source of a stored value that applies but cannot be decrypted.
 const Unreadable Source = "unreadable"
 
-// ResolveUnreadable is Resolve where some stored values cannot be decrypted.
-// Such a value keeps its place in the precedence, so nothing stands in for it.
+// ResolveUnreadable is Resolve for an account with stored values that cannot be decrypted.
+// Such a value keeps its precedence: the environment's is not used in its place.
 func ResolveUnreadable(name string, env, stored Values, unreadable []Key) Account {
 	present := Values{}
 	maps.Copy(present, stored)
@@ -37,8 +37,8 @@ func (e *UnreadableError) Error() string {
 	return fmt.Sprintf("account %s: the stored %s cannot be decrypted: check JOORSYNC_MASTER_KEY, or store the value again", e.Account, e.Key)
 }
 
-// checkReadable fails if f would read a value that cannot be decrypted. That goes
-// for an optional key too, whose absence would mean something else.
+// checkReadable fails if f would read a value that cannot be decrypted. Optional keys
+// count too, since treating one as unset would change what f does.
 func (a Account) checkReadable(f Feature) error {
 	optional := []Key{JoorEnv, TokenURL, APIURL, Fields}
 	switch f {

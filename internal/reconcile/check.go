@@ -2,8 +2,8 @@ package reconcile
 
 import "fmt"
 
-// Ending says how far an export can be believed. Only a complete one proves
-// that a product is absent.
+// Ending says whether an export is whole. Only a complete one proves that a
+// product is absent.
 type Ending string
 
 // The endings.
@@ -13,7 +13,7 @@ const (
 	Partial    Ending = "maybe cut short"
 	WrongCount Ending = "wrong count"
 	Unfinished Ending = "unfinished"
-	Unchecked  Ending = "unchecked" // a file that nobody vouched for
+	Unchecked  Ending = "unchecked" // a file that was not given as complete
 )
 
 // Filter is how the export answers when it is asked for products by ID.
@@ -28,12 +28,12 @@ const (
 	FilterRefused Filter = "gives an error"
 )
 
-// Evidence is all that bears on whether an export is whole.
+// Evidence is what a run has learnt about whether its export is whole.
 type Evidence struct {
 	File          bool `json:"file,omitempty"`
 	SomeProducts  bool `json:"some_products,omitempty"` // the run is not for the whole catalog
 	ExpectCount   int  `json:"expect_count,omitempty"`
-	VouchedFor    bool `json:"complete,omitempty"` // a person says that the file is whole
+	VouchedFor    bool `json:"complete,omitempty"` // --complete: a person says that the file is whole
 	ReadingFailed bool `json:"reading_failed,omitempty"`
 
 	Reading
@@ -45,25 +45,25 @@ type Evidence struct {
 	Counts
 }
 
-// Answer counts what came for one request by ID. Controls are products that JOOR
-// is known to have, and are asked for too: they tell a true "none" from a broken one.
+// Answer counts what came for one request by ID. Controls are products that JOOR is known
+// to have. They are asked for too, to tell a real "not found" from a broken filter.
 type Answer struct {
 	Asked, Came            int
 	Controls, ControlsCame int
 }
 
-// IsBelieved reports whether a product that did not come is absent. One product
-// alone shows little, as JOOR may have heeded only the first ID.
+// IsBelieved reports whether the products that did not come are really absent. If only
+// one product came, that proves little: JOOR may have read only the first ID.
 func (a Answer) IsBelieved() bool {
 	return a.Came == a.Asked || a.ControlsCame > 0 || a.Came > min(1, a.Controls)
 }
 
 // Counts compares the products of an export with those known otherwise.
 type Counts struct {
-	Products     int `json:"products"`                // that have a row
-	LacksListed  int `json:"lacks_listed,omitempty"`  // that have none, though GET /products lists them
-	LacksOurs    int `json:"lacks_ours,omitempty"`    // that have none, and are live in the mirror
-	LiveProducts int `json:"live_products,omitempty"` // in the mirror
+	Products     int `json:"products"`                // products that have a row
+	LacksListed  int `json:"lacks_listed,omitempty"`  // products without a row, though GET /products lists them
+	LacksOurs    int `json:"lacks_ours,omitempty"`    // products without a row that are live in the mirror
+	LiveProducts int `json:"live_products,omitempty"` // live products in the mirror
 }
 
 // Check is whether an export is whole, and why.
@@ -83,18 +83,18 @@ func MayBeCutOff(listed int) bool { return listed > ListLimit*9/10 }
 // ListsAll reports whether GET /products is known to have listed every product.
 func ListsAll(listed int) bool { return listed > 0 && !MayBeCutOff(listed) }
 
-// MayHaveSecondPage reports whether nothing yet shows that an export's only page
-// is all of it. It may ignore our way of asking for the second, and a total that it
-// states may be the page's own.
+// MayHaveSecondPage reports whether an export of one page may still have more. JOOR may
+// have ignored our way of asking for the second page, and a total that it states
+// may count only the first.
 func (e Evidence) MayHaveSecondPage() bool {
 	return e.Pages == 1 && e.Unmet == "" && e.ExpectCount == 0 && !ListsAll(e.Listed)
 }
 
-// maxShifted bounds what shifting pages can explain, however many pages there are.
+// maxShifted is the most products that paging is assumed to skip, however many pages there are.
 const maxShifted = 100
 
-// TooManyRecalled reports whether the pages lacked more than their shifting
-// explains. A delete between two pages makes the second skip one product.
+// TooManyRecalled reports whether more products came only by ID than paging explains.
+// A delete between two pages shifts the rows, so that the second skips one product.
 func (e Evidence) TooManyRecalled() bool { return e.Recalled > min(e.Pages, maxShifted) }
 
 // Check decides whether the export is whole.
@@ -154,7 +154,7 @@ func (e Evidence) reasonsAgainst() (reasons []string) {
 		note(e.Filter != FilterWorks, "asked by ID, it did not give even the products that it is known to have")
 		return reasons
 	}
-	// An export that filters has been asked for each of these. A few may be too new for it.
+	// If the filter works, these were also asked for by ID. A few may be too new for the export.
 	note(e.LacksListed > 0 && (e.Filter != FilterWorks || isLargeShare(e.LacksListed, e.Products+e.LacksListed)),
 		"it lacks %s that GET /products lists", Some(e.LacksListed, "product"))
 	note(!e.SomeProducts && e.Filter != FilterWorks && e.Listed == 0 && isLargeShare(e.LacksOurs, e.LiveProducts),

@@ -12,12 +12,12 @@ type Listing int
 
 // The listings.
 const (
-	NotAsked Listing = iota // or no answer that can be believed
+	NotAsked Listing = iota // or the answer was unreliable
 	Listed
 	Unlisted
 )
 
-// Case is both sides of one product.
+// Case is one product as the mirror and the export have it.
 type Case struct {
 	ProductID string
 	Product   catalog.Product          // zero if the mirror has never seen it
@@ -28,7 +28,7 @@ type Case struct {
 	Unwritten bool // an earlier run could not write it
 }
 
-// Bad names the product, and its row if it has one.
+// Bad reports the product as bad, with the place of its row if it has one.
 func (c *Case) Bad(reason string) BadRow {
 	bad := BadRow{ProductID: c.ProductID, Reason: reason}
 	if c.Row != nil {
@@ -43,11 +43,11 @@ type Verdict struct {
 	Content [catalog.NumParts][]byte // to store; nil where the stored content stays
 	Repairs []Repair
 	Open    []Discrepancy  // new ones, and known ones that still stand
-	Close   []catalog.Part // known ones that have ended
+	Close   []catalog.Part // the parts whose known discrepancies have ended
 
 	Created  bool // it was not live before
 	Outdated bool // the mirror has something newer than the row
-	Compared bool // with JOOR as it is now, which ends doubt
+	Compared bool // it was compared with JOOR's current state, which clears its doubt
 
 	trust      Trust
 	notCarried []string
@@ -60,8 +60,8 @@ type Repair struct {
 	Theirs []byte
 }
 
-// Needs names the parts whose stored content Judge has to see. For most
-// products the hashes say enough.
+// Needs returns the parts whose stored content Judge has to see. For most
+// products there are none, since the hashes are enough.
 func (x Export) Needs(c *Case) catalog.Parts {
 	return catalog.PartsWhere(func(part catalog.Part) bool {
 		stored := c.Product.Parts[part].Hash
@@ -86,10 +86,10 @@ func (x Export) Judge(c *Case) Verdict {
 	switch p := &j.Verdict.Product; {
 	case c.Row == nil:
 		j.judgeAbsent()
-	case c.Row.Fault != "":
+	case c.Row.Fault != "": // a bad row changes nothing
 	case p.Live():
 		j.judgeParts()
-	case p.DeletedAt.IsZero():
+	case p.DeletedAt.IsZero(): // new to the mirror
 		j.create()
 	default:
 		j.judgeDeleted()
@@ -106,8 +106,9 @@ func (x Export) Judge(c *Case) Verdict {
 	return j.Verdict
 }
 
-// withPlausibleVersion has a row whose version is far ahead count as a tie, since that version
-// says nothing of its age. For a new product it is as old as the lag allows.
+// withPlausibleVersion replaces a row's version that is far ahead, since it says nothing
+// of the row's age. The row gets our version, which makes it a tie. If the product is
+// new, it gets the oldest version that the lag allows.
 func (x Export) withPlausibleVersion(c *Case) *Case {
 	if c.Row == nil || !catalog.IsFarAhead(c.Row.Version, x.BeganAt) {
 		return c
@@ -120,28 +121,28 @@ func (x Export) withPlausibleVersion(c *Case) *Case {
 	return &copied
 }
 
-// judge is one call of Judge.
+// judge holds the state of one call of Judge.
 type judge struct {
 	Export
 	*Case
 	Verdict
-	judged catalog.Parts // where known discrepancies end, unless they are opened again
+	judged catalog.Parts // parts whose known discrepancies close, unless they are found again
 }
 
 const productAndParts = catalog.AllParts | 1<<catalog.Whole
 
-// judgeAbsent is for a product without a row.
+// judgeAbsent judges a product that has no row.
 func (j *judge) judgeAbsent() {
 	p := &j.Verdict.Product
 	switch {
-	case j.Listing == Listed: // JOOR has it, so the export has told us nothing
+	case j.Listing == Listed: // GET /products has it, so it is not missing
 		if p.Live() {
 			j.judged = j.judged.With(catalog.Whole)
 		}
-	case !j.Whole:
-	case !p.Live():
+	case !j.Whole: // a partial export proves no absence
+	case !p.Live(): // both sides lack it
 		j.Compared, j.judged = true, productAndParts
-	case !lastNews(p, catalog.Whole).Before(j.BeganAt), j.File && p.Version.After(j.Newest):
+	case !lastNews(p, catalog.Whole).Before(j.BeganAt), j.File && p.Version.After(j.Newest): // newer than the run or the file
 	case !j.File && j.Listing == NotAsked && j.insideLag(p.Version) && !everExported(p): // it may be too new for the export
 	default:
 		j.Compared, j.judged = true, productAndParts
@@ -153,19 +154,20 @@ func everExported(p *catalog.Product) bool {
 	return slices.ContainsFunc(p.Parts[:], func(stored catalog.PartState) bool { return stored.FromExport })
 }
 
-// judgeDeleted is for a row of a product that a delete removed.
+// judgeDeleted judges the row of a product that the mirror has as deleted.
 func (j *judge) judgeDeleted() {
 	p, row := &j.Verdict.Product, j.Row
 	whole := Repair{catalog.Whole, row.AsRow()}
 	returned := j.Listing == Listed && !j.isDismissed(catalog.Whole, whole.Theirs)
 	switch {
-	case !p.DeletedAt.Before(j.BeganAt):
+	case !p.DeletedAt.Before(j.BeganAt): // deleted during the run
 		j.Outdated = true
-	// A version that we saw before the delete proves no return, even if JOOR's clock puts it later.
+	// Only a version that we have not seen shows that the product came back. One that we saw
+	// before the delete does not, even if JOOR's clock puts it after the delete.
 	case row.Version.After(p.Version) && (returned || row.Version.After(p.DeletedAt)):
 		j.create()
 		j.Repairs = []Repair{whole}
-	case returned: // and we know its latest version: the delete only arrived out of order
+	case returned: // JOOR lists it and has no newer version, so the delete arrived out of order
 		p.AliveAt = j.BeganAt
 		for part := range catalog.NumParts {
 			if stored := &p.Parts[part]; stored.Hash != 0 {
@@ -174,7 +176,7 @@ func (j *judge) judgeDeleted() {
 		}
 		j.judgeParts()
 		j.Created, j.Repairs = true, []Repair{whole}
-	case j.Listing == Unlisted && j.insideLag(p.DeletedAt):
+	case j.Listing == Unlisted && j.insideLag(p.DeletedAt): // the export does not show the delete yet
 		j.Outdated, j.Compared, j.judged = true, true, productAndParts
 	default:
 		j.Compared, j.judged = true, productAndParts
@@ -191,7 +193,7 @@ func (j *judge) create() {
 	j.Created, j.Compared, j.judged = true, true, productAndParts
 }
 
-// write applies a change whatever versions its parts held: the rules have decided.
+// write applies a change even to parts with a greater version: the caller has decided that it wins.
 func (v *Verdict) write(c catalog.Change) {
 	for part := range c.Named.All() {
 		v.Product.Parts[part].Version = time.Time{}
@@ -202,7 +204,7 @@ func (v *Verdict) write(c catalog.Change) {
 	}
 }
 
-// open leaves a difference to a person.
+// open records a discrepancy, for a person to decide.
 func (j *judge) open(kind Kind, part catalog.Part, version time.Time, theirs []byte) {
 	p := &j.Verdict.Product
 	d := Discrepancy{
@@ -227,14 +229,14 @@ func discrepancyOf(part catalog.Part, among []Discrepancy) (Discrepancy, bool) {
 	return Discrepancy{}, false
 }
 
-// isDismissed reports whether a person has chosen ours over this very value.
+// isDismissed reports whether a person has dismissed a discrepancy with these same two values.
 func (j *judge) isDismissed(part catalog.Part, theirs []byte) bool {
 	old, found := discrepancyOf(part, j.Known)
 	return found && old.Dismissed && old.Values == valuesHash(&j.Verdict.Product, old.Kind, part, theirs)
 }
 
-// fileMayPredate reports whether a known discrepancy stays as it is: a file may be
-// older than what JOOR's API said, unless its version shows otherwise.
+// fileMayPredate reports whether the export is a file that may be older than a discrepancy
+// from JOOR's API, which must then stay as it is. Only a newer version rules that out.
 func (j *judge) fileMayPredate(old Discrepancy) bool {
 	return j.File && !old.FromFile && (j.Row == nil || !j.Row.Version.After(old.Version))
 }

@@ -11,35 +11,36 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// merger lays a row's value over ours without removing a field, and notes how
+// merger merges a row's value into ours without removing a field, and records how
 // the two differ. All its JSON is canonical.
 type merger struct {
 	changes bool // the row has another value for a field of ours
 	adds    bool // it has fields that we lack
 
-	// addsUncommon is adds, but for empty fields and those that every row has. The
-	// latter may be the export's own, which no webhook carries.
+	// addsUncommon is like adds, but ignores empty fields and those that every
+	// row has, which may exist only in the export and never in a webhook.
 	addsUncommon bool
 
-	removes    bool     // to take the row as it is would remove a field, or a list's field
-	omits      bool     // we have fields of which the row says nothing
-	notCarried []string // those of them that have content
+	removes    bool     // taking the row as it is would remove a field, perhaps from a list's entries
+	omits      bool     // the row omits fields of ours that the export does not carry
+	notCarried []string // the omitted fields that have content in ours
 }
 
-// merged is one value, twice.
+// merged is the result of a merge, without and with the removals.
 type merged struct {
-	safe     []byte // with all that can be repaired unasked
-	accepted []byte // with the removals too, as a person may accept them
+	safe     []byte // with the repairs that need no decision
+	accepted []byte // with the removals too, which a person must accept
 }
 
+// mergedAs is the result of a merge that has no removals.
 func mergedAs(value []byte) merged { return merged{value, value} }
 
-// value merges what stands at a path. field is what the export's rows have there.
+// value merges the two values at a path. field is what the export's rows have there.
 func (m *merger) value(ours, theirs jsontext.Value, path string, field *Field) merged {
 	switch {
 	case sameValue(ours, theirs):
 		return mergedAs(ours)
-	case isBlank(ours):
+	case isBlank(ours): // nothing to lose
 	case isBlank(theirs):
 		if !field.isCarried() {
 			m.removes = true
@@ -65,16 +66,16 @@ func (m *merger) object(ourJSON, theirJSON jsontext.Value, prefix string, field 
 		our, their := ours[name], theirs[name]
 		both := mergedAs(our)
 		switch {
-		case our == nil:
+		case our == nil: // only the row has it
 			m.adds, m.addsUncommon = true, m.addsUncommon || (!isBlank(their) && !field.alwaysHas(name))
 			both = mergedAs(their)
-		case their != nil:
+		case their != nil: // both have it
 			both = m.value(our, their, prefix+name, field.child(name))
-		case !field.child(name).isCarried():
+		case !field.child(name).isCarried(): // only ours has it, and no row has content there
 			if m.omits = true; !isBlank(our) {
 				m.notCarried = append(m.notCarried, prefix+name)
 			}
-		case !isBlank(our):
+		case !isBlank(our): // only ours has it, though other rows do
 			m.removes, both.accepted = true, nil
 		}
 		quoted, _ := jsontext.AppendQuote(nil, name) // canonical JSON is valid UTF-8
@@ -85,8 +86,8 @@ func (m *merger) object(ourJSON, theirJSON jsontext.Value, prefix string, field 
 	return merged{enclose("{", safe, "}"), enclose("{", accepted, "}")}
 }
 
-// list cannot know which of the row's entries stands for which of ours. So it
-// either finds that they agree, one by one, or treats the list as a whole.
+// list merges two lists. Nothing says which of the row's entries matches which of ours,
+// so unless they agree position by position, one list is taken whole.
 func (m *merger) list(ours, theirs jsontext.Value, path string, field *Field) merged {
 	if agreed, ok := m.agreeingEntries(ours, theirs, path, field); ok {
 		return mergedAs(agreed)
@@ -117,14 +118,14 @@ func (m *merger) agreeingEntries(ourJSON, theirJSON jsontext.Value, path string,
 	return enclose("[", entries, "]"), true
 }
 
-// losesFields compares the fields of two lists' entries. One is lost if the
-// export does not carry it, or if fewer entries have it and more lack it. An
-// entry that comes or goes moves only one of those two counts.
+// losesFields reports whether taking their list would lose a field of our entries. It would
+// if the export does not carry the field, or if fewer entries have it and more lack it.
+// An entry that is merely added or removed changes only one of those two counts.
 func (m *merger) losesFields(ours, theirs *Field, path string, field *Field) (loses bool) {
 	for name, our := range ours.Fields {
 		their := theirs.child(name)
 		switch {
-		case !their.isCarried() && !field.child(name).isCarried():
+		case !their.isCarried() && !field.child(name).isCarried(): // the export does not carry it
 			if m.omits = m.omits || their.Present == 0; our.isCarried() {
 				m.notCarried, loses = append(m.notCarried, path+"."+name), true
 			}
@@ -137,8 +138,8 @@ func (m *merger) losesFields(ours, theirs *Field, path string, field *Field) (lo
 	return loses
 }
 
-// sameValue allows for one thing that PostgreSQL does to our side: it writes out
-// a number's exponent.
+// sameValue compares two JSON values. A number with an exponent is compared by
+// value, since PostgreSQL stores ours written out.
 func sameValue(ours, theirs jsontext.Value) bool {
 	if ours.Kind() != '0' || theirs.Kind() != '0' || !strings.ContainsAny(string(theirs), "eE") {
 		return bytes.Equal(ours, theirs)
@@ -152,7 +153,7 @@ func enclose(opening string, pieces [][]byte, closing string) []byte {
 	return slices.Concat([]byte(opening), bytes.Join(pieces, []byte(",")), []byte(closing))
 }
 
-// sortedUnion returns the first few of two lists' names, in order and without repeats.
+// sortedUnion returns the names of both lists, sorted and without repeats, up to limit.
 func sortedUnion(a, b []string, limit int) []string {
 	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 	return all[:min(len(all), limit)]

@@ -6,11 +6,11 @@ import (
 	"joorsync/internal/catalog"
 )
 
-// judgeParts judges each part of a live product alone, so a doubt about its images
-// does not hold up a price.
+// judgeParts judges each part of a live product alone, so a discrepancy in its
+// images does not hold up a price.
 func (j *judge) judgeParts() {
 	p := &j.Verdict.Product
-	// A row from before the product's last change cannot settle that change.
+	// A row from before the product's last change cannot confirm it, so any doubt stays.
 	j.Compared = !j.Row.Version.Before(p.Version) || !j.insideLag(earliest(p.Version, lastNews(p, catalog.Whole)))
 	j.judged = productAndParts
 	for part := range catalog.NumParts {
@@ -21,7 +21,7 @@ func (j *judge) judgeParts() {
 		}
 	}
 	if j.Row.Version.After(p.Version) {
-		j.write(j.asChange(j.Row.Event, 0))
+		j.write(j.asChange(j.Row.Event, 0)) // no parts: this advances the product's version
 	}
 }
 
@@ -48,7 +48,7 @@ func (j *judge) compare(part catalog.Part) *comparison {
 	c.byWebhook = c.shown && !c.stored.FromExport
 
 	switch ours := p.ShownHash(part); {
-	case theirs.Hash == ours:
+	case theirs.Hash == ours: // no difference
 	case ours == part.EmptyHash():
 		c.changes = true
 	case part == catalog.Core:
@@ -71,17 +71,17 @@ func (j *judge) ourCanonical(part catalog.Part) []byte {
 	return ours.JSON
 }
 
-// needsRepair is false if the row has nothing that we lack. A webhook has all the
-// fields of its version, so what every row adds to that is the export's own.
+// needsRepair reports whether the row has content that ours should get. Fields that every
+// row adds to a webhook of the same version do not count: only the export has those.
 func (c *comparison) needsRepair() bool {
 	return c.changes || c.addsUncommon || (c.adds && (c.age > 0 || !c.byWebhook))
 }
 
-// judgePart holds the rules on what a row may change.
+// judgePart decides what a row may change in one part. The first case that fits wins.
 func (j *judge) judgePart(c *comparison) {
 	var (
 		duringRun = c.byWebhook && !c.stored.ArrivedAt.Before(j.BeganAt)
-		// A tie has no time of its own, so the webhook's arrival stands for it.
+		// In a tie the versions are equal, so the webhook's arrival is what dates our content.
 		tieInsideLag   = c.age == 0 && c.byWebhook && j.insideLag(c.stored.ArrivedAt)
 		olderInsideLag = c.age < 0 && (duringRun || j.insideLag(earliest(c.stored.Version, c.stored.ArrivedAt)))
 	)
@@ -90,16 +90,16 @@ func (j *judge) judgePart(c *comparison) {
 	}
 
 	switch {
-	case !c.needsRepair() && (!c.removes || c.age < 0):
+	case !c.needsRepair() && (!c.removes || c.age < 0): // nothing to take from the row
 		j.confirm(c)
-	case olderInsideLag, c.age < 0 && j.File, c.age == 0 && duringRun:
+	case olderInsideLag, c.age < 0 && j.File, c.age == 0 && duringRun: // the row may just be behind
 		j.Outdated, j.Compared = true, false
 		j.judged &^= catalog.Only(c.part)
-	case c.age < 0:
+	case c.age < 0: // older than the lag explains
 		j.openForPart(Older, c, c.safe)
-	case !c.needsRepair():
+	case !c.needsRepair(): // the row only lacks fields
 		j.openForPart(MissingKey, c, c.accepted)
-	case c.age == 0 && j.File:
+	case c.age == 0 && j.File: // a file may be older than ours
 		j.openForPart(Tie, c, c.safe)
 	case c.emptied:
 		j.openForPart(Emptied, c, c.safe)
@@ -107,7 +107,7 @@ func (j *judge) judgePart(c *comparison) {
 		j.openForPart(Untrusted, c, c.safe)
 	case tieInsideLag:
 		j.openForPart(Tie, c, c.safe)
-	case j.isDismissed(c.part, c.safe):
+	case j.isDismissed(c.part, c.safe): // a person chose to keep ours
 		old, _ := discrepancyOf(c.part, j.Known)
 		j.openForPart(old.Kind, c, c.safe)
 	default:
@@ -118,14 +118,14 @@ func (j *judge) judgePart(c *comparison) {
 	}
 }
 
-// confirm notes that ours still held at the row's version, which keeps out a
-// late webhook from in between. The credit stays with whatever set the content.
+// confirm records that our content was still right at the row's version, so that a late
+// webhook with a version in between is discarded. The part keeps its source.
 func (j *judge) confirm(c *comparison) {
 	switch stored := &j.Verdict.Product.Parts[c.part]; {
-	case c.age <= 0 || !j.Row.Named.Has(c.part):
-	case !c.shown:
+	case c.age <= 0 || !j.Row.Named.Has(c.part): // no newer version to record
+	case !c.shown: // readers saw it as empty, and the row confirms that
 		j.write(j.asChange(j.Row.Event, catalog.Only(c.part)))
-	case c.omits:
+	case c.omits: // the row confirms only some fields
 		stored.RowVersion = j.Row.Version
 	default:
 		stored.Version, stored.RowVersion = j.Row.Version, time.Time{}
@@ -147,7 +147,8 @@ func (j *judge) repair(c *comparison) {
 	}
 }
 
-// openForPart opens a discrepancy. To accept a slim row does not advance the version either.
+// openForPart records a discrepancy in a part. If the row omits fields, accepting
+// it must not advance the part's version, just as a repair does not.
 func (j *judge) openForPart(kind Kind, c *comparison, theirs []byte) {
 	version := j.Row.Version
 	if c.omits {
@@ -156,15 +157,15 @@ func (j *judge) openForPart(kind Kind, c *comparison, theirs []byte) {
 	j.open(kind, c.part, version, theirs)
 }
 
-// judgeAbsentList is for a row without the key of a list. That means something only
+// judgeAbsentList judges a list whose key the row lacks. That is a difference only
 // if other rows have the key.
 func (j *judge) judgeAbsentList(part catalog.Part) {
 	p := &j.Verdict.Product
 	switch stored := p.Parts[part]; {
-	case p.ShownHash(part) == part.EmptyHash():
+	case p.ShownHash(part) == part.EmptyHash(): // ours is empty too
 	case !j.carries(part):
 		j.notCarried = append(j.notCarried, part.String())
-	case !j.Row.Version.Before(stored.Version) && stored.ArrivedAt.Before(j.BeganAt):
+	case !j.Row.Version.Before(stored.Version) && stored.ArrivedAt.Before(j.BeganAt): // ours is not newer
 		j.open(MissingKey, part, stored.Version, nil)
 	}
 }

@@ -7,7 +7,7 @@ type Plan struct {
 	Products int `json:"products"` // that were compared
 	Due      int `json:"due"`      // of them, those that need a write
 
-	ToWrite Tally `json:"to_write"` // the products that are due
+	ToWrite Tally `json:"to_write"` // the products that need a write
 	NoWrite Tally `json:"no_write"` // those that need nothing
 
 	Trust      Trust    `json:"agreement_with_webhooks,omitempty"`
@@ -52,7 +52,7 @@ func (p *Plan) addFindings(trust Trust, notCarried []string) {
 	}
 }
 
-// Written is what became of the products that a plan had to write.
+// Written counts what the apply step did with the products that needed a write.
 type Written struct {
 	Products int `json:"products"`
 	Tally

@@ -32,14 +32,14 @@ type Discrepancy struct {
 	Part    catalog.Part // or catalog.Whole
 	Ours    []byte       // set only if the same verdict repairs the part
 	Theirs  []byte       // what accepting it would store; nil where the export has nothing
-	Version time.Time    // that Theirs would get
-	OursAt  time.Time    // moves whenever our side does
-	Values  uint64       // a hash of both sides, by which a dismissed one is known again
+	Version time.Time    // the version that Theirs would be stored with
+	OursAt  time.Time    // changes whenever our side does
+	Values  uint64       // a hash of both sides, to recognise a dismissed discrepancy
 
 	FromFile  bool
 	Dismissed bool
-	SeenAt    time.Time // of a recorded one: when the last run that found it began
-	OpenedAt  time.Time // likewise: when it was first recorded with these values
+	SeenAt    time.Time // when the last run that found it began; zero until it is recorded
+	OpenedAt  time.Time // when it was first recorded with these values
 }
 
 func valuesHash(p *catalog.Product, kind Kind, part catalog.Part, theirs []byte) uint64 {
@@ -52,7 +52,7 @@ func valuesHash(p *catalog.Product, kind Kind, part catalog.Part, theirs []byte)
 	return xxh3.Hash(values)
 }
 
-// lastNews is the arrival of a part's content, or of anything about the whole product.
+// lastNews is when a part's content arrived or, for Whole, when the product's last change did.
 func lastNews(p *catalog.Product, part catalog.Part) time.Time {
 	if part != catalog.Whole {
 		return p.Parts[part].ArrivedAt
@@ -69,8 +69,8 @@ func (d Discrepancy) Holds(p *catalog.Product) bool {
 	return p.Live() == (d.Kind != Deleted) && lastNews(p, d.Part).Equal(d.OursAt)
 }
 
-// Accept takes JOOR's side of discrepancies that hold. It is the one place where
-// a version can fall.
+// Accept takes JOOR's side of discrepancies. Our side of each must be unchanged since it
+// was recorded. This is the only rule in this package that can lower a product's version.
 func Accept(p catalog.Product, chosen []Discrepancy, workflowID string) (Verdict, error) {
 	v := Verdict{Product: p}
 	for _, d := range chosen {
@@ -87,7 +87,7 @@ func Accept(p catalog.Product, chosen []Discrepancy, workflowID string) (Verdict
 	return v, nil
 }
 
-// event is JOOR's side, as a webhook would have told it.
+// event expresses JOOR's side as an event.
 func (d Discrepancy) event() (e catalog.Event, err error) {
 	switch d.Kind {
 	case Missing:
@@ -106,6 +106,6 @@ func (d Discrepancy) event() (e catalog.Event, err error) {
 	return e, nil
 }
 
-// NeedsForce reports whether an acceptance takes too much to happen by a slip:
+// NeedsForce reports whether an acceptance is too large to allow without --force:
 // it deletes, empties or replaces content in over a tenth of an account's products.
 func NeedsForce(losing, liveProducts int) bool { return losing*10 > liveProducts }

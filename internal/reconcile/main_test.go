@@ -92,7 +92,7 @@ func (m mirrored) after(v reconcile.Verdict) mirrored {
 	return m
 }
 
-// inWords sums a verdict up.
+// inWords summarises a verdict.
 func inWords(v reconcile.Verdict, _ reconcile.Plan) string {
 	var words []string
 	if v.Created {

@@ -5,15 +5,15 @@ import "cmp"
 // Reading sums up what came in some pages, or in a file.
 type Reading struct {
 	Pages int `json:"pages"`
-	Rows  int `json:"rows"` // whether they were asked for or not
+	Rows  int `json:"rows"` // including rows of products that were not asked for
 
 	Bad          int      `json:"bad,omitempty"`
 	FirstFault   string   `json:"first_fault,omitempty"`
 	Nameless     int      `json:"nameless,omitempty"`      // bad rows without an ID
-	NamelessRows []BadRow `json:"nameless_rows,omitempty"` // the first of them
+	NamelessRows []BadRow `json:"nameless_rows,omitempty"` // the first MaxBadRows of those
 
 	Total int    `json:"total,omitempty"` // as the export states it
-	Unmet string `json:"unmet,omitempty"` // a promise of more rows that was not kept
+	Unmet string `json:"unmet,omitempty"` // how the export promised more rows that did not come
 }
 
 // Count adds one row.
@@ -27,12 +27,12 @@ func (r *Reading) Count(row *Row) {
 	}
 }
 
-// Add adds what came next.
+// Add adds the counts of later pages.
 func (r *Reading) Add(more Reading) {
 	r.Pages, r.Rows, r.Bad, r.Nameless = r.Pages+more.Pages, r.Rows+more.Rows, r.Bad+more.Bad, r.Nameless+more.Nameless
 	r.NamelessRows = appendUpTo(r.NamelessRows, MaxBadRows, more.NamelessRows...)
 	r.FirstFault, r.Total, r.Unmet = cmp.Or(r.FirstFault, more.FirstFault), cmp.Or(more.Total, r.Total), cmp.Or(more.Unmet, r.Unmet)
 }
 
-// MostlyBad is true of an export in another shape, which must not pass for a backfill.
+// MostlyBad detects an export in a format that we cannot read, which must not count as a backfill.
 func (r *Reading) MostlyBad() bool { return 2*r.Bad > r.Rows }

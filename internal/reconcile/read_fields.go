@@ -8,19 +8,19 @@ import (
 	"joorsync/internal/catalog"
 )
 
-// Field counts the values found at one place in some products, and has a Field
-// for each name below it. The entries of a list count as one place, so
+// Field counts the values found at one path in some products, and has a Field
+// for each key below it. The entries of a list share one path, so
 // prices.currency is the currency of every price. A nil Field has counted nothing.
 type Field struct {
 	Present int               `json:"present,omitzero"` // how often it was there
-	Filled  int               `json:"filled,omitzero"`  // and was not null, "", [] or {}
+	Filled  int               `json:"filled,omitzero"`  // how often it was not null, "", [] or {}
 	Objects int               `json:"objects,omitzero"` // the objects in its values
 	Fields  map[string]*Field `json:"fields,omitzero"`
 }
 
-// maxNames bounds the names below one place, and maxFields all of an export's.
-// Objects whose keys are IDs would have no end of them. A name that finds no
-// room counts as not carried, so nothing is removed on its account.
+// maxNames limits the fields of one object, and maxFields those of a whole export,
+// since an object whose keys are IDs has any number. A field over the limit counts
+// as not carried, so it is never removed from the mirror.
 const (
 	maxNames  = 250
 	maxFields = 5000
@@ -76,7 +76,7 @@ func (s *Survey) ensureChild(parent *Field, name []byte) *Field {
 	return field
 }
 
-// add takes canonical JSON, in which the decoder can find no error.
+// add counts one value. It must be canonical JSON, so the decoder's errors can be ignored.
 func (s *Survey) add(field *Field, value []byte) {
 	s.dec.Reset(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true))
 	s.count(field)
@@ -127,7 +127,7 @@ func isBlank(value []byte) bool {
 
 var noField Field
 
-// child returns the field below f with a name. It is never nil.
+// child returns the named field below f. It is never nil.
 func (f *Field) child(name string) *Field {
 	if f == nil || f.Fields[name] == nil {
 		return &noField

@@ -11,7 +11,7 @@ import (
 // Row is one entry of an export.
 type Row struct {
 	catalog.Event
-	Page     int    // none in a file
+	Page     int    // 0 in a file
 	Position int    // from 1, within the page or file
 	Reply    int64  // tells apart the replies that rows came in; a later one has a greater number
 	Fault    string // why it cannot be applied, if it cannot
@@ -42,7 +42,7 @@ func (r *Row) Bytes() (n int) {
 // the newer version, and then the later reply. The zero value is ready to use.
 type BestRows struct{ byProduct map[string]Row }
 
-// Offer shows it rows. It keeps none of their content.
+// Offer adds rows to choose from. It keeps none of their content.
 func (b *BestRows) Offer(rows []Row) {
 	if b.byProduct == nil {
 		b.byProduct = map[string]Row{}
@@ -58,7 +58,7 @@ func (b *BestRows) Offer(rows []Row) {
 	}
 }
 
-// Keep returns the chosen ones among some rows, once all have been offered.
+// Keep returns those of rows that were chosen. Call it once all rows have been offered.
 func (b *BestRows) Keep(rows []Row) (kept []Row) {
 	for _, row := range rows {
 		if best := b.byProduct[row.ProductID]; best.Reply == row.Reply && best.Page == row.Page && best.Position == row.Position {
@@ -69,9 +69,9 @@ func (b *BestRows) Keep(rows []Row) (kept []Row) {
 	return kept
 }
 
-// preferredRow prefers a bad row, which may be the newer one. One reply that has two
-// contents under one version is ambiguous, as in an export with a row for each
-// colour, so neither may stand for the product.
+// preferredRow chooses between two rows of one product. A bad row wins, since it may be
+// the newer one. Two rows in one reply with the same version and different content, as in
+// an export with a row for each colour, are ambiguous, so the result is a bad row.
 func preferredRow(a, b Row) Row {
 	order := cmp.Or(a.Version.Compare(b.Version), cmp.Compare(a.Reply, b.Reply))
 	switch {

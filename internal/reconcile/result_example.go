@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 )
 
-// repairKind is the Kind of an example that is no discrepancy.
+// repairKind is the Kind of an example that shows a repair.
 const repairKind = "repair"
 
 // Example shows both values of one difference, short enough for a workflow's history.
@@ -17,7 +17,7 @@ type Example struct {
 	Theirs    string `json:"theirs"`
 }
 
-// NewExample takes two JSON values that are spelt alike.
+// NewExample takes two JSON values with the same formatting, so that it can find their first difference.
 func NewExample(kind, productID, part string, ours, theirs []byte) Example {
 	const width = 200
 	e := Example{ProductID: productID, Kind: kind, Part: part}
@@ -25,7 +25,7 @@ func NewExample(kind, productID, part string, ours, theirs []byte) Example {
 	return e
 }
 
-// Excerpts cuts two JSON values down to so many characters, around the first
+// Excerpts cuts two JSON values down to width characters, around the first
 // place where they differ. A side that has nothing is "-".
 func Excerpts(ours, theirs string, width int) (string, string) {
 	same := 0

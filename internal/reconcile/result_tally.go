@@ -29,7 +29,7 @@ type Tally struct {
 
 	Kinds map[Kind]int `json:"discrepancies_by_kind,omitempty"`
 
-	// The first few behind each count.
+	// The first few products of each count.
 	RepairedIDs    []string  `json:"repaired_ids,omitempty"`
 	CreatedIDs     []string  `json:"created_ids,omitempty"`
 	DiscrepancyIDs []string  `json:"discrepancy_ids,omitempty"`
@@ -75,10 +75,10 @@ func (t *Tally) Count(c *Case, v *Verdict) {
 	switch {
 	case v.Created:
 		count(&t.Created, &t.CreatedIDs)
-	case open:
-	case len(v.Open) > 0:
+	case open: // counted above
+	case len(v.Open) > 0: // all of them are dismissed
 		t.Dismissed++
-	case repaired:
+	case repaired: // counted above
 	case v.Outdated:
 		t.Outdated++
 	case c.Row != nil:
@@ -86,7 +86,7 @@ func (t *Tally) Count(c *Case, v *Verdict) {
 	}
 }
 
-// ourValue is what an example shows of our side. A product's core stands for the whole.
+// ourValue is what an example shows of our side. For a whole product, that is its core.
 func (v *Verdict) ourValue(c *Case, part catalog.Part) []byte {
 	if part == catalog.Whole {
 		part = catalog.Core

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// address stands for a DNS name or a floating IP address. When it moves, new
+// address simulates a DNS name or a floating IP address. When its target changes, new
 // connections reach the new server, and open ones stay with the old.
 type address struct {
 	host   string

@@ -17,7 +17,7 @@ import (
 // builds holds, by program name, the function that builds it once.
 var builds sync.Map
 
-// Binary returns the path of the program in cmd/name, built from today's source.
+// Binary returns the path of the program in cmd/name, built from the current source.
 func Binary(t testing.TB, name string) string {
 	t.Helper()
 	path, err := Build(name)
@@ -31,8 +31,8 @@ func Build(name string) (string, error) {
 	return once.(func() (string, error))()
 }
 
-// build keeps its output in bin/test for all test binaries and later runs:
-// go build does not link a program again that is up to date.
+// build writes to bin/test, which all test binaries and later runs share, so that
+// go build can skip linking a program that is up to date.
 func build(name string) (string, error) {
 	out, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "joorsync").Output()
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 type Cluster struct {
 	t                testing.TB
 	primary, standby *node
-	service          *address // may be led astray
+	service          *address // given to joorsync; a test can point it at the standby
 	direct           *address // always leads to the primary
 }
 
@@ -54,12 +54,12 @@ func (c *Cluster) start(n *node) {
 	n.Server = server
 }
 
-// URL returns a superuser's URL by the address that joorsync should be given.
+// URL returns a superuser's URL for joorsync to use. LeadToStandby and FailOver redirect it.
 func (c *Cluster) URL(database string) string {
 	return withHost(c.t, c.primary.URL(database), c.service.host)
 }
 
-// PrimaryURL is like URL, by an address that always leads to the primary.
+// PrimaryURL is like URL, but always leads to the primary.
 func (c *Cluster) PrimaryURL(database string) string {
 	return withHost(c.t, c.primary.URL(database), c.direct.host)
 }
@@ -104,7 +104,7 @@ func (c *Cluster) copyPrimary(flags ...string) *node {
 // AddStandby starts a streaming standby, and returns once it has caught up.
 func (c *Cluster) AddStandby() {
 	c.t.Helper()
-	// The standby inherits this, and so is soon back after a crash of the primary.
+	// The standby inherits this, and so reconnects soon after a crash of the primary.
 	require.NoError(c.t, execute(c.primary.URL("postgres"), `ALTER SYSTEM SET wal_retrieve_retry_interval = '100ms'`))
 	c.standby = c.copyPrimary("--write-recovery-conf", "--create-slot", "--slot=standby")
 	c.start(c.standby)
@@ -144,12 +144,12 @@ func (c *Cluster) FailOver() {
 	c.t.Helper()
 	c.AwaitStandby()
 	require.NoError(c.t, c.primary.Stop())
-	c.service.target.Store(c.standby.host()) // a moment early, as in real life
+	c.service.target.Store(c.standby.host()) // just before the promotion, as in a real failover
 	c.promote()
 }
 
-// HoldStandbyBack stops the standby. The function that it returns fails over to
-// it all the same, which loses whatever was committed in between.
+// HoldStandbyBack stops the standby. The function that it returns crashes the primary
+// and fails over to that standby, which loses whatever was committed in between.
 func (c *Cluster) HoldStandbyBack() (failOver func()) {
 	c.t.Helper()
 	c.AwaitStandby()

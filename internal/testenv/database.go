@@ -39,7 +39,7 @@ func execute(server, sql string) error {
 }
 
 // Shell runs a script that must succeed, with more settings as NAME=value. It is
-// for the commands of PostgreSQL's own programs that the docs give.
+// for running the pg_dump, pg_restore and psql commands that the docs give.
 func Shell(t testing.TB, script string, env ...string) {
 	t.Helper()
 	for _, program := range []string{"pg_dump", "pg_restore", "psql"} {

@@ -12,8 +12,8 @@ import (
 )
 
 // PgBouncer starts a PgBouncer in transaction mode in front of a database, and
-// returns the URL that leads through it. It has three connections to the server
-// and takes them in turn, so whatever relies on a session soon fails.
+// returns the URL that leads through it. It uses three connections to the server
+// in turn, so code that relies on session state soon fails.
 func PgBouncer(t testing.TB, databaseURL string) string {
 	t.Helper()
 	argv := []string{Tool(t, "pgbouncer", "/usr/sbin/pgbouncer")}

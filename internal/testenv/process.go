@@ -24,7 +24,7 @@ type Process struct {
 	// Where it listens, if it is a joorsync that a Stack started. A restart keeps them.
 	URL, AdminURL, WebhookURL string
 
-	// Env is its whole environment. A change holds from the next Start.
+	// Env is its whole environment. A change applies from the next Start.
 	Env []string
 
 	t       testing.TB
@@ -118,7 +118,7 @@ func (p *Process) Pid() int { return p.running.Pid() }
 func (p *Process) Logs() string { return p.output.String() }
 
 // Environ returns this process's environment without the settings of joorsync,
-// Temporal and PostgreSQL, so that a developer's own reach no test.
+// Temporal and PostgreSQL, so that a developer's own settings cannot affect a test.
 func Environ() []string {
 	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return slices.ContainsFunc([]string{"JOOR", "TEMPORAL_", "PG", "DATABASE_URL=", "INBOX_DATABASE_URL="},

@@ -15,19 +15,19 @@ import (
 	"joorsync/internal/joorsim"
 )
 
-// Options says what a Stack has beyond the usual.
+// Options turns on the optional parts of a Stack.
 type Options struct {
 	Env             map[string]string // more settings for every process and command; "" unsets one
 	Proxies         bool              // joorsync reaches each back end through a Proxy
 	PrivatePostgres bool              // the databases are in a server that the test may stop
 	PgBouncer       bool              // joorsync reaches each database through a PgBouncer
-	TemporalUI      bool              // Namespace.UIURL is set, whichever server the environment names
+	TemporalUI      bool              // Namespace.UIURL is set, even if the environment names a Temporal server
 }
 
 // Stack is a fresh mirror, inbox and namespace, on which a test runs joorsync
 // with the simulator's signature settings. Its methods fail the test that made it.
 type Stack struct {
-	// The test's own way to the back ends, which passes no proxy.
+	// The test's own connections to the back ends, which bypass the proxies.
 	DatabaseURL, InboxURL string
 	DB, InboxDB           *pgxpool.Pool
 	Namespace             Namespace
@@ -111,7 +111,7 @@ func (s *Stack) Start(command string, env ...string) *Process {
 	return p
 }
 
-// Process is Start without the start, for a test that needs the URLs first.
+// Process is like Start but does not start the process, for a test that needs the URLs first.
 func (s *Stack) Process(command string, env ...string) *Process {
 	s.t.Helper()
 	public, admin := FreeAddress(s.t), FreeAddress(s.t)

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Patience bounds every wait. It is long, so that a busy machine fails no test.
+// Patience is the timeout of every wait. It is long, so that a busy machine fails no test.
 const Patience = 2 * time.Minute
 
 // Main runs the tests and then stops the servers that they shared. Call it
@@ -45,5 +45,5 @@ func Eventually(t testing.TB, check func() error) {
 	}
 }
 
-// freshName is fit for a database and for a namespace.
+// freshName returns a random name that is valid for a database and for a namespace.
 func freshName() string { return "test_" + strings.ToLower(rand.Text()[:12]) }

@@ -22,7 +22,7 @@ func Seed() {
 	}
 }
 
-// At is the instant so many seconds into a fixed day. Versions and arrivals share this clock.
+// At is a second of a fixed day. Versions and arrivals share this clock.
 func At(second int) time.Time { return time.Date(2026, 3, 1, 0, 0, second, 0, time.UTC) }
 
 // versions are in seconds. One is far ahead of every arrival, and one only of the early ones.
