@@ -70,7 +70,8 @@ func (p *Product) Thaw(now time.Time, rebuilt *Refold) (replaced Parts) {
 			stored.RowVersion = time.Time{}
 		}
 		if stored.Version.After(now) && IsFarAhead(stored.Version, stored.ArrivedAt) {
-			if stored.Version = stored.ArrivedAt; rebuilt.product.Parts[part].compare(stored) > 0 {
+			stored.Version = stored.ArrivedAt
+			if rebuilt.product.Parts[part].compare(stored) > 0 {
 				replaced |= p.adoptPart(part, rebuilt)
 			}
 		}

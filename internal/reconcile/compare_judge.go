@@ -100,7 +100,8 @@ func (x Export) Judge(c *Case) Verdict {
 			j.Close = append(j.Close, old.Part)
 		}
 	}
-	if j.Compared = j.Compared && !x.File; j.Compared && c.Product.DoubtAt.Before(x.BeganAt) {
+	j.Compared = j.Compared && !x.File // a file does not show JOOR's current state
+	if j.Compared && c.Product.DoubtAt.Before(x.BeganAt) {
 		j.Verdict.Product.DoubtAt = time.Time{}
 	}
 	return j.Verdict
@@ -115,7 +116,8 @@ func (x Export) withPlausibleVersion(c *Case) *Case {
 	}
 	copied := *c
 	copied.Row = new(*c.Row)
-	if copied.Row.Version = c.Product.Version; c.Product.Version.IsZero() {
+	copied.Row.Version = c.Product.Version
+	if c.Product.Version.IsZero() {
 		copied.Row.Version = x.BeganAt.Add(-x.Lag)
 	}
 	return &copied

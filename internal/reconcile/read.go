@@ -18,20 +18,28 @@ type Reading struct {
 
 // Count adds one row.
 func (r *Reading) Count(row *Row) {
-	if r.Rows++; row.Fault == "" {
+	r.Rows++
+	if row.Fault == "" {
 		return
 	}
-	r.Bad, r.FirstFault = r.Bad+1, cmp.Or(r.FirstFault, row.Fault)
+	r.Bad++
+	r.FirstFault = cmp.Or(r.FirstFault, row.Fault)
 	if row.ProductID == "" {
-		r.Nameless, r.NamelessRows = r.Nameless+1, appendUpTo(r.NamelessRows, MaxBadRows, row.Bad())
+		r.Nameless++
+		r.NamelessRows = appendUpTo(r.NamelessRows, MaxBadRows, row.Bad())
 	}
 }
 
 // Add adds the counts of later pages.
 func (r *Reading) Add(more Reading) {
-	r.Pages, r.Rows, r.Bad, r.Nameless = r.Pages+more.Pages, r.Rows+more.Rows, r.Bad+more.Bad, r.Nameless+more.Nameless
+	r.Pages += more.Pages
+	r.Rows += more.Rows
+	r.Bad += more.Bad
+	r.Nameless += more.Nameless
 	r.NamelessRows = appendUpTo(r.NamelessRows, MaxBadRows, more.NamelessRows...)
-	r.FirstFault, r.Total, r.Unmet = cmp.Or(r.FirstFault, more.FirstFault), cmp.Or(more.Total, r.Total), cmp.Or(more.Unmet, r.Unmet)
+	r.FirstFault = cmp.Or(r.FirstFault, more.FirstFault)
+	r.Total = cmp.Or(more.Total, r.Total)
+	r.Unmet = cmp.Or(more.Unmet, r.Unmet)
 }
 
 // MostlyBad detects an export in a format that we cannot read, which must not count as a backfill.
