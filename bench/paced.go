@@ -11,7 +11,7 @@ import (
 	"joorsync/internal/joorsim"
 )
 
-// fresh sends 50 deliveries a second, whatever the answers take, and times each
+// fresh sends 50 deliveries a second, however slow the answers are, and times each
 // from when it was due until another connection can see it in the mirror.
 func fresh(ctx context.Context, b *bench) error {
 	w := newWorkload(b.seed, b.scaled(1000))
@@ -20,19 +20,12 @@ func fresh(ctx context.Context, b *bench) error {
 		if err != nil {
 			return err
 		}
-		var (
-			senders errgroup.Group
-			lags    = make([]time.Duration, len(w.deliveries))
-			firsts  []int
-			seen    = map[string]bool{}
-			began   = time.Now()
-		)
+		var senders errgroup.Group
+		lags := make([]time.Duration, len(w.deliveries))
+		began := time.Now()
 		for i, d := range w.deliveries {
 			due := began.Add(time.Duration(i) * time.Second / 50)
 			time.Sleep(time.Until(due))
-			if !seen[d.ID] {
-				seen[d.ID], firsts = true, append(firsts, i)
-			}
 			senders.Go(func() error {
 				err := r.deliverAndWatch(ctx, p, d)
 				lags[i] = time.Since(due)
@@ -42,12 +35,16 @@ func fresh(ctx context.Context, b *bench) error {
 		if err := senders.Wait(); err != nil {
 			return err
 		}
-		var counted []time.Duration // a repeat is in the mirror before it is sent
-		for _, i := range firsts {
-			counted = append(counted, lags[i])
+		var counted []time.Duration
+		seen := map[string]bool{}
+		for i, d := range w.deliveries {
+			if !seen[d.ID] { // a repeat does not count: it is in the mirror before it is sent
+				counted = append(counted, lags[i])
+			}
+			seen[d.ID] = true
 		}
-		b.note("fresh_p50_ms", quantile(counted, .5))
-		b.note("fresh_p99_ms", quantile(counted, .99))
+		b.record("fresh_p50_ms", quantile(counted, .5))
+		b.record("fresh_p99_ms", quantile(counted, .99))
 		return r.check(ctx, w)
 	})
 }
@@ -81,8 +78,8 @@ func outage(ctx context.Context, b *bench) error {
 		if err := errors.Join(err, <-frozen, syscall.Kill(r.Pid(), syscall.SIGCONT)); err != nil {
 			return err
 		}
-		b.note("ack_p99_outage_ms", quantile(s.answers, .99))
-		b.note("ack_max_outage_ms", quantile(s.answers, 1))
+		b.record("ack_p99_outage_ms", quantile(s.latencies, .99))
+		b.record("ack_max_outage_ms", quantile(s.latencies, 1))
 		return r.check(ctx, w)
 	})
 }

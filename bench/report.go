@@ -34,8 +34,8 @@ var targets = map[string]target{
 	"growth":            {1.3, true},
 }
 
-// note records a figure, and shows it as progress.
-func (b *bench) note(name string, value float64) {
+// record records a figure, and shows it as progress.
+func (b *bench) record(name string, value float64) {
 	value = math.Round(value*100) / 100
 	b.figures = append(b.figures, figure{name, value})
 	fmt.Fprintf(os.Stderr, "%s  %s %v\n", time.Now().Format(time.TimeOnly), name, value)
@@ -70,7 +70,7 @@ func verdict(f figure) string {
 	return fmt.Sprintf("%v %s: MISSED", t.limit, bound)
 }
 
-// quantile returns the time, in milliseconds, that a share of the times do not exceed.
+// quantile returns the time, in milliseconds, that the given share of the times do not exceed.
 func quantile(times []time.Duration, share float64) float64 {
 	sorted := slices.Sorted(slices.Values(times))
 	return sorted[int(math.Ceil(share*float64(len(sorted))))-1].Seconds() * 1000

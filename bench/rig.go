@@ -16,20 +16,24 @@ import (
 	"joorsync/internal/testenv"
 )
 
-var quiet = slog.New(slog.DiscardHandler)
+var discardLogger = slog.New(slog.DiscardHandler)
 
 // rig is a new, durable PostgreSQL and Temporal server, as joorsync-standalone runs them.
 type rig struct {
 	*testenv.Backends
 	dir       string
+	binary    string // the path of joorsync
 	db, inbox *pgxpool.Pool
 	temporal  client.Client
 	processes []*process
 }
 
-// withRig gives each measurement back ends that no other has left work in.
+// withRig runs a measurement on new back ends, so that no earlier work affects it.
 func withRig(ctx context.Context, measure func(*rig) error) (err error) {
 	r := &rig{}
+	if r.binary, err = testenv.Build("joorsync"); err != nil {
+		return err
+	}
 	if r.dir, err = os.MkdirTemp("", "joorsync-bench-"); err != nil {
 		return err
 	}
@@ -39,7 +43,7 @@ func withRig(ctx context.Context, measure func(*rig) error) (err error) {
 	}
 	defer func() {
 		for _, p := range r.processes {
-			_ = p.Stop(os.Kill) // what it was still doing is of no interest
+			_ = p.Stop(os.Kill) // its unfinished work does not matter
 		}
 		err = errors.Join(err, r.Stop())
 	}()
@@ -51,7 +55,7 @@ func withRig(ctx context.Context, measure func(*rig) error) (err error) {
 		return err
 	}
 	defer r.inbox.Close()
-	r.temporal, err = client.Dial(client.Options{HostPort: r.TemporalAddress, Namespace: r.TemporalNamespace, Logger: quiet})
+	r.temporal, err = client.Dial(client.Options{HostPort: r.TemporalAddress, Namespace: r.TemporalNamespace, Logger: discardLogger})
 	if err != nil {
 		return err
 	}
@@ -62,36 +66,35 @@ func withRig(ctx context.Context, measure func(*rig) error) (err error) {
 	return measure(r)
 }
 
-// awaitMirror waits until the ledger has a whole workload, and returns when that was.
-func (r *rig) awaitMirror(ctx context.Context, w workload) (time.Time, error) {
+// awaitMirror waits until the ledger has a whole workload.
+func (r *rig) awaitMirror(ctx context.Context, w workload) error {
 	var n int
-	err := until(ctx, func() (bool, error) {
+	return pollUntil(ctx, func() (bool, error) {
 		if n < w.distinct*9/10 && w.distinct > 10_000 {
 			time.Sleep(250 * time.Millisecond) // counting is not free
 		}
 		err := r.db.QueryRow(ctx, `SELECT count(*) FROM joor.deliveries`).Scan(&n)
 		return n == w.distinct, err
 	})
-	return time.Now(), err
 }
 
 // check waits for a workload, and fails unless the mirror then equals its catalog.
 func (r *rig) check(ctx context.Context, w workload) error {
-	if _, err := r.awaitMirror(ctx, w); err != nil {
+	if err := r.awaitMirror(ctx, w); err != nil {
 		return err
 	}
-	return r.matches(ctx, w.catalog)
+	return r.checkEquals(ctx, w.catalog)
 }
 
-func (r *rig) matches(ctx context.Context, truth *joorsim.Catalog) error {
-	wrong, err := truth.Differences(ctx, r.db, "default")
+func (r *rig) checkEquals(ctx context.Context, want *joorsim.Catalog) error {
+	wrong, err := want.Differences(ctx, r.db, "default")
 	if len(wrong) > 0 {
 		return fmt.Errorf("the mirror has %d products wrong, such as %s", len(wrong), wrong[0])
 	}
 	return err
 }
 
-// completed counts the deliveries' workflows that have ended well, without those of copies.
+// completed counts the deliveries' workflows that have completed, except those for copies.
 func (r *rig) completed(ctx context.Context) (int, error) {
 	count, err := r.temporal.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{
 		Query: `WorkflowType = 'ApplyDelivery' AND ExecutionStatus = 'Completed' AND WorkflowId NOT STARTS_WITH 'joorsync:'`,
@@ -99,8 +102,8 @@ func (r *rig) completed(ctx context.Context) (int, error) {
 	return int(count.GetCount()), err
 }
 
-// until polls for a condition, for a quarter of an hour at most.
-func until(ctx context.Context, met func() (bool, error)) error {
+// pollUntil polls for a condition, for a quarter of an hour at most.
+func pollUntil(ctx context.Context, met func() (bool, error)) error {
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
 	defer cancel()
 	for {

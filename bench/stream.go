@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"go.temporal.io/api/enums/v1"
 )
@@ -14,15 +13,14 @@ func stream(ctx context.Context, b *bench) error {
 	w := newWorkload(b.seed, b.scaled(2000))
 	rates, err := race{
 		name: "stream", workload: w, connections: 4, counted: w.distinct,
-		entrants: []entrant{{"joorsync", joorsync}, {"split", joorsyncSplit}, {"plain", peer("plain")}, {"empty", peer("empty")}},
-		finish: func(r *rig) (time.Time, error) {
-			err := until(ctx, func() (bool, error) {
+		contenders: []contender{{"joorsync", joorsync}, {"split", joorsyncSplit}, peer("plain"), peer("empty")},
+		finish: func(r *rig) error {
+			return pollUntil(ctx, func() (bool, error) {
 				n, err := r.completed(ctx)
 				return n == w.distinct, err
 			})
-			return time.Now(), err
 		},
-		after: func(r *rig, name string, _ *process, _ sent) error {
+		after: func(r *rig, name string, _ *process, _ loadResult) error {
 			if name == "empty" {
 				return nil
 			}
@@ -35,19 +33,19 @@ func stream(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	b.note("stream_vs_plain", rates["joorsync"]/rates["plain"])
-	b.note("stream_empty_vs_plain", rates["empty"]/rates["plain"])
+	b.record("stream_vs_plain", rates["joorsync"]/rates["plain"])
+	b.record("stream_empty_vs_plain", rates["empty"]/rates["plain"])
 	return nil
 }
 
-// afterStream notes how many deliveries took the inbox after all, and the
-// actions in a sample of histories: starts, activities and local activities.
+// afterStream records how many deliveries still went through the inbox, and the mean
+// number of actions in a sample of histories: starts, activities and local activities.
 func (b *bench) afterStream(ctx context.Context, r *rig, name string, w workload) error {
 	var viaInbox int
 	if err := r.inbox.QueryRow(ctx, `SELECT count(*) FROM joor.inbox`).Scan(&viaInbox); err != nil {
 		return err
 	}
-	b.note("stream_"+name+"_via_inbox", float64(viaInbox))
+	b.record("stream_"+name+"_via_inbox", float64(viaInbox))
 
 	sample, actions := w.deliveries[:min(100, len(w.deliveries))], 0
 	for _, d := range sample {
@@ -63,6 +61,6 @@ func (b *bench) afterStream(ctx context.Context, r *rig, name string, w workload
 			}
 		}
 	}
-	b.note("stream_"+name+"_actions", float64(actions)/float64(len(sample)))
+	b.record("stream_"+name+"_actions", float64(actions)/float64(len(sample)))
 	return nil
 }

@@ -20,10 +20,10 @@ type Product struct {
 	DeletedBy string              `json:"deleted_by,omitzero"`
 
 	VersionFromExport bool `json:"version_from_export,omitzero"` // no webhook has carried Version
-	DeleteAccepted    bool `json:"delete_accepted,omitzero"`     // a person's decision left the tombstone
+	DeleteAccepted    bool `json:"delete_accepted,omitzero"`     // the tombstone comes from an accepted discrepancy
 
-	// DoubtAt is when webhooks last left the state uncertain. A finished re-walk
-	// that began later clears it.
+	// DoubtAt is when webhooks last left the state uncertain. A reconciliation
+	// that began later clears it by comparing the product.
 	DoubtAt time.Time `json:"-"`
 }
 
@@ -37,11 +37,11 @@ type PartState struct {
 	Accepted   bool      `json:"accepted,omitzero"`
 
 	// RowVersion is the version of an export row that had only some of the part's
-	// fields. Version stays behind it, so that a delayed webhook still lands.
+	// fields. Version stays behind it, so that a delayed webhook still applies.
 	RowVersion time.Time `json:"row_version_at,omitzero"`
 
-	// OverruledAt is when an export replaced a webhook's content here, though
-	// webhooks had told of no change that we missed.
+	// OverruledAt is when an export replaced a webhook's content here, although
+	// the versions showed no sign of a lost webhook.
 	OverruledAt time.Time `json:"overruled_at,omitzero"`
 
 	// NamedAt is the last arrival that named the part, with any version.
@@ -51,16 +51,10 @@ type PartState struct {
 // Live reports whether the product exists at JOOR, as far as we know.
 func (p *Product) Live() bool { return p.AliveAt.After(p.DeletedAt) }
 
-// Shown is the set of parts that something has named since the last delete.
-// The others read as empty.
+// Shown is the set of parts that a change has named since the last delete.
+// Readers see the others as empty.
 func (p *Product) Shown() Parts {
-	var shown Parts
-	for part := range NumParts {
-		if p.Parts[part].NamedAt.After(p.DeletedAt) {
-			shown = shown.With(part)
-		}
-	}
-	return shown
+	return PartsWhere(func(part Part) bool { return p.Parts[part].NamedAt.After(p.DeletedAt) })
 }
 
 // ShownHash is the hash of what a reader sees in a part of the live product.
@@ -71,41 +65,43 @@ func (p *Product) ShownHash(part Part) uint64 {
 	return p.Parts[part].Hash
 }
 
-// Diff tells what a reader who knew the product as before has to fetch again.
+// Diff returns the parts in which readers see a difference between before and p.
 // A product that appears or disappears has changed in every part.
 func (p *Product) Diff(before *Product) Parts {
 	if p.Live() != before.Live() {
 		return AllParts
 	}
-	var changed Parts
-	for part := range NumParts {
-		if p.Live() && p.ShownHash(part) != before.ShownHash(part) {
-			changed = changed.With(part)
-		}
-	}
-	return changed
+	return PartsWhere(func(part Part) bool { return p.Live() && p.ShownHash(part) != before.ShownHash(part) })
 }
 
-// Apply folds a creation, update or delete into the product. It returns an
-// account of what happened, and the parts whose stored content must become the change's.
+// NewestPartVersion is the greatest version that any part holds.
+func (p *Product) NewestPartVersion() (newest time.Time) {
+	for _, stored := range p.Parts {
+		newest = Latest(newest, stored.Version)
+	}
+	return newest
+}
+
+// Apply applies a creation, update or delete to the product. It returns what
+// happened, and the parts whose content must be stored from the change.
 func (p *Product) Apply(c Change) (Result, Parts) {
 	result := Result{Event: c.Name, ProductID: c.ProductID, UnknownSections: c.Unknown, Warnings: p.warnings(c)}
-	c = c.credible()
+	c = c.withPlausibleVersion()
 	before := *p
 	var replaced Parts
 	if c.Kind == Deleted {
-		p.bury(c)
+		p.applyDelete(c)
 	} else {
-		replaced, result.Discarded = p.update(c)
+		replaced, result.Discarded = p.applyUpdate(c)
 	}
-	if !c.FromExport && (len(result.Warnings) > 0 || p.doubts(c, &before)) {
+	if !c.FromExport && (len(result.Warnings) > 0 || p.leavesInDoubt(c, &before)) {
 		p.Doubt(c.ArrivedAt)
 	}
 	result.explain(c, &before, p)
 	return result, replaced
 }
 
-// warnings says what of a change the mirror does not take as it was sent.
+// warnings lists the ways in which the mirror does not store a change as it was sent.
 func (p *Product) warnings(c Change) []string {
 	warnings := slices.Clone(c.Altered)
 	if IsFarAhead(c.Version, c.ArrivedAt) {
@@ -117,44 +113,44 @@ func (p *Product) warnings(c Change) []string {
 	return warnings
 }
 
-// Doubt has the product read again from an export that begins after a time.
+// Doubt marks the product to be read again, from an export that begins after since.
 func (p *Product) Doubt(since time.Time) { p.DoubtAt = Latest(p.DoubtAt, since) }
 
-func (p *Product) bury(c Change) {
+func (p *Product) applyDelete(c Change) {
 	if cmp.Or(c.ArrivedAt.Compare(p.DeletedAt), cmp.Compare(c.Source, p.DeletedBy)) > 0 {
 		p.DeletedAt, p.DeletedBy, p.DeleteAccepted = c.ArrivedAt, c.Source, c.Accepted
 	}
 }
 
-func (p *Product) update(c Change) (replaced Parts, discarded []Discard) {
-	p.AliveAt = Latest(p.AliveAt, c.proofOfLife())
+func (p *Product) applyUpdate(c Change) (replaced Parts, discarded []Discard) {
+	p.AliveAt = Latest(p.AliveAt, c.aliveAt())
 	if c.Version.After(p.Version) || (c.Version.Equal(p.Version) && !c.FromExport) {
 		p.Version, p.VersionFromExport = c.Version, c.FromExport
 	}
 
 	for part := range c.Named.All() {
-		held := &p.Parts[part]
-		offered := PartState{
+		stored := &p.Parts[part]
+		incoming := PartState{
 			Version: c.Version, ArrivedAt: c.ArrivedAt, Hash: c.Content[part].Hash,
-			Source: c.Source, FromExport: c.FromExport, Accepted: c.Accepted, NamedAt: Latest(held.NamedAt, c.ArrivedAt),
+			Source: c.Source, FromExport: c.FromExport, Accepted: c.Accepted, NamedAt: Latest(stored.NamedAt, c.ArrivedAt),
 		}
-		held.NamedAt = offered.NamedAt
-		switch differs := offered.Hash != held.Hash; {
-		case offered.compare(held) > 0:
-			*held = offered
+		stored.NamedAt = incoming.NamedAt
+		switch differs := incoming.Hash != stored.Hash; {
+		case incoming.compare(stored) > 0:
+			*stored = incoming
 			if differs {
 				replaced = replaced.With(part)
 			}
 		case differs:
-			discarded = append(discarded, Discard{Part: part.String(), Reason: held.outranks(c)})
+			discarded = append(discarded, Discard{Part: part.String(), Reason: stored.whyItBeats(c)})
 		}
 	}
 	return replaced, discarded
 }
 
-// compare orders two contents of a part. A webhook wins a tie with an export,
-// which may lag however late it was read. The source only settles who gets the
-// credit for identical content.
+// compare orders two contents of a part; the greater one wins. At the same version a
+// webhook beats an export, which may be out of date however late it was read. The
+// source matters only for identical content, where it decides which one is recorded.
 func (s *PartState) compare(other *PartState) int {
 	if s.Version.Equal(other.Version) && s.FromExport != other.FromExport {
 		if s.FromExport {
@@ -170,24 +166,24 @@ func (s *PartState) compare(other *PartState) int {
 	)
 }
 
-// outranks says in words why the held content beats that of c.
-func (s *PartState) outranks(c Change) string {
+// whyItBeats says in words why the stored content beats that of c.
+func (s *PartState) whyItBeats(c Change) string {
 	if s.Version.Equal(c.Version) {
 		return fmt.Sprintf("%s has the same version and arrived later", s.Source)
 	}
 	return fmt.Sprintf("version %s is older than %s, set by %s", stamp(c.Version), stamp(s.Version), s.Source)
 }
 
-// doubts reports whether webhooks alone cannot settle the product after c.
-func (p *Product) doubts(c Change, before *Product) bool {
+// leavesInDoubt reports whether, after c, webhooks alone cannot tell the product's true state.
+func (p *Product) leavesInDoubt(c Change, before *Product) bool {
 	if c.Kind == Deleted || !p.DeletedAt.IsZero() || len(c.Unknown) > 0 || !p.Shown().Has(Core) {
 		return true
 	}
 	for part := range c.Named.All() {
-		held := before.Parts[part]
-		tie, olderThanRow := held.Version.Equal(c.Version), c.Version.Before(held.RowVersion)
-		lostToTheFuture := held.Version.After(Latest(c.Version, c.ArrivedAt))
-		if held.Hash != c.Content[part].Hash && (tie || olderThanRow || lostToTheFuture) {
+		stored := before.Parts[part]
+		tie, olderThanRow := stored.Version.Equal(c.Version), c.Version.Before(stored.RowVersion)
+		lostToFutureVersion := stored.Version.After(Latest(c.Version, c.ArrivedAt))
+		if stored.Hash != c.Content[part].Hash && (tie || olderThanRow || lostToFutureVersion) {
 			return true
 		}
 	}
@@ -196,7 +192,7 @@ func (p *Product) doubts(c Change, before *Product) bool {
 
 // DoubtIfOverlooked is for a product that a delayed webhook has just made live.
 // If it existed before the last full reconciliation began, that run should have
-// added it. It may be gone, by a delete whose loss the run was meant to cover.
+// added it. As the run did not, it may have been deleted and the delete lost.
 func (p *Product) DoubtIfOverlooked(lastRunBegan time.Time) {
 	if p.AliveAt.Before(lastRunBegan) {
 		p.Doubt(lastRunBegan)

@@ -18,20 +18,20 @@ func ReadEnvironment() Environment { return env.ToMap(os.Environ()) }
 // Quoted names the variables that joorsync or its libraries read, and whose values have quotes around them.
 func (e Environment) Quoted() (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(e)) {
-		if _, quoted := Unquote(e[name]); quoted && isRead(name) {
+		if _, quoted := Unquote(e[name]); quoted && isSetting(name) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-func isRead(name string) bool {
+func isSetting(name string) bool {
 	return strings.HasPrefix(name, "TEMPORAL_") || strings.HasPrefix(name, "PG") ||
 		slices.ContainsFunc(Variables(), func(v Variable) bool { return v.Name == name }) ||
 		slices.ContainsFunc(Catalog, func(entry Entry) bool { return string(entry.Key) == name })
 }
 
-// Unquote takes a pair of quotes from around a value. A shell removes those of
+// Unquote removes a pair of quotes around a value. A shell removes those of
 // an environment file, but some tools, such as docker run --env-file, keep them.
 func Unquote(value string) (bare string, quoted bool) {
 	text := strings.TrimSpace(value)

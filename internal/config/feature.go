@@ -38,11 +38,11 @@ func (e *OffError) Error() string {
 // Require returns an *OffError unless the account has every key that f needs,
 // or an *UnreadableError if one of them cannot be decrypted.
 func (a Account) Require(f Feature) error {
-	if err := a.readable(f); err != nil {
+	if err := a.checkReadable(f); err != nil {
 		return err
 	}
 	var missing []Key
-	for _, key := range a.needs(f) {
+	for _, key := range a.requiredKeys(f) {
 		if a.Get(key) == "" {
 			missing = append(missing, key)
 		}
@@ -53,14 +53,14 @@ func (a Account) Require(f Feature) error {
 	return nil
 }
 
-// IsOn reports whether the account has the keys for f. One that cannot be
-// decrypted counts: that is a fault, which f's runs and alerts should report.
+// IsOn reports whether the account has the keys for f. A key that cannot be
+// decrypted counts as set, so that f's runs and alerts report the fault.
 func (a Account) IsOn(f Feature) bool {
 	_, off := errors.AsType[*OffError](a.Require(f))
 	return !off
 }
 
-func (a Account) needs(f Feature) []Key {
+func (a Account) requiredKeys(f Feature) []Key {
 	switch f {
 	case Webhooks:
 		keys := []Key{WebhookSecret, SignatureHeader, SignedContent}
@@ -70,10 +70,10 @@ func (a Account) needs(f Feature) []Key {
 		}
 		return keys
 	case Monitoring:
-		return append(a.needs(API), SubscriptionURL)
+		return append(a.requiredKeys(API), SubscriptionURL)
 	case Export:
-		return append(a.needs(API), ExportURL)
-	default:
+		return append(a.requiredKeys(API), ExportURL)
+	default: // API
 		hosts := []Key{JoorEnv}
 		if a.Get(JoorEnv) == "" && a.Get(TokenURL)+a.Get(APIURL) != "" {
 			hosts = []Key{TokenURL, APIURL}

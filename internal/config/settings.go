@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -10,7 +11,7 @@ import (
 	"github.com/caarlos0/env/v11"
 )
 
-// Settings is what holds for the whole process. Temporal's address and
+// Settings configures the whole process. Temporal's address and
 // credentials are not here: the SDK's envconfig reads those.
 type Settings struct {
 	DatabaseURL        string        `env:"DATABASE_URL" help:"PostgreSQL URL of the mirror"`
@@ -61,9 +62,7 @@ func From(variables map[string]string) (Settings, error) {
 			s.Env[entry.Key] = value
 		}
 	}
-	if s.InboxDatabaseURL == "" {
-		s.InboxDatabaseURL = s.DatabaseURL
-	}
+	s.InboxDatabaseURL = cmp.Or(s.InboxDatabaseURL, s.DatabaseURL)
 	return s, s.check()
 }
 

@@ -17,7 +17,7 @@ import (
 // builds holds, by program name, the function that builds it once.
 var builds sync.Map
 
-// Binary returns the path of the program in cmd/name, built from today's source.
+// Binary returns the path of the program in cmd/name, built from the current source.
 func Binary(t testing.TB, name string) string {
 	t.Helper()
 	path, err := Build(name)
@@ -31,15 +31,15 @@ func Build(name string) (string, error) {
 	return once.(func() (string, error))()
 }
 
-// build keeps its output in bin/test for all test binaries and later runs:
-// go build does not link a program again that is up to date.
+// build writes to bin/test, which all test binaries and later runs share, so that
+// go build can skip linking a program that is up to date.
 func build(name string) (string, error) {
 	out, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "joorsync").Output()
 	if err != nil {
 		return "", fmt.Errorf("find the module: %w", err)
 	}
 	root := strings.TrimSpace(string(out))
-	if err := noteSources(root); err != nil {
+	if err := trackSources(root); err != nil {
 		return "", err
 	}
 	path := filepath.Join(root, "bin", "test", name)
@@ -59,9 +59,9 @@ func build(name string) (string, error) {
 	return path, nil
 }
 
-// noteSources opens every source directory. go test then counts them as the
+// trackSources opens every source directory. go test then counts them as the
 // test's inputs, and does not reuse a cached pass after the programs changed.
-func noteSources(root string) error {
+func trackSources(root string) error {
 	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && path != root && (entry.Name()[0] == '.' || entry.Name() == "bin" || entry.Name() == "joorsync-data") {
 			return fs.SkipDir

@@ -15,19 +15,19 @@ import (
 	"joorsync/internal/joorsim"
 )
 
-// Options says what a Stack has beyond the usual.
+// Options turns on the optional parts of a Stack.
 type Options struct {
 	Env             map[string]string // more settings for every process and command; "" unsets one
 	Proxies         bool              // joorsync reaches each back end through a Proxy
 	PrivatePostgres bool              // the databases are in a server that the test may stop
 	PgBouncer       bool              // joorsync reaches each database through a PgBouncer
-	TemporalUI      bool              // Namespace.UIURL is set, whichever server the environment names
+	TemporalUI      bool              // Namespace.UIURL is set, even if the environment names a Temporal server
 }
 
 // Stack is a fresh mirror, inbox and namespace, on which a test runs joorsync
 // with the simulator's signature settings. Its methods fail the test that made it.
 type Stack struct {
-	// The test's own way to the back ends, which passes no proxy.
+	// The test's own connections to the back ends, which bypass the proxies.
 	DatabaseURL, InboxURL string
 	DB, InboxDB           *pgxpool.Pool
 	Namespace             Namespace
@@ -72,12 +72,18 @@ func NewStack(t testing.TB, o Options) *Stack {
 	s.env = append(Environ(), "DATABASE_URL="+mirror, "INBOX_DATABASE_URL="+inbox,
 		"TEMPORAL_ADDRESS="+temporal, "TEMPORAL_NAMESPACE="+s.Namespace.Name,
 		"TEMPORAL_CONFIG_FILE="+t.TempDir()+"/none.toml") // in place of the developer's own
-	for _, settings := range []map[string]string{joorsim.Env(), o.Env} {
+	s.env = append(s.env, SimulatorSettings(o.Env)...)
+	return s
+}
+
+// SimulatorSettings returns the simulator's settings and then more, as NAME=value.
+func SimulatorSettings(more map[string]string) (env []string) {
+	for _, settings := range []map[string]string{joorsim.Env(), more} {
 		for name, value := range settings {
-			s.env = append(s.env, name+"="+value)
+			env = append(env, name+"="+value)
 		}
 	}
-	return s
+	return env
 }
 
 // Pool returns a pool of connections, which is closed when the test ends.
@@ -105,7 +111,7 @@ func (s *Stack) Start(command string, env ...string) *Process {
 	return p
 }
 
-// Process is Start without the start, for a test that needs the URLs first.
+// Process is like Start but does not start the process, for a test that needs the URLs first.
 func (s *Stack) Process(command string, env ...string) *Process {
 	s.t.Helper()
 	public, admin := FreeAddress(s.t), FreeAddress(s.t)

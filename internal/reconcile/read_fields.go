@@ -8,19 +8,19 @@ import (
 	"joorsync/internal/catalog"
 )
 
-// Field counts the values found at one place in some products, and has a Field
-// for each name below it. The entries of a list count as one place, so
+// Field counts the values found at one path in some products, and has a Field
+// for each key below it. The entries of a list share one path, so
 // prices.currency is the currency of every price. A nil Field has counted nothing.
 type Field struct {
 	Present int               `json:"present,omitzero"` // how often it was there
-	Filled  int               `json:"filled,omitzero"`  // and was not null, "", [] or {}
+	Filled  int               `json:"filled,omitzero"`  // how often it was not null, "", [] or {}
 	Objects int               `json:"objects,omitzero"` // the objects in its values
 	Fields  map[string]*Field `json:"fields,omitzero"`
 }
 
-// maxNames bounds the names below one place, and maxFields all of an export's.
-// Objects whose keys are IDs would have no end of them. A name that finds no
-// room counts as not carried, so nothing is removed on its account.
+// maxNames limits the fields of one object, and maxFields those of a whole export,
+// since an object whose keys are IDs has any number. A field over the limit counts
+// as not carried, so it is never removed from the mirror.
 const (
 	maxNames  = 250
 	maxFields = 5000
@@ -40,7 +40,7 @@ func (s *Survey) Add(row catalog.Event) {
 	for part := range row.Named.All() {
 		field := &s.Root
 		if part != catalog.Core {
-			field = s.below(field, []byte(part.String()))
+			field = s.ensureChild(field, []byte(part.String()))
 		}
 		s.add(field, row.Content[part].JSON)
 	}
@@ -55,11 +55,11 @@ func (s *Survey) merge(into, from *Field) {
 	}
 	into.Present, into.Filled, into.Objects = into.Present+from.Present, into.Filled+from.Filled, into.Objects+from.Objects
 	for name, field := range from.Fields {
-		s.merge(s.below(into, []byte(name)), field)
+		s.merge(s.ensureChild(into, []byte(name)), field)
 	}
 }
 
-func (s *Survey) below(parent *Field, name []byte) *Field {
+func (s *Survey) ensureChild(parent *Field, name []byte) *Field {
 	field := parent.Fields[string(name)]
 	if field != nil {
 		return field
@@ -76,7 +76,7 @@ func (s *Survey) below(parent *Field, name []byte) *Field {
 	return field
 }
 
-// add takes canonical JSON, in which the decoder can find no error.
+// add counts one value. It must be canonical JSON, so the decoder's errors can be ignored.
 func (s *Survey) add(field *Field, value []byte) {
 	s.dec.Reset(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true))
 	s.count(field)
@@ -96,7 +96,7 @@ func (s *Survey) read(field *Field) (filled bool) {
 		for _, _ = s.dec.ReadToken(); s.dec.PeekKind() == '"'; filled = true {
 			quoted, _ := s.dec.ReadValue()
 			s.name, _ = jsontext.AppendUnquote(s.name[:0], quoted)
-			s.count(s.below(field, s.name))
+			s.count(s.ensureChild(field, s.name))
 		}
 	case '[':
 		for _, _ = s.dec.ReadToken(); s.dec.PeekKind() != ']' && s.dec.PeekKind() != 0; filled = true {
@@ -127,8 +127,8 @@ func isBlank(value []byte) bool {
 
 var noField Field
 
-// at returns the field below f with a name. It is never nil.
-func (f *Field) at(name string) *Field {
+// child returns the named field below f. It is never nil.
+func (f *Field) child(name string) *Field {
 	if f == nil || f.Fields[name] == nil {
 		return &noField
 	}
@@ -141,5 +141,5 @@ func (f *Field) isCarried() bool { return f.Filled > 0 }
 
 // alwaysHas reports whether every object at f has content under the name.
 func (f *Field) alwaysHas(name string) bool {
-	return f != nil && f.at(name).Filled >= max(1, f.Objects)
+	return f != nil && f.child(name).Filled >= max(1, f.Objects)
 }

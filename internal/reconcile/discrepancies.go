@@ -32,13 +32,13 @@ type Discrepancy struct {
 	Part    catalog.Part // or catalog.Whole
 	Ours    []byte       // set only if the same verdict repairs the part
 	Theirs  []byte       // what accepting it would store; nil where the export has nothing
-	Version time.Time    // that Theirs would get
-	OursAt  time.Time    // moves whenever our side does
-	Values  uint64       // a hash of both sides, by which a dismissed one is known again
+	Version time.Time    // the version that Theirs would be stored with
+	OursAt  time.Time    // changes whenever our side does
+	Values  uint64       // a hash of both sides, to recognise a dismissed discrepancy
 
 	FromFile  bool
 	Dismissed bool
-	SeenAt    time.Time // of a recorded one: when the last run that found it began
+	SeenAt    time.Time // when the last run that found it began; zero until it is recorded
 }
 
 func valuesHash(p *catalog.Product, kind Kind, part catalog.Part, theirs []byte) uint64 {
@@ -51,14 +51,14 @@ func valuesHash(p *catalog.Product, kind Kind, part catalog.Part, theirs []byte)
 	return xxh3.Hash(values)
 }
 
-// lastNews is the arrival of a part's content, or of anything about the whole product.
+// lastNews is when a part's content arrived or, for Whole, when the product's last change did.
 func lastNews(p *catalog.Product, part catalog.Part) time.Time {
 	if part != catalog.Whole {
 		return p.Parts[part].ArrivedAt
 	}
 	at := catalog.Latest(p.AliveAt, p.DeletedAt)
-	for _, held := range p.Parts {
-		at = catalog.Latest(at, held.NamedAt)
+	for _, stored := range p.Parts {
+		at = catalog.Latest(at, stored.NamedAt)
 	}
 	return catalog.Arrival(at)
 }
@@ -69,8 +69,8 @@ func (d Discrepancy) OursChanged(p *catalog.Product) bool {
 	return !lastNews(p, d.Part).Equal(d.OursAt)
 }
 
-// Accept takes JOOR's side of discrepancies that hold. It is the one place where
-// a version can fall.
+// Accept takes JOOR's side of discrepancies. Our side of each must be unchanged since it
+// was recorded. This is the only rule in this package that can lower a product's version.
 func Accept(p catalog.Product, chosen []Discrepancy, workflowID string) (Verdict, error) {
 	v := Verdict{Product: p}
 	for _, d := range chosen {
@@ -80,17 +80,14 @@ func Accept(p catalog.Product, chosen []Discrepancy, workflowID string) (Verdict
 		}
 		v.write(catalog.Change{Event: event, ArrivedAt: d.SeenAt, Source: workflowID, FromExport: true, Accepted: true})
 		if d.Kind == Older || d.Kind == Deleted {
-			v.Product.Version = time.Time{}
-			for _, held := range v.Product.Parts {
-				v.Product.Version = catalog.Latest(v.Product.Version, held.Version)
-			}
+			v.Product.Version = v.Product.NewestPartVersion()
 		}
 		v.Repairs, v.Close = append(v.Repairs, Repair{d.Part, d.Theirs}), append(v.Close, d.Part)
 	}
 	return v, nil
 }
 
-// event is JOOR's side, as a webhook would have told it.
+// event expresses JOOR's side as an event.
 func (d Discrepancy) event() (e catalog.Event, err error) {
 	switch d.Kind {
 	case Missing:
@@ -101,7 +98,7 @@ func (d Discrepancy) event() (e catalog.Event, err error) {
 		}
 		e.Kind = catalog.Created
 	default:
-		e.Kind, e.Version, e.Named = catalog.Updated, d.Version, catalog.Parts(0).With(d.Part)
+		e.Kind, e.Version, e.Named = catalog.Updated, d.Version, catalog.Only(d.Part)
 		if e.Content[d.Part] = catalog.NewContent(d.Theirs); d.Theirs == nil {
 			e.Content[d.Part] = d.Part.EmptyContent()
 		}
@@ -109,6 +106,6 @@ func (d Discrepancy) event() (e catalog.Event, err error) {
 	return e, nil
 }
 
-// NeedsForce reports whether an acceptance takes too much to happen by a slip:
+// NeedsForce reports whether an acceptance is too large to allow without --force:
 // it deletes, empties or replaces content in over a tenth of an account's products.
 func NeedsForce(losing, liveProducts int) bool { return losing*10 > liveProducts }
