@@ -42,7 +42,7 @@ func Classify(err error) error {
 	}
 	if failure, ok := errors.AsType[*joor.Error](err); ok {
 		options := temporal.ApplicationErrorOptions{NonRetryable: !isWorthRetrying(failure), NextRetryDelay: failure.RetryAfter}
-		if failure.IsOnlyAWait() {
+		if failure.IsWait() {
 			options.Category = temporal.ApplicationErrorCategoryBenign
 		}
 		if entries := failure.Entries; len(entries) > 0 {

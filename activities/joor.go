@@ -71,7 +71,7 @@ func (j *JOOR) Client(name string) (*joor.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, err := joor.New(account, accountCalls{j.mirror, name, j.budget})
+	client, err := joor.New(account, sharedState{j.mirror, name, j.budget})
 	if err != nil {
 		return nil, err
 	}
@@ -89,8 +89,8 @@ func sameSettings(a, b config.Account) bool {
 // for two tries, each with a last look at the subscription.
 const resumeReserve = 2 * (joor.ReadCredits + joor.WriteCredits)
 
-// accountCalls is a joor.Ledger in PostgreSQL.
-type accountCalls struct {
+// sharedState is a joor.SharedState in PostgreSQL.
+type sharedState struct {
 	mirror  *mirror.Store
 	account string
 	budget  int
@@ -98,7 +98,7 @@ type accountCalls struct {
 
 // Spend leaves resumeReserve for resumes. Neither the monitor nor exports may take
 // more than four fifths of the rest, so that a busy one cannot starve the other.
-func (c accountCalls) Spend(ctx context.Context, purpose joor.Purpose, credits int) (time.Duration, error) {
+func (c sharedState) Spend(ctx context.Context, purpose joor.Purpose, credits int) (time.Duration, error) {
 	charge := calls.Charge{
 		Account: c.account, Purpose: string(purpose), Credits: credits, Window: joor.CreditWindow,
 		Limit: c.budget, PurposeLimit: c.budget,
@@ -110,12 +110,12 @@ func (c accountCalls) Spend(ctx context.Context, purpose joor.Purpose, credits i
 	return c.mirror.Calls.SpendCredits(ctx, charge)
 }
 
-func (c accountCalls) Hold(ctx context.Context, wait time.Duration) error {
+func (c sharedState) Hold(ctx context.Context, wait time.Duration) error {
 	return c.mirror.Calls.HoldCredits(ctx, c.account, wait)
 }
 
 // Record writes a row for each error entry, or one for a failure without any.
-func (c accountCalls) Record(ctx context.Context, failure *joor.Error) error {
+func (c sharedState) Record(ctx context.Context, failure *joor.Error) error {
 	entries := failure.Entries
 	if len(entries) == 0 {
 		entries = []joor.ErrorEntry{{Message: strings.Trim(failure.Cause+": "+failure.Quote, ": ")}}

@@ -111,7 +111,7 @@ func (a *Exports) AskLiveAPI(ctx context.Context, in Search) (listing Listing, e
 		listed, unlisted := splitBy(setOf(reply), q.ProductIDs)
 		controls, _ := splitBy(setOf(reply), q.Controls)
 		answer := reconcile.Answer{Asked: len(q.ProductIDs), Came: len(listed), Controls: len(q.Controls), ControlsCame: len(controls)}
-		if !answer.IsBelieved() || reconcile.MayBeCutOff(len(reply)) { // it ignores the filter
+		if !answer.IsReliable() || reconcile.MayBeCutOff(len(reply)) { // it ignores the filter
 			unlisted = nil
 		}
 		listing = Listing{Listed: len(listed), Unlisted: len(unlisted)}

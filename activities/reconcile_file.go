@@ -25,14 +25,14 @@ func StageFile(ctx context.Context, mirror *mirror.Store, fields joor.Fields, fi
 			}
 			return rows.stage(ctx, row)
 		})
-		staged.Total, staged.Unmet = end.Total, end.Unmet
+		staged.Total, staged.UnmetPromise = end.Total, end.UnmetPromise
 		_, inTheFile := errors.AsType[*joor.Error](err)
 		switch {
 		case source.failure != nil:
 			return staged, source.failure
 		case inTheFile && staged.Rows == 0:
 			return staged, fmt.Errorf("%w; give JOOR's export as a JSON array, an envelope or JSON Lines, in UTF-8", err)
-		case staged.Rows > 0 && staged.Nameless == staged.Rows:
+		case staged.Rows > 0 && staged.WithoutID == staged.Rows:
 			return staged, fmt.Errorf("none of its rows is a product: %s", staged.FirstFault)
 		case inTheFile:
 			staged.Error, err = fmt.Sprintf("read the file, after %d rows: %s", staged.Rows, err), nil

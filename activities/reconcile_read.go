@@ -30,10 +30,10 @@ type Page struct {
 
 	// For a question: the products and controls that came, how many of those
 	// products are older than the run, and whether others came unasked.
-	Came     []string `json:"came,omitempty"`
-	Controls int      `json:"controls_came,omitempty"`
-	Recalled int      `json:"recalled,omitempty"`
-	Unasked  bool     `json:"others_came,omitempty"`
+	Came      []string `json:"came,omitempty"`
+	Controls  int      `json:"controls_came,omitempty"`
+	FoundByID int      `json:"recalled,omitempty"`
+	Unasked   bool     `json:"others_came,omitempty"`
 }
 
 var errUnasked = errors.New("a product came that was not asked for")
@@ -55,7 +55,7 @@ func (a *Exports) ReadPage(ctx context.Context, in PageRequest) (page Page, err 
 		query, came := joor.Query{FromOne: in.FromOne}, map[string]bool{}
 		if asked := in.Question.ProductIDs; asked != nil {
 			query.ProductIDs, rows.wanted = in.Question.withControls(), setOf(asked)
-			query.Enough = func() bool { return len(came) == len(asked) }
+			query.HasAll = func() bool { return len(came) == len(asked) }
 		}
 		page.Place, err = client.ExportPage(ctx, in.Place, query, func(raw joor.Row) error {
 			row := rows.parse(client.Fields(), raw)
@@ -68,7 +68,7 @@ func (a *Exports) ReadPage(ctx context.Context, in PageRequest) (page Page, err 
 			case !came[id]:
 				came[id] = true
 				if row.Version.Before(run.BeganAt) {
-					page.Recalled++
+					page.FoundByID++
 				}
 			}
 			if progress.Done++; progress.Done%5000 == 0 { // one page may be the whole export
@@ -90,7 +90,7 @@ func (a *Exports) ReadPage(ctx context.Context, in PageRequest) (page Page, err 
 			return err
 		}
 		page.Pages, page.Came = page.Place.Pages-in.Place.Pages, slices.Sorted(maps.Keys(came))
-		page.Total, page.Unmet = page.Place.Total, page.Place.Unmet
+		page.Total, page.UnmetPromise = page.Place.Total, page.Place.UnmetPromise
 		return nil
 	})
 	return page, err

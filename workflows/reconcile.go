@@ -129,7 +129,7 @@ func (r *reconciliation) begin(ctx workflow.Context) error {
 	}).Get(ctx, &r.Begun)
 
 	r.ReadUntil, r.Untrusted = workflow.Now(ctx).Add(MaxReconcileTime), r.Earlier.Untrusted
-	r.Evidence = reconcile.Evidence{SomeProducts: in.ProductIDs != nil, ExpectCount: in.ExpectCount, VouchedFor: in.Complete}
+	r.Evidence = reconcile.Evidence{SomeProducts: in.ProductIDs != nil, ExpectCount: in.ExpectCount, GivenAsComplete: in.Complete}
 	switch {
 	case r.File != nil: // the command has read it
 		r.Evidence.File, r.Evidence.Reading = true, r.File.Reading

@@ -50,7 +50,7 @@ func (r *reconciliation) tryOtherPaging(ctx workflow.Context) error {
 		r.Stage = checking
 	}
 	if lines != nil {
-		r.Evidence.Unmet = "it has a second page, which a run reads only with " + strings.Join(lines, " and ")
+		r.Evidence.UnmetPromise = "it has a second page, which a run reads only with " + strings.Join(lines, " and ")
 	}
 	return nil
 }
@@ -68,7 +68,7 @@ func (r *reconciliation) goOnWithout(what string, err error) error {
 func (r *reconciliation) check(ctx workflow.Context) error {
 	var checked activities.Checked
 	request := activities.CheckRequest{RunID: r.RunID, Evidence: r.Evidence}
-	request.Evidence.NamelessRows = nil // the history has them already
+	request.Evidence.RowsWithoutID = nil // the history has them already
 	if err := workflow.ExecuteActivity(withHeartbeat(ctx, "Check that the export is whole"), exports.CheckExport, request).Get(ctx, &checked); err != nil {
 		return err
 	}

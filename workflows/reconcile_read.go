@@ -29,7 +29,7 @@ func (r *reconciliation) readPage(ctx workflow.Context) error {
 	}
 	var page activities.Page
 	request := activities.PageRequest{RunID: r.RunID, Place: r.Pages.Place, Read: r.Evidence.Rows}
-	err := workflow.ExecuteActivity(withHeartbeat(ctx, "Read "+request.Place.NextInWords()), exports.ReadPage, request).Get(ctx, &page)
+	err := workflow.ExecuteActivity(withHeartbeat(ctx, "Read "+request.Place.DescribeNext()), exports.ReadPage, request).Get(ctx, &page)
 	if err != nil {
 		return r.stopReading(err)
 	}
@@ -83,14 +83,14 @@ func (r *reconciliation) askByID(ctx workflow.Context) error {
 		r.Stage, e.Filter, e.Reading = reading, filter, reconcile.Reading{}
 		return nil
 	case e.SomeProducts:
-		came.Total, came.Unmet = 0, ""
+		came.Total, came.UnmetPromise = 0, ""
 		e.Add(came.Reading)
 	default:
-		e.Recalled += came.Recalled
+		e.FoundByID += came.FoundByID
 	}
 
 	r.Asked, r.After, e.Filter = r.Asked+len(question.ProductIDs), question.Last(), filter
-	if !question.More || filter != reconcile.FilterWorks || (e.TooManyRecalled() && r.Asked >= maxAskedOfPartial) {
+	if !question.More || filter != reconcile.FilterWorks || (e.TooManyFoundByID() && r.Asked >= maxAskedOfPartial) {
 		r.Stage = checking
 	}
 	return nil
@@ -106,7 +106,7 @@ func (r *reconciliation) ask(ctx workflow.Context, question activities.Question)
 	came := map[string]bool{}
 	for !request.Place.Ended && len(came) < len(question.ProductIDs) {
 		var page activities.Page
-		summary := fmt.Sprintf("Ask by ID for %s: read %s", reconcile.Some(len(question.ProductIDs), "product"), request.Place.NextInWords())
+		summary := fmt.Sprintf("Ask by ID for %s: read %s", reconcile.Plural(len(question.ProductIDs), "product"), request.Place.DescribeNext())
 		if err := workflow.ExecuteActivity(withHeartbeat(ctx, summary), exports.ReadPage, request).Get(ctx, &page); err != nil {
 			return all, "", err
 		}
@@ -117,11 +117,11 @@ func (r *reconciliation) ask(ctx workflow.Context, question activities.Question)
 			came[id] = true
 		}
 		all.Add(page.Reading)
-		all.Controls, all.Recalled, request.Place = all.Controls+page.Controls, all.Recalled+page.Recalled, page.Place
+		all.Controls, all.FoundByID, request.Place = all.Controls+page.Controls, all.FoundByID+page.FoundByID, page.Place
 	}
 
 	answer := reconcile.Answer{Asked: len(question.ProductIDs), Came: len(came), Controls: len(question.Controls), ControlsCame: all.Controls}
-	if !answer.IsBelieved() || (request.Place.Unmet != "" && answer.Came < answer.Asked) {
+	if !answer.IsReliable() || (request.Place.UnmetPromise != "" && answer.Came < answer.Asked) {
 		return all, reconcile.FilterBroken, nil
 	}
 	return all, reconcile.FilterWorks, nil

@@ -18,7 +18,7 @@ func (r *reconciliation) result() reconcile.Result {
 		NotCarried: r.Plan.NotCarried, Untrusted: r.Untrusted,
 		AbsenceChecked: r.isWhole() && r.Failure == "", Notes: slices.Clone(r.Notes), Error: r.Failure,
 	}
-	result.Add(reconcile.Tally{Bad: r.Evidence.Nameless, BadRows: r.Evidence.NamelessRows})
+	result.Add(reconcile.Tally{Bad: r.Evidence.WithoutID, BadRows: r.Evidence.RowsWithoutID})
 	if r.in.DryRun {
 		result.Add(r.Plan.Total())
 	} else {
@@ -43,7 +43,7 @@ func (r *reconciliation) result() reconcile.Result {
 func (r *reconciliation) details() string {
 	lines := []string{
 		"Now: " + string(r.Stage),
-		fmt.Sprintf("Read: %s in %s", reconcile.Some(r.Evidence.Rows, "row"), reconcile.Some(r.Evidence.Pages, "page")),
+		fmt.Sprintf("Read: %s in %s", reconcile.Plural(r.Evidence.Rows, "row"), reconcile.Plural(r.Evidence.Pages, "page")),
 	}
 	if r.Checked.Ending != "" {
 		lines = append(lines, fmt.Sprintf("Check: %s, because %s", r.Checked.Ending, strings.Join(r.Checked.Evidence, ", and ")))

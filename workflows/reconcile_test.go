@@ -206,7 +206,7 @@ func TestAnExportThatIsPlainlyPartialIsNotAskedForEverything(t *testing.T) {
 	}
 	s.byID = func(in activities.PageRequest) activities.Page {
 		asked += len(in.Question.ProductIDs)
-		return activities.Page{Came: in.Question.ProductIDs, Recalled: len(in.Question.ProductIDs)}
+		return activities.Page{Came: in.Question.ProductIDs, FoundByID: len(in.Question.ProductIDs)}
 	}
 	require.NoError(t, s.run(t, workflows.ReconcileInput{}))
 	require.Equal(t, reconcile.Partial, s.ended.Ending)

@@ -5,23 +5,23 @@ import "time"
 // A product's fields are maxima, so no change can lower them. When one turns out to be
 // too high, the functions here correct it from a product rebuilt from its deliveries.
 
-// Refold is a product that is rebuilt, starting empty, from some of its deliveries.
-type Refold struct {
+// Rebuilt is a product that is rebuilt, starting empty, from some of its deliveries.
+type Rebuilt struct {
 	product Product
 	Content [NumParts][]byte
 }
 
 // Add applies one more change. The order does not matter.
-func (r *Refold) Add(c Change) {
+func (r *Rebuilt) Add(c Change) {
 	_, replaced := r.product.Apply(c)
 	for part := range replaced.All() {
 		r.Content[part] = c.Content[part].JSON
 	}
 }
 
-// RivalsSince is the earliest arrival of a change that may have lost to c before
+// RebuildFrom is the earliest arrival of a change that may have lost to c before
 // c was backdated, and may beat it now.
-func (c Change) RivalsSince() time.Time {
+func (c Change) RebuildFrom() time.Time {
 	if IsFarAhead(c.Version, c.ArrivedAt) {
 		return c.ArrivedAt.Add(-MaxAhead)
 	}
@@ -30,8 +30,8 @@ func (c Change) RivalsSince() time.Time {
 
 // Backdate corrects the product when a copy of the applied change late turns out to
 // have arrived earlier. rebuilt must hold that copy and every change since its
-// RivalsSince. It returns the parts whose content must be stored from rebuilt.
-func (p *Product) Backdate(late Change, rebuilt *Refold) (replaced Parts) {
+// RebuildFrom. It returns the parts whose content must be stored from rebuilt.
+func (p *Product) Backdate(late Change, rebuilt *Rebuilt) (replaced Parts) {
 	late, correct := late.withPlausibleVersion(), &rebuilt.product
 	if late.Kind == Deleted {
 		if p.DeletedBy == late.Source && p.DeletedAt.Equal(late.ArrivedAt) {
@@ -60,9 +60,9 @@ func (p *Product) Backdate(late Change, rebuilt *Refold) (replaced Parts) {
 	return replaced
 }
 
-// Thaw corrects a product that was stored with a version far in the future, which blocked
+// CorrectFutureVersions corrects a product that was stored with a version far in the future, which blocked
 // every later change. rebuilt must hold its deliveries. The result is as for Backdate.
-func (p *Product) Thaw(now time.Time, rebuilt *Refold) (replaced Parts) {
+func (p *Product) CorrectFutureVersions(now time.Time, rebuilt *Rebuilt) (replaced Parts) {
 	before := *p
 	for part := range NumParts {
 		stored := &p.Parts[part]
@@ -84,7 +84,7 @@ func (p *Product) Thaw(now time.Time, rebuilt *Refold) (replaced Parts) {
 }
 
 // adoptPart gives a part the state that it has in rebuilt, and returns the part if its content changes.
-func (p *Product) adoptPart(part Part, rebuilt *Refold) (replaced Parts) {
+func (p *Product) adoptPart(part Part, rebuilt *Rebuilt) (replaced Parts) {
 	stored, correct := &p.Parts[part], rebuilt.product.Parts[part]
 	if correct.Hash != stored.Hash {
 		replaced = Only(part)

@@ -32,13 +32,13 @@ var layout = [NumParts]struct{ key, section string }{
 
 func (p Part) String() string { return layout[p].key }
 
-// Whole is used in place of a part when a discrepancy or a repair is about the
+// WholeProduct is used in place of a part when a discrepancy or a repair is about the
 // entire product.
-const Whole = NumParts
+const WholeProduct = NumParts
 
-// Subject names a part, or Whole as "product".
+// Subject names a part, or WholeProduct as "product".
 func (p Part) Subject() string {
-	if p == Whole {
+	if p == WholeProduct {
 		return "product"
 	}
 	return p.String()
@@ -51,7 +51,7 @@ func PartOfSubject(subject string) Part {
 			return part
 		}
 	}
-	return Whole
+	return WholeProduct
 }
 
 // Empty is the JSON of the part when it holds nothing.

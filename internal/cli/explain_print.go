@@ -28,7 +28,7 @@ func printExplanation(e *env, r *inspect.Explanation, withContent bool) {
 		e.printf("\n%s\n", title)
 		rows := [][]string{{when, "PART", "KIND", "WHAT DIFFERS"}}
 		for _, d := range list {
-			lines := contrast("ours", d.Ours, "JOOR", d.Theirs, withContent && d.Part != catalog.Whole.Subject())
+			lines := contrast("ours", d.Ours, "JOOR", d.Theirs, withContent && d.Part != catalog.WholeProduct.Subject())
 			rows = append(rows, labelled([]string{timeOf(d), d.Part, string(d.Kind)}, lines)...)
 		}
 		e.printTable(rows)
@@ -48,7 +48,7 @@ func printExplanation(e *env, r *inspect.Explanation, withContent bool) {
 		e.printf("\nRepairs, newest first\n")
 		rows := [][]string{{"REPAIRED", "PART", "WHAT CHANGED"}}
 		for _, repair := range r.Repairs {
-			lines := contrast("was", repair.Ours, "now", repair.Theirs, withContent && repair.Part != catalog.Whole.Subject())
+			lines := contrast("was", repair.Ours, "now", repair.Theirs, withContent && repair.Part != catalog.WholeProduct.Subject())
 			by := inspect.NewOrigin(repair.WorkflowID, repair.RepairedAt, true, repair.Accepted)
 			rows = append(rows, labelled([]string{instant(repair.RepairedAt), repair.Part}, append(lines, "by  "+by.String()))...)
 		}

@@ -136,7 +136,9 @@ func (e *Explanation) readHistory(ctx context.Context, mirror *mirror.Store, q Q
 	}
 	e.Truncated = max(len(e.Deliveries), len(e.Repairs), len(e.Decisions)) > q.Limit
 	e.Deliveries, e.Repairs, e.Decisions = firstFew(e.Deliveries, q.Limit), firstFew(e.Repairs, q.Limit), firstFew(e.Decisions, q.Limit)
-	other := func(part string) bool { return q.Part != "" && part != q.Part && part != catalog.Whole.Subject() }
+	other := func(part string) bool {
+		return q.Part != "" && part != q.Part && part != catalog.WholeProduct.Subject()
+	}
 	e.Repairs = slices.DeleteFunc(e.Repairs, func(r discrepancies.Repair) bool { return other(r.Part) })
 	e.Discrepancies = slices.DeleteFunc(e.Discrepancies, func(d discrepancies.Row) bool { return other(d.Part) })
 	e.Dismissed = slices.DeleteFunc(e.Dismissed, func(d discrepancies.Row) bool { return other(d.Part) })

@@ -76,7 +76,7 @@ func (e *Explanation) findChangedBy() {
 			}
 		}
 		repairedSince := slices.ContainsFunc(e.Repairs, func(repair discrepancies.Repair) bool {
-			return (repair.Part == part.Part || repair.Part == catalog.Whole.Subject()) && repair.RepairedAt.After(last.AppliedAt)
+			return (repair.Part == part.Part || repair.Part == catalog.WholeProduct.Subject()) && repair.RepairedAt.After(last.AppliedAt)
 		})
 		if part.SetBy != nil && part.SetBy.ID != last.DeliveryID && !repairedSince {
 			e.Parts[i].ChangedBy = last.DeliveryID

@@ -21,12 +21,12 @@ type Client struct {
 	fields  Fields
 	paging  Paging
 	tokens  *tokenCache
-	shared  Ledger
+	shared  SharedState
 }
 
 // New returns a client without calling JOOR. With nil for the shared state, it keeps no credit
 // budget and records no failures, which suits a few calls made by hand.
-func New(account config.Account, shared Ledger) (*Client, error) {
+func New(account config.Account, shared SharedState) (*Client, error) {
 	if err := account.Require(config.API); err != nil {
 		return nil, err
 	}
@@ -211,7 +211,7 @@ func (c *Client) report(ctx context.Context, name string, err error) error {
 	}
 	c.secrets().scrub(failure)
 	failure.reported = true
-	if failure.IsOnlyAWait() {
+	if failure.IsWait() {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)

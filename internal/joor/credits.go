@@ -19,8 +19,8 @@ const (
 	ForResume  Purpose = "resume"
 )
 
-// Ledger holds what all processes share for one account: its API credits and its failed calls.
-type Ledger interface {
+// SharedState holds what all processes share for one account: its API credits and its failed calls.
+type SharedState interface {
 	// Spend takes credits, or takes none and says how long to wait.
 	Spend(ctx context.Context, purpose Purpose, credits int) (wait time.Duration, err error)
 	// Hold stops all spending for a while, after a 429.

@@ -34,9 +34,9 @@ type Error struct {
 	reported bool // scrubbed and recorded
 }
 
-// IsOnlyAWait reports whether the call only has to wait and JOOR has not failed: the export is
+// IsWait reports whether the call only has to wait and JOOR has not failed: the export is
 // still being prepared, or our own credit budget is spent.
-func (e *Error) IsOnlyAWait() bool {
+func (e *Error) IsWait() bool {
 	return e.Kind == NotReady || (e.Kind == Throttled && e.Status == 0)
 }
 

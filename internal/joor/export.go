@@ -22,7 +22,7 @@ type Query struct {
 	ProductIDs []string // at most MaxIDs; nil means all. JOOR may send others too.
 	FromOne    bool     // do not try page 0: pages are known to count from 1
 
-	Enough func() bool // optional: reports whether all the wanted products have arrived
+	HasAll func() bool // optional: reports whether all the wanted products have arrived
 }
 
 // ExportPage requests the page after place, passes each row to each, and returns the new place.
@@ -45,7 +45,7 @@ func (c *Client) exportPage(ctx context.Context, place Place, q Query, each func
 	next := place.advance(page, c.paging)
 
 	triesZero := number == 1 && cmp.Or(c.paging, ByPage) == ByPage && !q.FromOne && page.jobURL == "" && page.downloadURL == ""
-	if triesZero && (err == nil || page.pastEnd) && (q.Enough == nil || !q.Enough()) {
+	if triesZero && (err == nil || page.pastEnd) && (q.HasAll == nil || !q.HasAll()) {
 		zero, err := c.readPageZero(ctx, next, q, each)
 		if err != nil {
 			return place, page, err
@@ -82,7 +82,7 @@ func (c *Client) readPageZero(ctx context.Context, place Place, q Query, each fu
 func (c *Client) exportCall(place Place, number int, q Query) (apiCall, error) {
 	call := apiCall{
 		purpose: ForExport, feature: config.Export, urlKey: config.ExportURL,
-		query: url.Values{}, detail: ", " + Place{Paging: place.Paging, Requests: number - 1}.NextInWords(),
+		query: url.Values{}, detail: ", " + Place{Paging: place.Paging, Requests: number - 1}.DescribeNext(),
 	}
 	if len(q.ProductIDs) > MaxIDs {
 		return call, fmt.Errorf("%s: %d product IDs are over the limit of %d", call, len(q.ProductIDs), MaxIDs)

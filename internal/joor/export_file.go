@@ -5,7 +5,7 @@ import (
 	"io"
 )
 
-// ReadFile streams the rows of a saved export, and returns the place at its end. Place.Unmet is
+// ReadFile streams the rows of a saved export, and returns the place at its end. Place.UnmetPromise is
 // set if the file is one saved page that promises another. An error from each is returned
 // unchanged, and any other is an *Error.
 func (f Fields) ReadFile(file io.Reader, each func(Row) error) (Place, error) {

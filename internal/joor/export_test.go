@@ -113,8 +113,8 @@ func TestEachWayOfPagingIsReadToItsEnd(t *testing.T) {
 			at, ids, err := readToEnd(t, f.client, Query{})
 			require.NoError(t, err)
 			require.Equal(t, c.ids, ids)
-			require.Equal(t, c.unmet == "", at.Unmet == "", at.Unmet)
-			require.Contains(t, at.Unmet, c.unmet)
+			require.Equal(t, c.unmet == "", at.UnmetPromise == "", at.UnmetPromise)
+			require.Contains(t, at.UnmetPromise, c.unmet)
 			require.Empty(t, f.shared.failures, "an expected refusal is no error of JOOR's")
 		})
 	}
@@ -174,7 +174,7 @@ func TestAJobsDownloadIsFetchedWithoutTheToken(t *testing.T) {
 	at, ids, err := readToEnd(t, f.client, Query{})
 	require.NoError(t, err)
 	require.Equal(t, "12", ids)
-	require.Empty(t, at.Unmet)
+	require.Empty(t, at.UnmetPromise)
 	download := <-requests
 	require.Equal(t, "z=1&sig=a%2Fb", download.URL.RawQuery)
 	require.Empty(t, download.Header.Get("Authorization"))
@@ -272,7 +272,7 @@ func TestATrialFindsTheLinesThatReadTheWholeExport(t *testing.T) {
 			t.Parallel()
 			trial, err := newFake(t, nil, c.replies.ServeHTTP).client.TryExport(t.Context(), 3)
 			require.NoError(t, err)
-			require.Empty(t, trial.Unmet)
+			require.Empty(t, trial.UnmetPromise)
 			require.Equal(t, c.set, strings.Join(trial.Set, " "))
 
 			settings := config.Values{}
@@ -282,7 +282,7 @@ func TestATrialFindsTheLinesThatReadTheWholeExport(t *testing.T) {
 			}
 			at, ids, err := readToEnd(t, newFake(t, settings, c.replies.ServeHTTP).client, Query{})
 			require.NoError(t, err)
-			require.Equal(t, "123", ids+at.Unmet)
+			require.Equal(t, "123", ids+at.UnmetPromise)
 		})
 	}
 
@@ -298,7 +298,7 @@ func TestATrialFindsTheLinesThatReadTheWholeExport(t *testing.T) {
 	f := newFake(t, nil, replies{"*": enveloped(`,"has_more":true,"next":"c"`, 1)}.ServeHTTP)
 	trial, err = f.client.TryExport(t.Context(), 0)
 	require.NoError(t, err)
-	require.Contains(t, trial.Unmet, "has_more")
+	require.Contains(t, trial.UnmetPromise, "has_more")
 	require.Empty(t, trial.Set)
 	require.LessOrEqual(t, f.shared.spent, 25)
 }
@@ -351,4 +351,12 @@ func TestOtherPagingIsFoundOnlyWhereItGivesOtherProducts(t *testing.T) {
 		require.NoError(t, err)
 		require.Empty(t, trial.Set)
 	})
+}
+
+func TestARowIsKnownAgainByANestedIDWhateverElseHasChanged(t *testing.T) {
+	t.Parallel()
+	hash := func(row string) uint32 { return Fields{"id": "product.id"}.hashID([]byte(row)) }
+	require.Equal(t, hash(`{"product":{"id":1,"name":"a"}}`), hash(`{"product":{"id":1,"name":"b"}}`))
+	require.NotEqual(t, hash(`{"product":{"id":1}}`), hash(`{"product":{"id":2}}`))
+	require.NotEqual(t, hash(`{"product":{"name":"a"}}`), hash(`{"product":{"name":"b"}}`), "rows without an ID")
 }

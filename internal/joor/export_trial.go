@@ -15,9 +15,9 @@ import (
 
 // Trial is what TryExport found out about the export.
 type Trial struct {
-	Rows   []Row  // the first few
-	Paging string // how the export is paged, in words
-	Unmet  string // if no paging reached a second page: why there should be one
+	Rows         []Row  // the first few
+	Paging       string // how the export is paged, in words
+	UnmetPromise string // if no paging reached a second page: why there should be one
 
 	// Set lists the settings, as KEY=value, that a reconciliation needs before it can read the
 	// export. Client already uses them.
@@ -42,7 +42,7 @@ func (c *Client) TryExport(ctx context.Context, listed int) (Trial, error) {
 			err = t.findPaging(ctx, listed)
 		}
 	}
-	return Trial{Rows: t.rows, Paging: t.pagingNote, Unmet: t.unmet, Set: t.linesToSet(c), Client: t.Client}, err
+	return Trial{Rows: t.rows, Paging: t.pagingNote, UnmetPromise: t.unmet, Set: t.linesToSet(c), Client: t.Client}, err
 }
 
 // linesToSet returns, as KEY=value, the settings of c that differ from those of other.
@@ -95,7 +95,7 @@ func (c *Client) FirstRows(ctx context.Context, productIDs []string) ([]Row, err
 // read makes the next request, and stops reading after limit rows.
 func (t *trialRun) read(ctx context.Context, productIDs []string, limit int) (err error) {
 	t.rows = nil
-	query := Query{ProductIDs: productIDs, Enough: func() bool { return productIDs != nil && len(t.rows) > 0 }}
+	query := Query{ProductIDs: productIDs, HasAll: func() bool { return productIDs != nil && len(t.rows) > 0 }}
 	t.place, t.firstPage, err = t.exportPage(ctx, t.place, query, func(row Row) error {
 		if len(t.rows) < trialRows {
 			row.JSON = bytes.Clone(row.JSON)

@@ -35,8 +35,8 @@ func (t *trialRun) findPaging(ctx context.Context, listed int) error {
 	case t.place.IsDownload():
 		t.pagingNote = "it is a download"
 		return nil
-	case end.Unmet != "":
-		t.unmet = end.Unmet
+	case end.UnmetPromise != "":
+		t.unmet = end.UnmetPromise
 	case t.place.Rows < t.place.Total:
 		t.unmet = "its reply states a total that is more than its rows"
 	case t.place.Rows > 0 && t.place.Rows < listed:

@@ -89,7 +89,7 @@ func runLive(t *testing.T, account config.Account, saveTo string) {
 		trial, err := client.TryExport(ctx, 0)
 		require.NoError(t, err)
 		require.Empty(t, trial.Set, "the export needs these settings")
-		require.Empty(t, trial.Unmet)
+		require.Empty(t, trial.UnmetPromise)
 		ids := exportedIDs(ctx, t, client, nil)
 		require.NotEmpty(t, ids, "the export is empty")
 		last := ids[len(ids)-1:]

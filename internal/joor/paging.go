@@ -42,8 +42,8 @@ type Place struct {
 	// because products change between requests.
 	Seen [3]uint32 `json:"seen,omitzero"`
 
-	Ended bool   `json:"ended,omitempty"`
-	Unmet string `json:"unmet,omitempty"` // a message, if the export ended although it promised more rows
+	Ended        bool   `json:"ended,omitempty"`
+	UnmetPromise string `json:"unmet,omitempty"` // a message, if the export ended although it promised more rows
 }
 
 // NeedsNext reports whether the next request cannot be made without Next.
@@ -54,8 +54,8 @@ func (p Place) NeedsNext() bool {
 // IsDownload reports whether the rows come as one file.
 func (p Place) IsDownload() bool { return p.Paging == byDownload }
 
-// NextInWords describes the next request for people, such as "page 3".
-func (p Place) NextInWords() string {
+// DescribeNext describes the next request for people, such as "page 3".
+func (p Place) DescribeNext() string {
 	switch p.Paging {
 	case byJob:
 		return "the state of the export's job"
@@ -163,7 +163,7 @@ func (p Place) nextByNumber(page pageSummary) Place {
 func (p Place) end(promise string) Place {
 	p.Ended, p.Next, p.Promise = true, "", ""
 	if promise != "" {
-		p.Unmet = fmt.Sprintf("its reply promises more rows in %s, and they did not come", promise)
+		p.UnmetPromise = fmt.Sprintf("its reply promises more rows in %s, and they did not come", promise)
 	}
 	return p
 }

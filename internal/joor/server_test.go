@@ -77,7 +77,7 @@ func failureOf(t *testing.T, err error) *Error {
 	return failure
 }
 
-// fakeSharedState is a Ledger that remembers what it was told.
+// fakeSharedState is a SharedState that remembers what it was told.
 type fakeSharedState struct {
 	mu       sync.Mutex
 	waits    []time.Duration // what the next calls of Spend return

@@ -30,17 +30,17 @@ const (
 
 // Evidence is what a run has learnt about whether its export is whole.
 type Evidence struct {
-	File          bool `json:"file,omitempty"`
-	SomeProducts  bool `json:"some_products,omitempty"` // the run is not for the whole catalog
-	ExpectCount   int  `json:"expect_count,omitempty"`
-	VouchedFor    bool `json:"complete,omitempty"` // --complete: a person says that the file is whole
-	ReadingFailed bool `json:"reading_failed,omitempty"`
+	File            bool `json:"file,omitempty"`
+	SomeProducts    bool `json:"some_products,omitempty"` // the run is not for the whole catalog
+	ExpectCount     int  `json:"expect_count,omitempty"`
+	GivenAsComplete bool `json:"complete,omitempty"` // --complete: a person says that the file is whole
+	ReadingFailed   bool `json:"reading_failed,omitempty"`
 
 	Reading
 
-	Filter   Filter `json:"filter,omitempty"`
-	Recalled int    `json:"recalled,omitempty"` // products that the pages lacked, and that came by ID
-	Listed   int    `json:"listed,omitempty"`   // how many GET /products lists; 0 if it could not be asked
+	Filter    Filter `json:"filter,omitempty"`
+	FoundByID int    `json:"recalled,omitempty"` // products that the pages lacked, and that came by ID
+	Listed    int    `json:"listed,omitempty"`   // how many GET /products lists; 0 if it could not be asked
 
 	Counts
 }
@@ -52,9 +52,9 @@ type Answer struct {
 	Controls, ControlsCame int
 }
 
-// IsBelieved reports whether the products that did not come are really absent. If only
+// IsReliable reports whether the products that did not come are really absent. If only
 // one product came, that proves little: JOOR may have read only the first ID.
-func (a Answer) IsBelieved() bool {
+func (a Answer) IsReliable() bool {
 	return a.Came == a.Asked || a.ControlsCame > 0 || a.Came > min(1, a.Controls)
 }
 
@@ -87,19 +87,19 @@ func ListsAll(listed int) bool { return listed > 0 && !MayBeCutOff(listed) }
 // have ignored our way of asking for the second page, and a total that it states
 // may count only the first.
 func (e Evidence) MayHaveSecondPage() bool {
-	return e.Pages == 1 && e.Unmet == "" && e.ExpectCount == 0 && !ListsAll(e.Listed)
+	return e.Pages == 1 && e.UnmetPromise == "" && e.ExpectCount == 0 && !ListsAll(e.Listed)
 }
 
 // maxShifted is the most products that paging is assumed to skip, however many pages there are.
 const maxShifted = 100
 
-// TooManyRecalled reports whether more products came only by ID than paging explains.
+// TooManyFoundByID reports whether more products came only by ID than paging explains.
 // A delete between two pages shifts the rows, so that the second skips one product.
-func (e Evidence) TooManyRecalled() bool { return e.Recalled > min(e.Pages, maxShifted) }
+func (e Evidence) TooManyFoundByID() bool { return e.FoundByID > min(e.Pages, maxShifted) }
 
 // Check decides whether the export is whole.
 func (e Evidence) Check() Check {
-	check := Check{Ending: Partial, Read: e.Products + e.Nameless}
+	check := Check{Ending: Partial, Read: e.Products + e.WithoutID}
 	because := func(ending Ending, format string, args ...any) Check {
 		check.Ending, check.Evidence = ending, []string{fmt.Sprintf(format, args...)}
 		return check
@@ -115,7 +115,7 @@ func (e Evidence) Check() Check {
 		return because(Partial, "most of its rows are bad")
 	case e.Rows == 0:
 		return because(Empty, "the export is empty")
-	case e.Nameless > 0:
+	case e.WithoutID > 0:
 		return because(Partial, "a bad row has no readable ID, and could be any product")
 	case e.ExpectCount > 0:
 		return because(Complete, "the export has the %d products that were expected", e.ExpectCount)
@@ -124,7 +124,7 @@ func (e Evidence) Check() Check {
 		return check
 	}
 	switch {
-	case e.File && e.VouchedFor:
+	case e.File && e.GivenAsComplete:
 		return because(Complete, "the file was given as complete")
 	case e.File:
 		return because(Unchecked, "a file may hold only some products, unless --complete or --expect-count says otherwise")
@@ -139,7 +139,7 @@ func (e Evidence) reasonsAgainst() (reasons []string) {
 			reasons = append(reasons, fmt.Sprintf(format, args...))
 		}
 	}
-	note(e.Unmet != "", "%s", e.Unmet)
+	note(e.UnmetPromise != "", "%s", e.UnmetPromise)
 	read := e.Products
 	if e.SomeProducts {
 		read = e.Rows
@@ -149,14 +149,14 @@ func (e Evidence) reasonsAgainst() (reasons []string) {
 		return reasons
 	}
 
-	note(e.TooManyRecalled(), "its %s lacked %d products that it has when asked by ID", Some(e.Pages, "page"), e.Recalled)
+	note(e.TooManyFoundByID(), "its %s lacked %d products that it has when asked by ID", Plural(e.Pages, "page"), e.FoundByID)
 	if e.SomeProducts && e.Filter != FilterIgnored {
 		note(e.Filter != FilterWorks, "asked by ID, it did not give even the products that it is known to have")
 		return reasons
 	}
 	// If the filter works, these were also asked for by ID. A few may be too new for the export.
 	note(e.LacksListed > 0 && (e.Filter != FilterWorks || isLargeShare(e.LacksListed, e.Products+e.LacksListed)),
-		"it lacks %s that GET /products lists", Some(e.LacksListed, "product"))
+		"it lacks %s that GET /products lists", Plural(e.LacksListed, "product"))
 	note(!e.SomeProducts && e.Filter != FilterWorks && e.Listed == 0 && isLargeShare(e.LacksOurs, e.LiveProducts),
 		"it lacks %d of our %d products, and neither it nor GET /products can be asked about them", e.LacksOurs, e.LiveProducts)
 	note(e.Pages == 1 && e.Rows == ListLimit && e.Total == 0 && e.Listed <= ListLimit,
@@ -168,26 +168,26 @@ func (e Evidence) reasonsFor() []string {
 	if e.SomeProducts && e.Filter == FilterWorks {
 		return []string{"the export answered for each product by its ID"}
 	}
-	reasons := []string{fmt.Sprintf("the export ended after %s, and promised no more", Some(e.Pages, "page"))}
+	reasons := []string{fmt.Sprintf("the export ended after %s, and promised no more", Plural(e.Pages, "page"))}
 	if e.Total > 0 {
 		reasons = append(reasons, fmt.Sprintf("it has the total of %d that it states", e.Total))
 	}
-	if e.Recalled > 0 {
-		reasons = append(reasons, fmt.Sprintf("asked by ID for what its pages lacked, it had %d more, which shifting pages explain", e.Recalled))
+	if e.FoundByID > 0 {
+		reasons = append(reasons, fmt.Sprintf("asked by ID for what its pages lacked, it had %d more, which shifting pages explain", e.FoundByID))
 	} else if e.Filter == FilterWorks {
 		reasons = append(reasons, "asked by ID for what its pages lacked, it had none of that")
 	}
 	switch {
 	case e.LacksListed > 0:
-		reasons = append(reasons, fmt.Sprintf("it lacks only %s that GET /products lists, which may be too new for it", Some(e.LacksListed, "product")))
+		reasons = append(reasons, fmt.Sprintf("it lacks only %s that GET /products lists, which may be too new for it", Plural(e.LacksListed, "product")))
 	case e.Listed > 0:
 		reasons = append(reasons, fmt.Sprintf("it has all %d products that GET /products lists", e.Listed))
 	}
 	return reasons
 }
 
-// Some writes a count and its noun.
-func Some(n int, noun string) string {
+// Plural writes a count and its noun.
+func Plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -21,15 +21,15 @@ func TestWhetherAnExportIsWhole(t *testing.T) {
 		{func(*evidence) {}, reconcile.Complete, "all 350 products that GET /products lists"},
 		{func(e *evidence) { e.Rows, e.Products = 0, 0 }, reconcile.Empty, "empty"},
 		{func(e *evidence) { e.ReadingFailed = true }, reconcile.Unfinished, "not read to its end"},
-		{func(e *evidence) { e.Nameless, e.Bad = 1, 1 }, reconcile.Partial, "no readable ID"},
+		{func(e *evidence) { e.WithoutID, e.Bad = 1, 1 }, reconcile.Partial, "no readable ID"},
 		{func(e *evidence) { e.Bad = 176 }, reconcile.Partial, "most of its rows"},
-		{func(e *evidence) { e.Unmet = "has_more" }, reconcile.Partial, "has_more"},
+		{func(e *evidence) { e.UnmetPromise = "has_more" }, reconcile.Partial, "has_more"},
 		{func(e *evidence) { e.Total = 351 }, reconcile.Partial, "total of 351"},
 		{func(e *evidence) { e.Total, e.Rows = 351, 400 }, reconcile.Partial, "has 350 products"},
 		{func(e *evidence) { e.Total = 350 }, reconcile.Complete, "total of 350"},
-		{func(e *evidence) { e.Filter, e.Recalled = works, 4 }, reconcile.Complete, "shifting pages"},
-		{func(e *evidence) { e.Filter, e.Recalled = works, 5 }, reconcile.Partial, "lacked 5"},
-		{func(e *evidence) { e.Filter, e.Recalled, e.Pages = works, 101, 2000 }, reconcile.Partial, "lacked 101"},
+		{func(e *evidence) { e.Filter, e.FoundByID = works, 4 }, reconcile.Complete, "shifting pages"},
+		{func(e *evidence) { e.Filter, e.FoundByID = works, 5 }, reconcile.Partial, "lacked 5"},
+		{func(e *evidence) { e.Filter, e.FoundByID, e.Pages = works, 101, 2000 }, reconcile.Partial, "lacked 101"},
 		{func(e *evidence) { e.Filter, e.LacksListed = ignored, 1 }, reconcile.Partial, "lacks 1 product that"},
 		{func(e *evidence) { e.Filter, e.LacksListed = works, 30 }, reconcile.Complete, "too new"},
 		{func(e *evidence) { e.Filter, e.LacksListed = works, 250 }, reconcile.Partial, "lacks 250"},
@@ -37,12 +37,12 @@ func TestWhetherAnExportIsWhole(t *testing.T) {
 		{func(e *evidence) { e.Filter, e.LacksOurs, e.Listed = ignored, 100, 0 }, reconcile.Partial, "100 of our 350"},
 		{func(e *evidence) { e.Pages, e.Rows, e.Listed = 1, 5000, 4000 }, reconcile.Complete, "promised no more"},
 		{func(e *evidence) { e.Pages, e.Rows, e.Listed = 1, 4000, 4000 }, reconcile.Partial, "exactly 4000"},
-		{func(e *evidence) { e.ExpectCount, e.Unmet = 350, "has_more" }, reconcile.Complete, "expected"},
+		{func(e *evidence) { e.ExpectCount, e.UnmetPromise = 350, "has_more" }, reconcile.Complete, "expected"},
 		{func(e *evidence) { e.ExpectCount, e.Rows = 400, 400 }, reconcile.WrongCount, "350 products, and 400"},
 		{func(e *evidence) { e.File = true }, reconcile.Unchecked, "--complete"},
 		{func(e *evidence) { e.File, e.ExpectCount = true, 350 }, reconcile.Complete, "expected"},
-		{func(e *evidence) { e.File, e.VouchedFor = true, true }, reconcile.Complete, "given as complete"},
-		{func(e *evidence) { e.File, e.VouchedFor, e.Total = true, true, 900 }, reconcile.Partial, "total of 900"},
+		{func(e *evidence) { e.File, e.GivenAsComplete = true, true }, reconcile.Complete, "given as complete"},
+		{func(e *evidence) { e.File, e.GivenAsComplete, e.Total = true, true, 900 }, reconcile.Partial, "total of 900"},
 		{func(e *evidence) { e.SomeProducts, e.Filter = true, works }, reconcile.Complete, "by its ID"},
 		{func(e *evidence) { e.SomeProducts, e.Filter = true, reconcile.FilterBroken }, reconcile.Partial, "known to have"},
 	} {
@@ -54,7 +54,7 @@ func TestWhetherAnExportIsWhole(t *testing.T) {
 	}
 }
 
-func TestAnAnswerByIDIsBelievedOnlyWithAControl(t *testing.T) {
+func TestAnAnswerByIDIsReliableOnlyWithAControl(t *testing.T) {
 	t.Parallel()
 	for answer, believed := range map[reconcile.Answer]bool{
 		{Asked: 3, Controls: 5}:                  false,
@@ -65,6 +65,6 @@ func TestAnAnswerByIDIsBelievedOnlyWithAControl(t *testing.T) {
 		{Asked: 1, Came: 1, Controls: 5}:         true,
 		{Asked: 3, Controls: 5, ControlsCame: 1}: true,
 	} {
-		require.Equal(t, believed, answer.IsBelieved(), "%+v", answer)
+		require.Equal(t, believed, answer.IsReliable(), "%+v", answer)
 	}
 }

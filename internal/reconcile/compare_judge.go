@@ -56,7 +56,7 @@ type Verdict struct {
 
 // Repair is a value that a verdict replaces.
 type Repair struct {
-	Part   catalog.Part // Whole for a delete or a return
+	Part   catalog.Part // WholeProduct for a delete or a return
 	Theirs []byte
 }
 
@@ -131,7 +131,7 @@ type judge struct {
 	judged catalog.Parts // parts whose known discrepancies close, unless they are found again
 }
 
-const productAndParts = catalog.AllParts | 1<<catalog.Whole
+const productAndParts = catalog.AllParts | 1<<catalog.WholeProduct
 
 // judgeAbsent judges a product that has no row.
 func (j *judge) judgeAbsent() {
@@ -139,16 +139,16 @@ func (j *judge) judgeAbsent() {
 	switch {
 	case j.Listing == Listed: // GET /products has it, so it is not missing
 		if p.Live() {
-			j.judged = j.judged.With(catalog.Whole)
+			j.judged = j.judged.With(catalog.WholeProduct)
 		}
 	case !j.Whole: // a partial export proves no absence
 	case !p.Live(): // both sides lack it
 		j.Compared, j.judged = true, productAndParts
-	case !lastNews(p, catalog.Whole).Before(j.BeganAt), j.File && p.Version.After(j.Newest): // newer than the run or the file
+	case !lastArrival(p, catalog.WholeProduct).Before(j.BeganAt), j.File && p.Version.After(j.Newest): // newer than the run or the file
 	case !j.File && j.Listing == NotAsked && j.insideLag(p.Version) && !everExported(p): // it may be too new for the export
 	default:
 		j.Compared, j.judged = true, productAndParts
-		j.open(Missing, catalog.Whole, p.Version, nil)
+		j.open(Missing, catalog.WholeProduct, p.Version, nil)
 	}
 }
 
@@ -159,8 +159,8 @@ func everExported(p *catalog.Product) bool {
 // judgeDeleted judges the row of a product that the mirror has as deleted.
 func (j *judge) judgeDeleted() {
 	p, row := &j.Verdict.Product, j.Row
-	whole := Repair{catalog.Whole, row.AsRow()}
-	returned := j.Listing == Listed && !j.isDismissed(catalog.Whole, whole.Theirs)
+	whole := Repair{catalog.WholeProduct, row.AsRow()}
+	returned := j.Listing == Listed && !j.isDismissed(catalog.WholeProduct, whole.Theirs)
 	switch {
 	case !p.DeletedAt.Before(j.BeganAt): // deleted during the run
 		j.Outdated = true
@@ -182,7 +182,7 @@ func (j *judge) judgeDeleted() {
 		j.Outdated, j.Compared, j.judged = true, true, productAndParts
 	default:
 		j.Compared, j.judged = true, productAndParts
-		j.open(Deleted, catalog.Whole, row.Version, whole.Theirs)
+		j.open(Deleted, catalog.WholeProduct, row.Version, whole.Theirs)
 	}
 }
 
@@ -211,10 +211,10 @@ func (j *judge) open(kind Kind, part catalog.Part, version time.Time, theirs []b
 	p := &j.Verdict.Product
 	d := Discrepancy{
 		Kind: kind, Part: part, Theirs: theirs, Version: version,
-		OursAt: lastNews(p, part), Values: valuesHash(p, kind, part, theirs),
+		OursAt: lastArrival(p, part), Values: valuesHash(p, kind, part, theirs),
 		FromFile: j.File, Dismissed: j.isDismissed(part, theirs),
 	}
-	if part != catalog.Whole {
+	if part != catalog.WholeProduct {
 		d.Ours = j.Content[part]
 	}
 	if old, found := discrepancyOf(part, j.Known); !found || !j.fileMayPredate(old) {

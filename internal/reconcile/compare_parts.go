@@ -11,7 +11,7 @@ import (
 func (j *judge) judgeParts() {
 	p := &j.Verdict.Product
 	// A row from before the product's last change cannot confirm it, so any doubt stays.
-	j.Compared = !j.Row.Version.Before(p.Version) || !j.insideLag(earliest(p.Version, lastNews(p, catalog.Whole)))
+	j.Compared = !j.Row.Version.Before(p.Version) || !j.insideLag(earliest(p.Version, lastArrival(p, catalog.WholeProduct)))
 	j.judged = productAndParts
 	for part := range catalog.NumParts {
 		if j.Row.Named.Has(part) || part == catalog.Core {

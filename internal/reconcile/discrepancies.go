@@ -29,7 +29,7 @@ var Kinds = []Kind{Missing, Deleted, Emptied, MissingKey, Older, Tie, Untrusted}
 // Discrepancy is a difference that is left to a person.
 type Discrepancy struct {
 	Kind    Kind
-	Part    catalog.Part // or catalog.Whole
+	Part    catalog.Part // or catalog.WholeProduct
 	Ours    []byte       // set only if the same verdict repairs the part
 	Theirs  []byte       // what accepting it would store; nil where the export has nothing
 	Version time.Time    // the version that Theirs would be stored with
@@ -44,16 +44,16 @@ type Discrepancy struct {
 func valuesHash(p *catalog.Product, kind Kind, part catalog.Part, theirs []byte) uint64 {
 	values := fmt.Appendf(nil, "%s %x", kind, xxh3.Hash(theirs))
 	for each := range catalog.NumParts {
-		if each == part || part == catalog.Whole {
+		if each == part || part == catalog.WholeProduct {
 			values = fmt.Appendf(values, " %x", p.ShownHash(each))
 		}
 	}
 	return xxh3.Hash(values)
 }
 
-// lastNews is when a part's content arrived or, for Whole, when the product's last change did.
-func lastNews(p *catalog.Product, part catalog.Part) time.Time {
-	if part != catalog.Whole {
+// lastArrival is when a part's content arrived or, for Whole, when the product's last change did.
+func lastArrival(p *catalog.Product, part catalog.Part) time.Time {
+	if part != catalog.WholeProduct {
 		return p.Parts[part].ArrivedAt
 	}
 	at := catalog.Latest(p.AliveAt, p.DeletedAt)
@@ -66,7 +66,7 @@ func lastNews(p *catalog.Product, part catalog.Part) time.Time {
 // OursChanged reports whether anything has arrived for our side since the discrepancy
 // was recorded. If so, a person must not accept it before a run has looked again.
 func (d Discrepancy) OursChanged(p *catalog.Product) bool {
-	return !lastNews(p, d.Part).Equal(d.OursAt)
+	return !lastArrival(p, d.Part).Equal(d.OursAt)
 }
 
 // Accept takes JOOR's side of discrepancies. Our side of each must be unchanged since it

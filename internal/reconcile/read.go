@@ -7,13 +7,13 @@ type Reading struct {
 	Pages int `json:"pages"`
 	Rows  int `json:"rows"` // including rows of products that were not asked for
 
-	Bad          int      `json:"bad,omitempty"`
-	FirstFault   string   `json:"first_fault,omitempty"`
-	Nameless     int      `json:"nameless,omitempty"`      // bad rows without an ID
-	NamelessRows []BadRow `json:"nameless_rows,omitempty"` // the first MaxBadRows of those
+	Bad           int      `json:"bad,omitempty"`
+	FirstFault    string   `json:"first_fault,omitempty"`
+	WithoutID     int      `json:"nameless,omitempty"`      // bad rows without an ID
+	RowsWithoutID []BadRow `json:"nameless_rows,omitempty"` // the first MaxBadRows of those
 
-	Total int    `json:"total,omitempty"` // as the export states it
-	Unmet string `json:"unmet,omitempty"` // how the export promised more rows that did not come
+	Total        int    `json:"total,omitempty"` // as the export states it
+	UnmetPromise string `json:"unmet,omitempty"` // how the export promised more rows that did not come
 }
 
 // Count adds one row.
@@ -25,8 +25,8 @@ func (r *Reading) Count(row *Row) {
 	r.Bad++
 	r.FirstFault = cmp.Or(r.FirstFault, row.Fault)
 	if row.ProductID == "" {
-		r.Nameless++
-		r.NamelessRows = appendUpTo(r.NamelessRows, MaxBadRows, row.Bad())
+		r.WithoutID++
+		r.RowsWithoutID = appendUpTo(r.RowsWithoutID, MaxBadRows, row.Bad())
 	}
 }
 
@@ -35,11 +35,11 @@ func (r *Reading) Add(more Reading) {
 	r.Pages += more.Pages
 	r.Rows += more.Rows
 	r.Bad += more.Bad
-	r.Nameless += more.Nameless
-	r.NamelessRows = appendUpTo(r.NamelessRows, MaxBadRows, more.NamelessRows...)
+	r.WithoutID += more.WithoutID
+	r.RowsWithoutID = appendUpTo(r.RowsWithoutID, MaxBadRows, more.RowsWithoutID...)
 	r.FirstFault = cmp.Or(r.FirstFault, more.FirstFault)
 	r.Total = cmp.Or(more.Total, r.Total)
-	r.Unmet = cmp.Or(more.Unmet, r.Unmet)
+	r.UnmetPromise = cmp.Or(more.UnmetPromise, r.UnmetPromise)
 }
 
 // MostlyBad detects an export in a format that we cannot read, which must not count as a backfill.

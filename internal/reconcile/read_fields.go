@@ -65,7 +65,7 @@ func (s *Survey) ensureChild(parent *Field, name []byte) *Field {
 		return field
 	}
 	field = &Field{}
-	isList := parent == &s.Root && catalog.PartOfSubject(string(name)) != catalog.Whole
+	isList := parent == &s.Root && catalog.PartOfSubject(string(name)) != catalog.WholeProduct
 	if isList || (len(parent.Fields) < maxNames && s.size < maxFields) {
 		if parent.Fields == nil {
 			parent.Fields = map[string]*Field{}

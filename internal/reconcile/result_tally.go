@@ -88,7 +88,7 @@ func (t *Tally) Count(c *Case, v *Verdict) {
 
 // ourValue is what an example shows of our side. For a whole product, that is its core.
 func (v *Verdict) ourValue(c *Case, part catalog.Part) []byte {
-	if part == catalog.Whole {
+	if part == catalog.WholeProduct {
 		part = catalog.Core
 	}
 	switch {

@@ -95,9 +95,9 @@ func Fold(t rapid.TB, deliveries []catalog.Delivery) map[string]Row {
 			continue
 		}
 		if ledger[d.ID] = c; repeat {
-			var again catalog.Refold
+			var again catalog.Rebuilt
 			for _, other := range ledger {
-				if other.ProductID == c.ProductID && !other.ArrivedAt.Before(c.RivalsSince()) {
+				if other.ProductID == c.ProductID && !other.ArrivedAt.Before(c.RebuildFrom()) {
 					again.Add(other)
 				}
 			}

@@ -53,8 +53,8 @@ func judgeTrial(trial joor.Trial, err error) (f Finding, productID string) {
 		return warned("the export is empty", "Unless the catalog is empty too, check JOOR_EXPORT_URL and JOOR_ACCOUNT_ID."), ""
 	case bad == rows:
 		return failed(fmt.Errorf("none of the first rows is a product: %w", firstFault), shape), ""
-	case trial.Unmet != "":
-		return failed(fmt.Errorf("the export has more than its first page, and no usual way of paging reaches it: %s", trial.Unmet),
+	case trial.UnmetPromise != "":
+		return failed(fmt.Errorf("the export has more than its first page, and no usual way of paging reaches it: %s", trial.UnmetPromise),
 			"Ask JOOR how it is paged, and set JOOR_EXPORT_PAGING and JOOR_FIELDS: see docs/integrations/joor.md."), productID
 	case bad > 0:
 		return warned(fmt.Sprintf("%d of the first %d rows cannot be used: %s", bad, rows, firstFault), shape), productID

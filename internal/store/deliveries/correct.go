@@ -36,7 +36,7 @@ func backdate(ctx context.Context, tx *products.Tx, p *pending) error {
 	} else if err != nil || p.receipt.Outcome == catalog.OutcomeFailed || p.receipt.Outcome == catalog.OutcomeIgnored {
 		return err
 	}
-	again, complete, err := rebuild(ctx, tx, p.product(), p.change().RivalsSince())
+	again, complete, err := rebuild(ctx, tx, p.product(), p.change().RebuildFrom())
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (s *Store) CorrectFutureVersions(ctx context.Context, now time.Time) error 
 				if err != nil {
 					return err
 				}
-				takeContent(product, product.Thaw(now, again), again)
+				takeContent(product, product.CorrectFutureVersions(now, again), again)
 			}
 			return nil
 		},
@@ -82,7 +82,7 @@ func (s *Store) CorrectFutureVersions(ctx context.Context, now time.Time) error 
 
 // rebuild applies a product's deliveries since a time to an empty product.
 // complete is false if the body of one has been pruned.
-func rebuild(ctx context.Context, tx *products.Tx, product store.Key, since time.Time) (again *catalog.Refold, complete bool, err error) {
+func rebuild(ctx context.Context, tx *products.Tx, product store.Key, since time.Time) (again *catalog.Rebuilt, complete bool, err error) {
 	rows, _ := tx.Conn.Query(ctx, `
 		SELECT delivery_id, received_at, body FROM joor.ledger
 		WHERE account = $1 AND product_id = $2 AND received_at >= $3 AND outcome NOT IN ('failed', 'ignored')`,
@@ -91,7 +91,7 @@ func rebuild(ctx context.Context, tx *products.Tx, product store.Key, since time
 		c    catalog.Change
 		body []byte
 	)
-	again, complete = &catalog.Refold{}, true
+	again, complete = &catalog.Rebuilt{}, true
 	_, err = pgx.ForEachRow(rows, []any{&c.Source, &c.ArrivedAt, &body}, func() (unreadable error) {
 		if c.Event, unreadable = catalog.Parse(body); unreadable == nil {
 			again.Add(c)
@@ -103,7 +103,7 @@ func rebuild(ctx context.Context, tx *products.Tx, product store.Key, since time
 	return again, complete, err
 }
 
-func takeContent(product *products.Locked, parts catalog.Parts, from *catalog.Refold) {
+func takeContent(product *products.Locked, parts catalog.Parts, from *catalog.Rebuilt) {
 	for part := range parts.All() {
 		product.Content[part] = from.Content[part]
 	}
