@@ -26,7 +26,7 @@ type Query struct {
 }
 
 // ExportPage requests the page after place, passes each row to each, and returns the new place.
-// After page 1 it also tries page 0, unless q.FromOne or q.Enough rules that out.
+// After page 1 it also tries page 0, unless q.FromOne or q.HasAll rules that out.
 //
 // An error from each is returned unchanged. After any error the place is unchanged, though each
 // may already have had some rows.

@@ -3,6 +3,7 @@ package joor
 import (
 	"bytes"
 	"errors"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -46,15 +47,20 @@ func (f Fields) renameFields(row []byte) []byte {
 	return renamed
 }
 
-// hashID hashes a row's ID as it is written, without parsing the rest of the row. If the row has
-// no ID, it hashes the whole row.
+// hashID hashes a row's ID as it is written, or the whole row if it has none. For an ID at the
+// top level, it does not parse the rest of the row.
 func (f Fields) hashID(row []byte) uint32 {
+	if strings.Contains(f["id"], ".") {
+		if id := valueAt(row, f["id"]); id != nil {
+			return uint32(xxh3.Hash(id))
+		}
+	}
 	dec := jsontext.NewDecoder(bytes.NewBuffer(row), lenient)
 	open, err := dec.ReadToken()
 	isObject := err == nil && open.Kind() == '{'
 	for isObject && dec.PeekKind() == '"' {
 		name, err := dec.ReadToken()
-		isID := err == nil && name.String() == firstName(f["id"])
+		isID := err == nil && name.String() == f["id"]
 		value, err := dec.ReadValue()
 		if err != nil {
 			break
