@@ -1,5 +1,5 @@
-// Package metrics exports what no other package counts for itself: the Temporal
-// SDK's metrics, and the figures that PostgreSQL holds.
+// Package metrics exports the Temporal SDK's metrics and the figures that are
+// stored in PostgreSQL. Other packages register their own metrics.
 package metrics
 
 import (
@@ -13,132 +13,111 @@ import (
 	"go.temporal.io/sdk/client"
 )
 
-// NewSDKHandler returns a handler for client.Options that puts the Temporal
-// SDK's metrics in reg. Counters end in _total and timers in _seconds, as is
-// Prometheus's custom.
-func NewSDKHandler(reg prometheus.Registerer) client.MetricsHandler {
-	all := &sdkSeries{}
-	reg.MustRegister(all)
-	return all.scope(prometheus.Labels{})
-}
+const sdkHelp = "From the Temporal SDK."
 
 // The upper buckets are for long polls and for workflows that wait out an outage.
 var timerBuckets = []float64{.005, .01, .025, .05, .1, .25, .5, 1, 2.5, 10, 60, 600}
 
-// sdkSeries collects every series that the SDK has used.
-type sdkSeries struct {
-	scopes memo[string, *scope] // by their labels, however those were arrived at
-	series sync.Map             // a set of prometheus.Metric
+// NewSDKHandler returns a handler for client.Options that puts the Temporal
+// SDK's metrics in reg. Counters end in _total and timers in _seconds, as is
+// usual in Prometheus.
+//
+// The SDK's OpenTelemetry handler is not used because it allocates on every
+// call, and reports a series twice if one use of it has an empty tag.
+func NewSDKHandler(reg prometheus.Registerer) client.MetricsHandler {
+	collector := &sdkCollector{}
+	reg.MustRegister(collector)
+	return collector.handlerFor(prometheus.Labels{})
 }
 
-// Describe promises nothing, because the SDK gives one name different labels in
-// different places, which a vector does not allow.
-func (*sdkSeries) Describe(chan<- *prometheus.Desc) {}
+// sdkCollector collects every series that the SDK has used.
+type sdkCollector struct {
+	handlers sync.Map // labels as text → *sdkHandler
+}
 
-func (all *sdkSeries) Collect(out chan<- prometheus.Metric) {
-	for series := range all.series.Range {
-		out <- series.(prometheus.Metric)
+// Describe sends nothing, which makes the collector unchecked. The SDK uses one
+// name with different sets of labels, and a checked collector may not.
+func (*sdkCollector) Describe(chan<- *prometheus.Desc) {}
+
+func (c *sdkCollector) Collect(out chan<- prometheus.Metric) {
+	for _, handler := range c.handlers.Range {
+		for _, series := range handler.(*sdkHandler).series.Range {
+			out <- series.(prometheus.Metric)
+		}
 	}
 }
 
-func (all *sdkSeries) scope(labels prometheus.Labels) *scope {
+// handlerFor returns the same handler for the same labels, in whatever order they were added.
+func (c *sdkCollector) handlerFor(labels prometheus.Labels) *sdkHandler {
 	key := fmt.Sprintf("%q", labels) // fmt sorts a map's keys
-	return all.scopes.get(key, func() *scope { return &scope{all: all, labels: labels} })
+	return loadOrCreate(&c.handlers, key, func() *sdkHandler { return &sdkHandler{collector: c, labels: labels} })
 }
 
-// scope is the handler for one set of labels. The SDK asks for its tags and
-// metrics anew on every call and task, so after the first time each step is a
-// map look-up that allocates nothing.
-type scope struct {
-	all    *sdkSeries
-	labels prometheus.Labels
-
-	with     memo[[2]string, *scope] // by the name and value of one more tag
-	counters memo[string, client.MetricsCounter]
-	gauges   memo[string, client.MetricsGauge]
-	timers   memo[string, client.MetricsTimer]
+// sdkHandler records the metrics of one set of labels. The SDK asks for its tags
+// and metrics again on every call and task, so both are cached: after the first
+// time, each step is a map look-up that allocates nothing.
+type sdkHandler struct {
+	collector *sdkCollector
+	labels    prometheus.Labels
+	children  sync.Map // name and value of one more tag → *sdkHandler
+	series    sync.Map // kind and name of a metric → counter, gauge or timer
 }
 
-func (s *scope) WithTags(tags map[string]string) client.MetricsHandler {
+func (h *sdkHandler) WithTags(tags map[string]string) client.MetricsHandler {
 	for name, value := range tags {
-		s = s.withTag(name, value)
+		h = h.withTag(name, value)
 	}
-	return s
+	return h
 }
 
-func (s *scope) withTag(name, value string) *scope {
-	return s.with.get([2]string{name, value}, func() *scope {
-		labels := maps.Clone(s.labels)
+func (h *sdkHandler) withTag(name, value string) *sdkHandler {
+	return loadOrCreate(&h.children, [2]string{name, value}, func() *sdkHandler {
+		labels := maps.Clone(h.labels)
 		labels[name] = value
-		if value == "" { // to Prometheus that is the same series as no label
+		if value == "" { // Prometheus treats an empty label as a missing one.
 			delete(labels, name)
 		}
-		return s.all.scope(labels)
+		return h.collector.handlerFor(labels)
 	})
 }
 
-func (s *scope) Counter(name string) client.MetricsCounter {
-	return s.counters.get(name, func() client.MetricsCounter {
-		c := prometheus.NewCounter(prometheus.CounterOpts{
-			Name: strings.TrimSuffix(name, "_total") + "_total", Help: sdkHelp, ConstLabels: s.labels,
-		})
-		s.all.series.Store(c, nil)
-		return counter{c}
+func (h *sdkHandler) Counter(name string) client.MetricsCounter {
+	return loadOrCreate(&h.series, [2]string{"counter", name}, func() client.MetricsCounter {
+		opts := prometheus.CounterOpts{Name: strings.TrimSuffix(name, "_total") + "_total", Help: sdkHelp, ConstLabels: h.labels}
+		return counter{prometheus.NewCounter(opts)}
 	})
 }
 
-func (s *scope) Gauge(name string) client.MetricsGauge {
-	return s.gauges.get(name, func() client.MetricsGauge {
-		g := prometheus.NewGauge(prometheus.GaugeOpts{Name: name, Help: sdkHelp, ConstLabels: s.labels})
-		s.all.series.Store(g, nil)
-		return gauge{g}
+func (h *sdkHandler) Gauge(name string) client.MetricsGauge {
+	return loadOrCreate(&h.series, [2]string{"gauge", name}, func() client.MetricsGauge {
+		opts := prometheus.GaugeOpts{Name: name, Help: sdkHelp, ConstLabels: h.labels}
+		return gauge{prometheus.NewGauge(opts)}
 	})
 }
 
-func (s *scope) Timer(name string) client.MetricsTimer {
-	return s.timers.get(name, func() client.MetricsTimer {
-		h := prometheus.NewHistogram(prometheus.HistogramOpts{
-			Name: name + "_seconds", Help: sdkHelp, ConstLabels: s.labels, Buckets: timerBuckets,
-		})
-		s.all.series.Store(h, nil)
-		return timer{h}
+func (h *sdkHandler) Timer(name string) client.MetricsTimer {
+	return loadOrCreate(&h.series, [2]string{"timer", name}, func() client.MetricsTimer {
+		opts := prometheus.HistogramOpts{Name: name + "_seconds", Help: sdkHelp, ConstLabels: h.labels, Buckets: timerBuckets}
+		return timer{prometheus.NewHistogram(opts)}
 	})
 }
-
-const sdkHelp = "From the Temporal SDK."
 
 type (
-	counter struct{ series prometheus.Counter }
-	gauge   struct{ series prometheus.Gauge }
-	timer   struct{ series prometheus.Histogram }
+	counter struct{ prometheus.Counter }
+	gauge   struct{ prometheus.Gauge }
+	timer   struct{ prometheus.Histogram }
 )
 
-func (c counter) Inc(n int64)          { c.series.Add(float64(n)) }
-func (g gauge) Update(value float64)   { g.series.Set(value) }
-func (t timer) Record(d time.Duration) { t.series.Observe(d.Seconds()) }
+func (c counter) Inc(n int64)          { c.Add(float64(n)) }
+func (g gauge) Update(value float64)   { g.Set(value) }
+func (t timer) Record(d time.Duration) { t.Observe(d.Seconds()) }
 
-// memo is a map that makes each value once. It is safe for concurrent use.
-type memo[K comparable, V any] struct {
-	mu     sync.RWMutex
-	values map[K]V
-}
-
-func (m *memo[K, V]) get(key K, build func() V) V {
-	m.mu.RLock()
-	value, ok := m.values[key]
-	m.mu.RUnlock()
-	if ok {
-		return value
+// loadOrCreate returns the value for key, and creates it if there is none.
+// Concurrent callers may each run create, but all get the same value.
+func loadOrCreate[K comparable, V any](m *sync.Map, key K, create func() V) V {
+	value, ok := m.Load(key)
+	if !ok {
+		value, _ = m.LoadOrStore(key, create())
 	}
-
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if value, ok = m.values[key]; !ok {
-		if m.values == nil {
-			m.values = map[K]V{}
-		}
-		value = build()
-		m.values[key] = value
-	}
-	return value
+	return value.(V)
 }
