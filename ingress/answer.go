@@ -9,84 +9,52 @@ import (
 	"time"
 
 	"joorsync/internal/logs"
+
+	"joorsync/ingress/receive"
 )
 
-// reason is the kind of a refusal, and a label of the rejections metric.
-type reason string
-
+// The reasons for a refusal, besides those of package receive.
 const (
-	noRoute        reason = "route"
-	malformed      reason = "malformed"
-	unknownAccount reason = "unknown_account"
-	notConfigured  reason = "not_configured"
-	badHeader      reason = "header"
-	badSignature   reason = "signature"
-	badClock       reason = "timestamp"
-	tooLarge       reason = "too_large"
-	incomplete     reason = "incomplete"
-	overloaded     reason = "overloaded"
-	notStored      reason = "storage"
-	internal       reason = "internal"
+	noRoute        receive.Reason = "route"
+	unknownAccount receive.Reason = "unknown_account"
+	notConfigured  receive.Reason = "not_configured"
+	badHeader      receive.Reason = "header"
+	badSignature   receive.Reason = "signature"
+	badTimestamp   receive.Reason = "timestamp"
+	notStored      receive.Reason = "storage"
 )
 
-var reasons = []reason{
-	noRoute, malformed, unknownAccount, notConfigured, badHeader, badSignature,
-	badClock, tooLarge, incomplete, overloaded, notStored, internal,
+var reasons = []receive.Reason{
+	noRoute, unknownAccount, notConfigured, badHeader, badSignature, badTimestamp, notStored,
+	receive.Malformed, receive.TooLarge, receive.Incomplete, receive.Overloaded, receive.Internal,
 }
 
-// refusal is why a request gets 503.
-type refusal struct {
-	reason reason
-	cause  string // for the sender, who may be anyone
-	detail error  // for the log alone: it may name our hosts and paths
-}
-
-func refuse(why reason, format string, args ...any) *refusal {
-	return &refusal{reason: why, cause: fmt.Sprintf(format, args...)}
-}
-
-func (r *refusal) because(detail error) *refusal {
-	r.detail = detail
-	return r
-}
-
-// refusals answers, counts and logs refusals. Each reason has its own share of
-// the log, so that a flood of one kind hides no other.
-type refusals struct {
-	linger  time.Duration
-	metrics *metrics
-	logs    map[reason]*logs.Throttled
-}
-
-func newRefusals(log *slog.Logger, m *metrics, linger time.Duration) *refusals {
-	rs := &refusals{linger: linger, metrics: m, logs: map[reason]*logs.Throttled{}}
-	for _, why := range reasons {
-		rs.logs[why] = throttled(log.With("reason", string(why)))
+// newRefusalLogs throttles each reason separately, so that a flood of one kind hides no other.
+func newRefusalLogs(log *slog.Logger) map[receive.Reason]*logs.Throttled {
+	byReason := map[receive.Reason]*logs.Throttled{}
+	for _, reason := range reasons {
+		byReason[reason] = throttled(log.With("reason", string(reason)))
 	}
-	return rs
+	return byReason
 }
 
-func (rs *refusals) answer(w http.ResponseWriter, r *http.Request, refused *refusal) {
-	rs.record(refused, "from", r.RemoteAddr, "request", fmt.Sprintf("%.20s %.100s", r.Method, r.URL.EscapedPath()))
-	// Otherwise net/http waits for the rest of the body before it answers.
+// answerRefused answers 503 and closes the connection.
+func (h *handler) answerRefused(w http.ResponseWriter, r *http.Request, refused *receive.Refusal) {
+	h.recordRefusal(refused, "from", r.RemoteAddr, "request", fmt.Sprintf("%.20s %.100s", r.Method, r.URL.EscapedPath()))
+	// Without this header, net/http waits for the rest of the body before it answers.
 	w.Header().Set("Connection", "close")
-	answerUnavailable(w, refused.cause)
-
-	// To close on unread bytes resets the connection, and the sender or its proxy
-	// may then never see the answer. So discard them for a moment.
-	conn := http.NewResponseController(w)
-	if conn.Flush() == nil && conn.SetReadDeadline(time.Now().Add(rs.linger)) == nil {
-		_, _ = io.Copy(io.Discard, r.Body)
-	}
+	answerUnavailable(w, refused.Cause)
+	h.server.DiscardBody(w, r)
 }
 
-func (rs *refusals) record(refused *refusal, attrs ...any) {
-	rs.metrics.rejections.WithLabelValues(string(refused.reason)).Inc()
-	attrs = append(attrs, "cause", refused.cause)
-	if refused.detail != nil {
-		attrs = append(attrs, "error", refused.detail)
+// recordRefusal counts and logs a refusal.
+func (h *handler) recordRefusal(refused *receive.Refusal, attrs ...any) {
+	h.metrics.rejections.WithLabelValues(string(refused.Reason)).Inc()
+	attrs = append(attrs, "cause", refused.Cause)
+	if refused.Err != nil {
+		attrs = append(attrs, "error", refused.Err)
 	}
-	rs.logs[refused.reason].Warn("request refused", attrs...)
+	h.refusalLogs[refused.Reason].Warn("request refused", attrs...)
 }
 
 func answerUnavailable(w http.ResponseWriter, cause string) {

@@ -30,7 +30,7 @@ func BenchmarkDelivery(b *testing.B) {
 	go func() {
 		_ = Serve(b.Context(), ln, Options{
 			Accounts: config.Fixed{config.Resolve(config.DefaultAccount, scheme(nil), nil)}, Starter: sink{}, Inbox: sink{},
-			Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry(), Tolerance: time.Hour,
+			Journal: noJournal{}, Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry(), Tolerance: time.Hour,
 		})
 	}()
 	text := []byte(signed("d-1", strings.Repeat("x", 2000)).String())

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 
 	"joorsync/internal/logs"
+
+	"joorsync/ingress/receive"
 )
 
 const (
@@ -19,10 +21,10 @@ const (
 )
 
 // capture saves requests whose signature could not be verified, for joorsync
-// signature detect. The files are its only state: their number is bounded
-// across restarts, and deleting one makes room for the next request.
+// signature detect. It writes to a fixed list of file names, so the limit holds
+// across restarts, and deleting a file makes room for the next request.
 type capture struct {
-	slots []string // none if capturing is off
+	files []string // none if capturing is off
 	log   *logs.Throttled
 }
 
@@ -35,51 +37,51 @@ func newCapture(dir string, log *slog.Logger) (capture, error) {
 		return c, fmt.Errorf("JOORSYNC_CAPTURE_DIR: %w", err)
 	}
 	for n := range maxCaptures {
-		c.slots = append(c.slots, filepath.Join(dir, fmt.Sprintf("rejected-%d.http", n+1)))
+		c.files = append(c.files, filepath.Join(dir, fmt.Sprintf("rejected-%d.http", n+1)))
 	}
 	return c, nil
 }
 
-// wants reports whether a body of this length would be saved now.
-func (c capture) wants(length int64) bool {
+// wouldSave reports whether a body of this length would be saved now.
+func (c capture) wouldSave(length int64) bool {
 	if length > maxCaptureBody {
 		return false
 	}
-	for _, slot := range c.slots {
-		if _, err := os.Lstat(slot); err != nil {
+	for _, name := range c.files {
+		if _, err := os.Lstat(name); err != nil {
 			return true
 		}
 	}
 	return false
 }
 
-func (c capture) save(r *http.Request, body *body) {
-	if body.size() > maxCaptureBody {
+func (c capture) save(r *http.Request, body *receive.Body) {
+	if body.Size() > maxCaptureBody {
 		return
 	}
-	for _, slot := range c.slots {
-		err := writeRequest(slot, r, body)
+	for _, name := range c.files {
+		err := writeRequest(name, r, body)
 		if errors.Is(err, fs.ErrExist) {
 			continue
 		}
 		if err != nil {
 			c.log.Warn("cannot save a rejected request: check JOORSYNC_CAPTURE_DIR", "error", err)
 		} else {
-			c.log.Warn("saved a rejected request for joorsync signature detect", "file", slot)
+			c.log.Warn("saved a rejected request for joorsync signature detect", "file", name)
 		}
 		return
 	}
 }
 
-// writeRequest creates a private file. It leaves out the query, which may hold
-// a token, and gives a chunked body as plain bytes.
-func writeRequest(name string, r *http.Request, body *body) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // the operator names the directory, and we the file
+// writeRequest saves a request in a new file that only this user can read. It
+// leaves out the query, which may hold a token, and writes a chunked body unchunked.
+func writeRequest(name string, r *http.Request, body *receive.Body) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // no part of the name comes from the request
 	if err != nil {
 		return err
 	}
 	w := bufio.NewWriter(file) // keeps its first error for Flush
-	_, _ = fmt.Fprintf(w, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n", r.URL.EscapedPath(), r.Host, body.size())
+	_, _ = fmt.Fprintf(w, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n", r.URL.EscapedPath(), r.Host, body.Size())
 	_ = r.Header.WriteSubset(w, map[string]bool{"Content-Length": true})
 	_, _ = w.WriteString("\r\n")
 	if err := errors.Join(body.CopyTo(w), w.Flush(), file.Close()); err != nil {

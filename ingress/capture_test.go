@@ -14,27 +14,27 @@ import (
 func TestAFewRejectedRequestsAreSavedPrivately(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "captured")
-	g := newRig(t, func(opts *Options, _ *limits) { opts.CaptureDir = dir })
+	in := startIngress(t, func(opts *Options, _ *limits) { opts.CaptureDir = dir })
 	saved := func() int {
 		files, err := os.ReadDir(dir)
 		require.NoError(t, err)
 		return len(files)
 	}
 	r := signed("d-1", "{\r\n}\n").with("unknown key")
-	g.send(r.with("key"))
-	g.send(r.to("/webhooks/joor/nobody"))
-	g.send(signed("d-1", strings.Repeat("x", maxCaptureBody+1)).with("unknown key"))
+	in.send(r.with("key"))
+	in.send(r.to("/webhooks/joor/nobody"))
+	in.send(signed("d-1", strings.Repeat("x", maxCaptureBody+1)).with("unknown key"))
 	require.Zero(t, saved(), "accepted, misdirected and large requests are not saved")
 
 	for range maxCaptures + 2 {
-		require.Contains(t, g.send(r), "503 the signature does not match")
+		require.Contains(t, in.send(r), "503 the signature does not match")
 	}
 	require.Equal(t, maxCaptures, saved())
 
 	name := filepath.Join(dir, "rejected-2.http")
 	require.NoError(t, os.Remove(name))
 	r.chunked = true
-	require.Contains(t, g.send(r.to("/webhooks/joor/unset")), "503 account unset has webhooks turned off")
+	require.Contains(t, in.send(r.to("/webhooks/joor/unset")), "503 account unset has webhooks turned off")
 	file, err := os.Open(name)
 	require.NoError(t, err)
 	defer file.Close()

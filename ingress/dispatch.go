@@ -18,23 +18,17 @@ const (
 	viaInbox    path = "inbox"
 )
 
-func (p path) other() path {
-	if p == viaInbox {
-		return viaTemporal
-	}
-	return viaInbox
-}
-
-// dispatcher makes deliveries durable, by the plan that traffic gives for each.
-// One that ends up on both paths is still applied once: they share its ID and stamp.
+// dispatcher stores each delivery in Temporal or the inbox, as the planner says.
+// A delivery that reaches both is still applied once, because both copies have
+// the same ID and arrival time.
 type dispatcher struct {
 	starter Starter
 	inbox   Inbox
-	traffic *traffic
+	planner *planner
 }
 
 func newDispatcher(opts Options, lim limits) *dispatcher {
-	return &dispatcher{starter: opts.Starter, inbox: opts.Inbox, traffic: &traffic{limits: lim, log: throttled(opts.Log)}}
+	return &dispatcher{starter: opts.Starter, inbox: opts.Inbox, planner: &planner{limits: lim, log: throttled(opts.Log)}}
 }
 
 type attempt struct {
@@ -43,24 +37,24 @@ type attempt struct {
 }
 
 // store returns the first path that took d. It returns by the deadline even if
-// a back end does not. An attempt that loses the race is left to finish: to
-// cancel a start half-way could delay its workflow.
+// a back end does not. The slower attempt is left to finish, because cancelling
+// a start half-way could delay its workflow.
 func (s *dispatcher) store(d catalog.Delivery, deadline time.Time) (path, error) {
-	plan := s.traffic.enter(time.Now(), catalog.Size(d.Body) > workflows.MaxInlineBody)
-	defer s.traffic.leave()
+	plan := s.planner.begin(time.Now(), catalog.Size(d.Body) > workflows.MaxInlineBody)
+	defer s.planner.end()
 
 	results := make(chan attempt, 2)
 	try := func(via path) {
 		err := s.send(via, d, deadline)
-		s.traffic.finished(time.Now(), via, err)
+		s.planner.attemptEnded(time.Now(), via, err)
 		results <- attempt{via, err}
 	}
 	go try(plan.first)
-	running, canHedge := 1, !plan.alone
+	running, canFallBack := 1, plan.fallback != ""
 
 	wait := time.Until(deadline)
-	if canHedge {
-		wait = min(wait, plan.patience)
+	if canFallBack {
+		wait = min(wait, plan.fallBackAfter)
 	}
 	timer := time.NewTimer(wait)
 	defer timer.Stop()
@@ -74,14 +68,14 @@ func (s *dispatcher) store(d catalog.Delivery, deadline time.Time) (path, error)
 			running--
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", result.via, result.err))
 		case <-timer.C:
-			if !canHedge {
+			if !canFallBack {
 				return "", errors.Join(failures, errors.New("no answer in time"))
 			}
 		}
-		if canHedge {
-			running, canHedge = running+1, false
-			s.traffic.hedged(time.Now(), plan)
-			go try(plan.first.other())
+		if canFallBack {
+			running, canFallBack = running+1, false
+			s.planner.fallingBack(time.Now(), plan)
+			go try(plan.fallback)
 			timer.Reset(time.Until(deadline))
 		}
 	}
@@ -97,7 +91,7 @@ func (s *dispatcher) send(via path, d catalog.Delivery, deadline time.Time) (err
 		}
 	}()
 	if via == viaTemporal {
-		// The SDK gives a call half of its context's time, and does not try again.
+		// Double the time: the SDK gives a call only half of it, and does not try again.
 		deadline = deadline.Add(time.Until(deadline))
 	}
 	ctx, cancel := context.WithDeadline(context.Background(), deadline)

@@ -13,28 +13,28 @@ import (
 	"joorsync/internal/catalog"
 )
 
-// desk is a dispatcher with the real limits on a simulated clock, so the times
+// testDispatcher is a dispatcher with the real limits on a simulated clock, so the times
 // in these tests are exact on any machine.
-type desk struct {
+type testDispatcher struct {
 	*dispatcher
 	temporal, inbox backend
 }
 
 const inboxTakes = 5 * time.Millisecond
 
-func atDesk(t *testing.T, test func(t *testing.T, s *desk)) {
+func withDispatcher(t *testing.T, test func(t *testing.T, s *testDispatcher)) {
 	t.Helper()
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		s := new(desk)
+		s := new(testDispatcher)
 		s.temporal.set(taking(30 * time.Millisecond))
 		s.inbox.set(taking(inboxTakes))
 		s.dispatcher = newDispatcher(Options{Starter: &s.temporal, Inbox: &s.inbox, Log: slog.New(slog.DiscardHandler)}, defaultLimits)
 		test(t, s)
 		time.Sleep(time.Hour)
 		synctest.Wait()
-		require.Zero(t, s.traffic.starts)
-		require.Zero(t, s.traffic.deliveries)
+		require.Zero(t, s.planner.starts)
+		require.Zero(t, s.planner.deliveries)
 	})
 }
 
@@ -44,14 +44,14 @@ type outcome struct {
 	took time.Duration
 }
 
-func (s *desk) deliver() outcome {
+func (s *testDispatcher) deliver() outcome {
 	began := time.Now()
-	via, _ := s.store(catalog.Delivery{ID: "d-1", ReceivedAt: began}, began.Add(defaultLimits.answerTime))
+	via, _ := s.store(catalog.Delivery{ID: "d-1", ReceivedAt: began}, began.Add(defaultLimits.AnswerTime))
 	return outcome{via, time.Since(began)}
 }
 
 // load has each sender deliver without a pause, and counts the outcomes.
-func (s *desk) load(senders int, lasting time.Duration) map[outcome]int {
+func (s *testDispatcher) load(senders int, lasting time.Duration) map[outcome]int {
 	var mu sync.Mutex
 	var wg sync.WaitGroup
 	outcomes := map[outcome]int{}
@@ -73,20 +73,20 @@ func (s *desk) load(senders int, lasting time.Duration) map[outcome]int {
 var (
 	straightToTemporal = outcome{viaTemporal, 30 * time.Millisecond}
 	straightToInbox    = outcome{viaInbox, inboxTakes}
-	hedgedToInbox      = outcome{viaInbox, defaultLimits.startPatience + inboxTakes}
+	fellBackToInbox    = outcome{viaInbox, defaultLimits.slowStart + inboxTakes}
 )
 
 func TestASteadyStreamStaysOnTemporal(t *testing.T) {
-	atDesk(t, func(t *testing.T, s *desk) {
+	withDispatcher(t, func(t *testing.T, s *testDispatcher) {
 		require.Equal(t, map[outcome]int{straightToTemporal: 800}, s.load(8, 3*time.Second))
 		require.Zero(t, s.inbox.called())
 	})
 }
 
-func TestASlowStartIsHedgedAndNotCancelled(t *testing.T) {
-	atDesk(t, func(t *testing.T, s *desk) {
+func TestASlowStartFallsBackAndIsNotCancelled(t *testing.T) {
+	withDispatcher(t, func(t *testing.T, s *testDispatcher) {
 		s.temporal.set(taking(time.Second))
-		require.Equal(t, hedgedToInbox, s.deliver())
+		require.Equal(t, fellBackToInbox, s.deliver())
 		s.temporal.set(taking(30 * time.Millisecond))
 		require.Equal(t, straightToTemporal, s.deliver(), "one slow start moves no other delivery")
 		time.Sleep(time.Second)
@@ -95,7 +95,7 @@ func TestASlowStartIsHedgedAndNotCancelled(t *testing.T) {
 }
 
 func TestASlowStartStillAnswersIfItIsFirst(t *testing.T) {
-	atDesk(t, func(t *testing.T, s *desk) {
+	withDispatcher(t, func(t *testing.T, s *testDispatcher) {
 		s.temporal.set(taking(time.Second))
 		for _, inbox := range []func(context.Context) error{frozen, failing} {
 			s.inbox.set(inbox)
@@ -105,7 +105,7 @@ func TestASlowStartStillAnswersIfItIsFirst(t *testing.T) {
 }
 
 func TestASlowStartMayUseAllTheTimeLeftForTheAnswer(t *testing.T) {
-	atDesk(t, func(t *testing.T, s *desk) {
+	withDispatcher(t, func(t *testing.T, s *testDispatcher) {
 		s.inbox.set(failing)
 		s.temporal.set(func(ctx context.Context) error { // takes 3 s, if the SDK lets it
 			deadline, _ := ctx.Deadline()
@@ -121,7 +121,7 @@ func TestASlowStartMayUseAllTheTimeLeftForTheAnswer(t *testing.T) {
 }
 
 func TestABurstGoesThroughTheInboxAndThenTemporalReturns(t *testing.T) {
-	atDesk(t, func(t *testing.T, s *desk) {
+	withDispatcher(t, func(t *testing.T, s *testDispatcher) {
 		outcomes := s.load(64, time.Second)
 		require.Len(t, outcomes, 2)
 		require.Equal(t, maxStarts, outcomes[straightToTemporal])
@@ -132,22 +132,22 @@ func TestABurstGoesThroughTheInboxAndThenTemporalReturns(t *testing.T) {
 }
 
 func TestAFrozenTemporalDelaysOnlyTheFirstFewAndIsFoundAgain(t *testing.T) {
-	atDesk(t, func(t *testing.T, s *desk) {
+	withDispatcher(t, func(t *testing.T, s *testDispatcher) {
 		s.temporal.set(frozen)
 		outcomes := s.load(2, 20*time.Second)
 		require.Len(t, outcomes, 2)
-		require.Equal(t, maxStarts, outcomes[hedgedToInbox])
+		require.Equal(t, maxStarts, outcomes[fellBackToInbox])
 		require.Greater(t, outcomes[straightToInbox], 7000)
 		require.Less(t, s.temporal.called(), maxStarts+40, "it is probed twice a second at most")
 
 		s.temporal.set(taking(30 * time.Millisecond))
-		s.load(2, 8*time.Second) // a start from before the thaw takes up to 7 s to fail
+		s.load(2, 8*time.Second) // a start from before the recovery takes up to 7 s to fail
 		require.Equal(t, map[outcome]int{straightToTemporal: 200}, s.load(2, 3*time.Second))
 	})
 }
 
 func TestAFailedStartGoesToTheInboxAtOnce(t *testing.T) {
-	atDesk(t, func(t *testing.T, s *desk) {
+	withDispatcher(t, func(t *testing.T, s *testDispatcher) {
 		for _, temporal := range []func(context.Context) error{failing, func(context.Context) error { panic("a fault") }} {
 			s.temporal.set(temporal)
 			require.Equal(t, map[outcome]int{straightToInbox: 200}, s.load(1, time.Second))
@@ -159,12 +159,12 @@ func TestAFailedStartGoesToTheInboxAtOnce(t *testing.T) {
 func TestABurstWithoutAnInboxGoesToTemporalAnyway(t *testing.T) {
 	for name, inbox := range map[string]func(context.Context) error{"failing": failing, "frozen": frozen} {
 		t.Run(name, func(t *testing.T) {
-			atDesk(t, func(t *testing.T, s *desk) {
+			withDispatcher(t, func(t *testing.T, s *testDispatcher) {
 				s.inbox.set(inbox)
 				outcomes := s.load(64, 5*time.Second)
 				for o := range outcomes {
 					require.Equal(t, viaTemporal, o.via)
-					require.LessOrEqual(t, o.took, defaultLimits.inboxPatience+straightToTemporal.took)
+					require.LessOrEqual(t, o.took, defaultLimits.slowPut+straightToTemporal.took)
 				}
 				require.Greater(t, outcomes[straightToTemporal], 2000)
 			})
@@ -173,9 +173,9 @@ func TestABurstWithoutAnInboxGoesToTemporalAnyway(t *testing.T) {
 }
 
 func TestWithBothGoneTheRefusalComesWithinFourSeconds(t *testing.T) {
-	atDesk(t, func(t *testing.T, s *desk) {
-		deaf := taking(time.Minute) // ignores its deadline
-		for _, behaviour := range []func(context.Context) error{frozen, deaf, failing} {
+	withDispatcher(t, func(t *testing.T, s *testDispatcher) {
+		ignoresDeadline := taking(time.Minute)
+		for _, behaviour := range []func(context.Context) error{frozen, ignoresDeadline, failing} {
 			s.temporal.set(behaviour)
 			s.inbox.set(behaviour)
 			for range 3 {

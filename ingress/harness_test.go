@@ -28,7 +28,7 @@ import (
 	"joorsync/internal/config"
 )
 
-const patience = time.Minute
+const testTimeout = time.Minute
 
 // backend stands in for Temporal or the inbox, and behaves as a test tells it to.
 type backend struct {
@@ -95,8 +95,13 @@ func (b *backend) called() int {
 	return b.calls
 }
 
-// rig is an ingress on a real socket.
-type rig struct {
+type noJournal struct{}
+
+func (noJournal) Accepted(string)        {}
+func (noJournal) Refused(string, string) {}
+
+// testIngress is an ingress on a real socket.
+type testIngress struct {
 	t               *testing.T
 	address         string
 	temporal, inbox backend
@@ -118,74 +123,74 @@ func scheme(changes config.Values) config.Values {
 	return values
 }
 
-// newRig makes every time limit generous before adjust sees it, so that a busy machine fails no test.
-func newRig(t *testing.T, adjust ...func(*Options, *limits)) *rig {
+// startIngress makes every time limit generous before adjust sees it, so that a busy machine fails no test.
+func startIngress(t *testing.T, adjust ...func(*Options, *limits)) *testIngress {
 	t.Helper()
-	g := &rig{t: t, registry: prometheus.NewRegistry(), accounts: map[string]config.Values{"default": scheme(nil), "unset": nil}}
+	in := &testIngress{t: t, registry: prometheus.NewRegistry(), accounts: map[string]config.Values{"default": scheme(nil), "unset": nil}}
 	opts := Options{
-		Accounts: g, Starter: &g.temporal, Inbox: &g.inbox, Metrics: g.registry,
-		Log: slog.New(slog.NewTextHandler(g, nil)), Tolerance: 5 * time.Minute,
+		Accounts: in, Starter: &in.temporal, Inbox: &in.inbox, Journal: noJournal{}, Metrics: in.registry,
+		Log: slog.New(slog.NewTextHandler(in, nil)), Tolerance: 5 * time.Minute,
 	}
 	lim := defaultLimits
 	for _, d := range []*time.Duration{
-		&lim.headerTime, &lim.bodyTime, &lim.stallTime, &lim.answerTime, &lim.loadWait, &lim.lingerTime, &lim.startPatience, &lim.inboxPatience,
+		&lim.HeaderTime, &lim.BodyTime, &lim.StallTime, &lim.AnswerTime, &lim.LoadTime, &lim.DiscardTime, &lim.slowStart, &lim.slowPut,
 	} {
-		*d = 2 * patience
+		*d = 2 * testTimeout
 	}
 	for _, f := range adjust {
 		f(&opts, &lim)
 	}
 	ln, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	g.address = ln.Addr().String()
+	in.address = ln.Addr().String()
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error, 1)
 	go func() { done <- serve(ctx, ln, opts, lim) }()
-	g.stop = sync.OnceValue(func() error { cancel(); return <-done })
-	t.Cleanup(func() { require.NoError(t, g.stop()) })
-	return g
+	in.stop = sync.OnceValue(func() error { cancel(); return <-done })
+	t.Cleanup(func() { require.NoError(t, in.stop()) })
+	return in
 }
 
-func (g *rig) setAccount(name string, values config.Values) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.accounts[name] = values
+func (in *testIngress) setAccount(name string, values config.Values) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.accounts[name] = values
 }
 
-func (g *rig) Lookup(name string) (config.Account, bool) {
+func (in *testIngress) Lookup(name string) (config.Account, bool) {
 	if name == "panic" {
 		panic("a fault of ours")
 	}
-	return config.Fixed(g.All()).Lookup(name)
+	return config.Fixed(in.All()).Lookup(name)
 }
 
-func (g *rig) Loaded() bool { return !g.loading.Load() }
+func (in *testIngress) Loaded() bool { return !in.loading.Load() }
 
-func (g *rig) All() (all []config.Account) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for name, values := range g.accounts {
+func (in *testIngress) All() (all []config.Account) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for name, values := range in.accounts {
 		all = append(all, config.Resolve(name, nil, values))
 	}
 	return all
 }
 
-func (g *rig) Write(p []byte) (int, error) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.log.Write(p)
+func (in *testIngress) Write(p []byte) (int, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.log.Write(p)
 }
 
-func (g *rig) logged() string {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.log.String()
+func (in *testIngress) logged() string {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.log.String()
 }
 
 // counts returns a counter's series, keyed by their label values.
-func (g *rig) counts(name string) map[string]float64 {
-	families, err := g.registry.Gather()
-	require.NoError(g.t, err)
+func (in *testIngress) counts(name string) map[string]float64 {
+	families, err := in.registry.Gather()
+	require.NoError(in.t, err)
 	counts := map[string]float64{}
 	for _, family := range families {
 		for _, metric := range family.GetMetric() {
@@ -201,9 +206,9 @@ func (g *rig) counts(name string) map[string]float64 {
 	return counts
 }
 
-func (g *rig) await(what string, done func() bool) {
-	g.t.Helper()
-	require.Eventually(g.t, done, patience, 5*time.Millisecond, what)
+func (in *testIngress) waitFor(what string, done func() bool) {
+	in.t.Helper()
+	require.Eventually(in.t, done, testTimeout, 5*time.Millisecond, what)
 }
 
 // request is a webhook request, written out by hand so that it can be wrong in any way.
@@ -241,12 +246,12 @@ type client struct {
 	answers *bufio.Reader
 }
 
-func (g *rig) dial() *client {
-	c, err := new(net.Dialer).DialContext(g.t.Context(), "tcp", g.address)
-	require.NoError(g.t, err)
-	require.NoError(g.t, c.SetDeadline(time.Now().Add(patience)))
-	g.t.Cleanup(func() { _ = c.Close() })
-	return &client{c, g.t, bufio.NewReader(c)}
+func (in *testIngress) dial() *client {
+	c, err := new(net.Dialer).DialContext(in.t.Context(), "tcp", in.address)
+	require.NoError(in.t, err)
+	require.NoError(in.t, c.SetDeadline(time.Now().Add(testTimeout)))
+	in.t.Cleanup(func() { _ = c.Close() })
+	return &client{c, in.t, bufio.NewReader(c)}
 }
 
 // write ignores errors: the ingress may answer and hang up before it has read everything.
@@ -266,19 +271,19 @@ func (c *client) answer() string {
 	return fmt.Sprintf("%d %s", resp.StatusCode, bytes.TrimSpace(body))
 }
 
-func (g *rig) sendText(text string) string {
-	g.t.Helper()
-	c := g.dial()
+func (in *testIngress) sendText(text string) string {
+	in.t.Helper()
+	c := in.dial()
 	defer c.Close()
 	return c.write(text).answer()
 }
 
-func (g *rig) send(r request) string {
-	g.t.Helper()
-	return g.sendText(r.String())
+func (in *testIngress) send(r request) string {
+	in.t.Helper()
+	return in.sendText(r.String())
 }
 
-func (g *rig) get(target string) string {
-	g.t.Helper()
-	return g.sendText("GET " + target + " HTTP/1.1\r\nHost: test\r\n\r\n")
+func (in *testIngress) get(target string) string {
+	in.t.Helper()
+	return in.sendText("GET " + target + " HTTP/1.1\r\nHost: test\r\n\r\n")
 }

@@ -9,8 +9,8 @@ import (
 
 const (
 	pingTime = 2 * time.Second
-	// readinessKept spares the back ends: anyone can ask for /readyz.
-	readinessKept = 250 * time.Millisecond
+	// Anyone can ask for /readyz, so its result is cached to protect the back ends.
+	readinessCacheTime = 250 * time.Millisecond
 )
 
 func (*handler) healthz(w http.ResponseWriter, _ *http.Request) { answerOK(w) }
@@ -19,13 +19,13 @@ func (*handler) healthz(w http.ResponseWriter, _ *http.Request) { answerOK(w) }
 // whether that account's requests could be verified.
 func (h *handler) readyz(w http.ResponseWriter, r *http.Request) {
 	if query := r.URL.Query(); query.Has("account") {
-		a, refused := h.accounts.lookup(query.Get("account"))
+		a, refused := h.lookupAccount(query.Get("account"))
 		if refused != nil {
-			answerUnavailable(w, refused.cause)
+			answerUnavailable(w, refused.Cause)
 			return
 		}
-		if a.unusable != nil {
-			answerUnavailable(w, a.unusable.Error())
+		if a.schemeErr != nil {
+			answerUnavailable(w, a.schemeErr.Error())
 			return
 		}
 	}
@@ -50,13 +50,13 @@ func (r *readiness) canStore() bool {
 	defer r.mu.Unlock()
 	if time.Now().After(r.expires) {
 		r.ready = anyAnswers(r.starter.Ping, r.inbox.Ping)
-		r.expires = time.Now().Add(readinessKept)
+		r.expires = time.Now().Add(readinessCacheTime)
 	}
 	return r.ready
 }
 
-// anyAnswers returns at the first success, and leaves the other pings to
-// finish: cancelling a query costs its connection.
+// anyAnswers returns at the first success. It lets the other pings finish,
+// because cancelling a query closes its database connection.
 func anyAnswers(pings ...func(context.Context) error) bool {
 	results := make(chan error, len(pings))
 	for _, ping := range pings {

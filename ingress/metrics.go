@@ -7,8 +7,9 @@ import (
 	"joorsync/internal/joor/signature"
 )
 
-// metrics takes no label value from a request: an account is one that exists.
-// Every series starts at zero, so that its first increase shows.
+// metrics has a bounded number of series: no label value comes from a request,
+// and only accounts that exist are counted. Every series is created at zero, so
+// that Prometheus sees its first increase.
 type metrics struct {
 	answerSeconds prometheus.Histogram
 	accepted      *prometheus.CounterVec
@@ -37,24 +38,16 @@ func newMetrics(reg prometheus.Registerer) *metrics {
 			Help: "Verified requests, by the secret that signed them. A rotation is done when previous stops growing.",
 		}, []string{"account", "secret"}),
 	}
-	for _, why := range reasons {
-		m.rejections.WithLabelValues(string(why))
+	for _, reason := range reasons {
+		m.rejections.WithLabelValues(string(reason))
 	}
 	return m
 }
 
-type accountCounters struct {
-	accepted map[path]prometheus.Counter
-	matches  map[signature.Secret]prometheus.Counter
-}
-
-func (m *metrics) forAccount(name string) accountCounters {
-	c := accountCounters{map[path]prometheus.Counter{}, map[signature.Secret]prometheus.Counter{}}
-	for _, via := range []path{viaTemporal, viaInbox} {
-		c.accepted[via] = m.accepted.WithLabelValues(name, string(via))
-	}
-	for _, secret := range []signature.Secret{signature.Current, signature.Previous} {
-		c.matches[secret] = m.matches.WithLabelValues(name, string(secret))
-	}
-	return c
+// addAccount creates an account's series. It is safe to call twice.
+func (m *metrics) addAccount(name string) {
+	m.accepted.WithLabelValues(name, string(viaTemporal))
+	m.accepted.WithLabelValues(name, string(viaInbox))
+	m.matches.WithLabelValues(name, string(signature.Current))
+	m.matches.WithLabelValues(name, string(signature.Previous))
 }

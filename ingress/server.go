@@ -1,18 +1,21 @@
 // Package ingress is the public port. It verifies JOOR's webhook requests,
 // makes each one durable in Temporal or in the inbox, and only then answers 200.
 //
-// Its one other answer is 503: JOOR tries again after that, whereas some
-// statuses end a subscription.
+// Every other answer is 503, because JOOR retries after a 503, while some other
+// statuses end the subscription.
+//
+// Start reading at delivery.go. The limits on connections and memory are
+// enforced by package receive.
 package ingress
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -22,6 +25,8 @@ import (
 	"joorsync/internal/catalog"
 	"joorsync/internal/config"
 	"joorsync/internal/logs"
+
+	"joorsync/ingress/receive"
 )
 
 // Starter starts a delivery's workflow.
@@ -38,24 +43,19 @@ type Inbox interface {
 	Ping(ctx context.Context) error
 }
 
-// Journal hears what became of each webhook request. Its methods must not block.
+// Journal is told the outcome of each webhook request. Its methods must not block.
 type Journal interface {
 	Accepted(account string)
-	// Refused gets an account that exists or else "", and a reason of the rejections metric.
+	// Refused gets "" for an unknown account. reason is a label of the rejections metric.
 	Refused(account, reason string)
 }
-
-type noJournal struct{}
-
-func (noJournal) Accepted(string)        {}
-func (noJournal) Refused(string, string) {}
 
 // Options is what Serve needs.
 type Options struct {
 	Accounts   config.Accounts
 	Starter    Starter
 	Inbox      Inbox
-	Journal    Journal // may be nil
+	Journal    Journal
 	Log        *slog.Logger
 	Metrics    prometheus.Registerer
 	CaptureDir string        // where rejected requests are saved; "" saves none
@@ -74,49 +74,22 @@ func serve(ctx context.Context, ln net.Listener, opts Options, lim limits) error
 		_ = ln.Close()
 		return err
 	}
-	h.checkSetUp()
-	server := &http.Server{
-		Handler:                      h.routes(),
-		MaxHeaderBytes:               maxHeaderBytes,
-		ReadHeaderTimeout:            lim.headerTime,
-		ReadTimeout:                  lim.bodyTime,
-		WriteTimeout:                 lim.bodyTime + lim.answerTime + writeTime,
-		IdleTimeout:                  idleTime,
-		DisableGeneralOptionsHandler: true,
-		ConnContext:                  withConn,
-		ErrorLog:                     slog.NewLogLogger(opts.Log.Handler(), slog.LevelWarn),
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(newListener(ln, lim.strangers, h.refusals)) }()
-	select {
-	case err = <-failed:
-		err = fmt.Errorf("accept webhook requests: %w", err)
-	case <-ctx.Done():
-	}
-
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTime)
-	defer cancel()
-	if server.Shutdown(grace) != nil {
-		opts.Log.Warn("closing webhook requests that are still being sent", "waited", stopTime)
-		_ = server.Close()
-	}
-	return err
+	h.warnOfBadSettings()
+	return h.server.Serve(ctx, ln, h.routes(), opts.Log, h.recordRefusal)
 }
 
 // handler holds what the routes share.
 type handler struct {
-	log       *slog.Logger
-	limits    limits
-	tolerance time.Duration
-	accounts  *accounts
-	intake    *intake
-	dispatch  *dispatcher
-	readiness *readiness
-	capture   capture
-	refusals  *refusals
-	journal   Journal
-	metrics   *metrics
-	madeIDs   *logs.Throttled
+	Options
+	answerTime     time.Duration
+	parsedAccounts sync.Map // name → *account
+	server         *receive.Server
+	dispatcher     *dispatcher
+	readiness      *readiness
+	capture        capture
+	metrics        *metrics
+	refusalLogs    map[receive.Reason]*logs.Throttled
+	missingIDLog   *logs.Throttled
 }
 
 func newHandler(opts Options, lim limits) (*handler, error) {
@@ -124,37 +97,33 @@ func newHandler(opts Options, lim limits) (*handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := newMetrics(opts.Metrics)
 	return &handler{
-		log:       opts.Log,
-		limits:    lim,
-		tolerance: opts.Tolerance,
-		accounts:  &accounts{source: opts.Accounts, metrics: m},
-		intake:    newIntake(lim),
-		dispatch:  newDispatcher(opts, lim),
-		readiness: &readiness{starter: opts.Starter, inbox: opts.Inbox},
-		capture:   capture,
-		refusals:  newRefusals(opts.Log, m, lim.lingerTime),
-		journal:   cmp.Or[Journal](opts.Journal, noJournal{}),
-		metrics:   m,
-		madeIDs:   throttled(opts.Log),
+		Options:      opts,
+		answerTime:   lim.AnswerTime,
+		server:       receive.NewServer(lim.Limits),
+		dispatcher:   newDispatcher(opts, lim),
+		readiness:    &readiness{starter: opts.Starter, inbox: opts.Inbox},
+		capture:      capture,
+		metrics:      newMetrics(opts.Metrics),
+		refusalLogs:  newRefusalLogs(opts.Log),
+		missingIDLog: throttled(opts.Log),
 	}, nil
 }
 
-// checkSetUp says at start what would otherwise show only when a delivery fails.
-func (h *handler) checkSetUp() {
-	for _, settings := range h.accounts.source.All() {
-		a, refused := h.accounts.lookup(settings.Name)
+// warnOfBadSettings logs at the start what would otherwise show only when a delivery fails.
+func (h *handler) warnOfBadSettings() {
+	for _, settings := range h.Accounts.All() {
+		a, refused := h.lookupAccount(settings.Name)
 		switch {
 		case refused != nil:
-		case a.unusable != nil:
-			h.log.Warn("webhooks get 503 until their signature can be checked", "account", a.name, "cause", a.unusable.Error())
+		case a.schemeErr != nil:
+			h.Log.Warn("webhooks get 503 until their signature can be checked", "account", a.name, "cause", a.schemeErr.Error())
 		case !a.scheme.SignsTimestamp():
-			h.log.Warn("old requests cannot be refused, as JOOR_SIGNED_CONTENT has no {timestamp}", "account", a.name)
+			h.Log.Warn("old requests cannot be refused, as JOOR_SIGNED_CONTENT has no {timestamp}", "account", a.name)
 		}
 	}
-	if file, err := unlinkedFile(); err != nil {
-		h.log.Warn("large bodies get 503 until TMPDIR names a writable directory", "error", err)
+	if file, err := receive.TempFile(); err != nil {
+		h.Log.Warn("large bodies get 503 until TMPDIR names a writable directory", "error", err)
 	} else {
 		_ = file.Close()
 	}
@@ -162,11 +131,11 @@ func (h *handler) checkSetUp() {
 
 func (h *handler) routes() http.Handler {
 	r := chi.NewRouter()
-	// CleanPath routes a last or doubled slash as if it were not there, with no redirect.
+	// CleanPath ignores a trailing or doubled slash, without a redirect.
 	r.Use(h.recoverPanic, middleware.CleanPath)
-	r.Post("/webhooks/joor", h.webhook)
-	r.Post("/webhooks/joor/{account}", h.webhook)
-	// Only a signed request keeps its connection open.
+	r.Post("/webhooks/joor", h.delivery)
+	r.Post("/webhooks/joor/{account}", h.delivery)
+	// Only a verified request may keep its connection open.
 	health := r.With(middleware.SetHeader("Connection", "close"))
 	for _, method := range []string{http.MethodGet, http.MethodHead} {
 		health.MethodFunc(method, "/healthz", h.healthz)
@@ -178,7 +147,7 @@ func (h *handler) routes() http.Handler {
 }
 
 func (h *handler) noRoute(w http.ResponseWriter, r *http.Request) {
-	h.refusals.answer(w, r, refuse(noRoute,
+	h.answerRefused(w, r, receive.Refuse(noRoute,
 		"no such route: POST deliveries to /webhooks/joor or /webhooks/joor/{account}, or GET /healthz or /readyz"))
 }
 
@@ -187,7 +156,7 @@ func (h *handler) recoverPanic(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer func() {
 			if p := recover(); p != nil {
-				h.refusals.answer(w, r, refuse(internal, "internal error: see joorsync's log").because(panicError(p)))
+				h.answerRefused(w, r, receive.Refuse(receive.Internal, "internal error: see joorsync's log").WithErr(panicError(p)))
 			}
 		}()
 		next.ServeHTTP(w, r)

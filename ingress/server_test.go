@@ -9,36 +9,38 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"joorsync/ingress/receive"
 )
 
 func TestStraySlashesStillDeliver(t *testing.T) {
 	t.Parallel()
-	g := newRig(t)
+	in := startIngress(t)
 	for _, path := range []string{
 		"/webhooks/joor/", "//webhooks//joor", "/webhooks/joor/default", "/webhooks/joor/default/",
 		"/webhooks/./joor//default//", "/webhooks/joor?from=joor", "http://test/webhooks/joor",
 	} {
-		require.Equal(t, "200 ok", g.send(signed("d-1", "{}").to(path)), path)
+		require.Equal(t, "200 ok", in.send(signed("d-1", "{}").to(path)), path)
 	}
 }
 
 func TestEveryOtherPathAndMethodGets503(t *testing.T) {
 	t.Parallel()
-	g := newRig(t)
+	in := startIngress(t)
 	for _, method := range []string{"GET", "POST", "PUT", "DELETE", "OPTIONS", "TRACE", "CONNECT", "BREW", "get"} {
 		for _, target := range []string{
 			"/", "*", "/webhooks", "/webhooks/joor", "/webhooks/joor/a/b", "/webhooks/joor/nobody", "/webhooks/joor/panic",
 			"/webhooks/joor/%00", "/webhooks/joor/a%2Fb", "/%zz", "/../..", "/metrics", "/debug/pprof", "test:80",
 		} {
-			require.Regexp(t, `^503 \w`, g.sendText(method+" "+target+" HTTP/1.1\r\nHost: test\r\n\r\n"), method+" "+target)
+			require.Regexp(t, `^503 \w`, in.sendText(method+" "+target+" HTTP/1.1\r\nHost: test\r\n\r\n"), method+" "+target)
 		}
 	}
-	require.Contains(t, g.logged(), "a fault of ours")
+	require.Contains(t, in.logged(), "a fault of ours")
 }
 
 func TestWhatNetHTTPRefusesByItselfGets503(t *testing.T) {
 	t.Parallel()
-	g := newRig(t)
+	in := startIngress(t)
 	const post = "POST /webhooks/joor HTTP/1.1\r\nHost: test\r\n"
 	for _, c := range []struct{ text, want string }{
 		{"hello\r\n\r\n", "400"},
@@ -49,11 +51,11 @@ func TestWhatNetHTTPRefusesByItselfGets503(t *testing.T) {
 		{post + "Expect: nothing\r\n\r\n", "417"},
 		{post + "Content-Length: -1\r\n\r\n", "400"},
 		{post + "Transfer-Encoding: gzip\r\n\r\n", "501"},
-		{post + "Padding: " + strings.Repeat("x", 2*maxHeaderBytes) + "\r\n\r\n", "the headers are over the limit of 8 KiB"},
+		{post + "Padding: " + strings.Repeat("x", 2*receive.MaxHeaderBytes) + "\r\n\r\n", "the headers are over the limit of 8 KiB"},
 	} {
-		require.Regexp(t, "^503 .*"+c.want, g.sendText(c.text))
+		require.Regexp(t, "^503 .*"+c.want, in.sendText(c.text))
 
-		reused := g.dial()
+		reused := in.dial()
 		require.Equal(t, "200 ok", reused.write(signed("d-1", "{}").String()).answer())
 		require.Regexp(t, "^503 ", reused.write(c.text).answer())
 	}
@@ -61,20 +63,20 @@ func TestWhatNetHTTPRefusesByItselfGets503(t *testing.T) {
 
 func TestAStopFinishesRequestsInFlight(t *testing.T) {
 	t.Parallel()
-	g := newRig(t)
+	in := startIngress(t)
 	release := make(chan struct{})
-	g.temporal.set(func(ctx context.Context) error {
+	in.temporal.set(func(ctx context.Context) error {
 		<-release
 		return ctx.Err()
 	})
-	storing := g.dial().write(signed("d-1", "{}").String())
-	g.await("the start", func() bool { return g.temporal.called() == 1 })
-	sending := g.begin(signed("d-2", "{}"))
+	storing := in.dial().write(signed("d-1", "{}").String())
+	in.waitFor("the start", func() bool { return in.temporal.called() == 1 })
+	sending := in.begin(signed("d-2", "{}"))
 
 	stopped := make(chan error, 1)
-	go func() { stopped <- g.stop() }()
-	g.await("the port to close", func() bool {
-		c, err := new(net.Dialer).DialContext(t.Context(), "tcp", g.address)
+	go func() { stopped <- in.stop() }()
+	in.waitFor("the port to close", func() bool {
+		c, err := new(net.Dialer).DialContext(t.Context(), "tcp", in.address)
 		return err != nil || c.Close() != nil
 	})
 	require.Empty(t, stopped)
@@ -85,26 +87,26 @@ func TestAStopFinishesRequestsInFlight(t *testing.T) {
 }
 
 // begin sends a request's headers, and returns once the ingress waits for its body.
-func (g *rig) begin(r request) *client {
-	g.t.Helper()
+func (in *testIngress) begin(r request) *client {
+	in.t.Helper()
 	head, _, _ := strings.Cut(r.String(), "\r\n\r\n")
-	c := g.dial().write(head + "\r\nExpect: 100-continue\r\n\r\n")
-	require.Equal(g.t, "100 ", c.answer())
+	c := in.dial().write(head + "\r\nExpect: 100-continue\r\n\r\n")
+	require.Equal(in.t, "100 ", c.answer())
 	return c
 }
 
 func TestReadyForAnAccountMeansItCanBeVerified(t *testing.T) {
 	t.Parallel()
-	g := newRig(t)
-	g.await("readiness", func() bool { return g.get("/readyz") == "200 ok" })
-	require.Equal(t, "200 ok", g.get("/readyz?account=default"))
-	require.Regexp(t, "^503 .*set JOOR_WEBHOOK_SECRET", g.get("/readyz?account=unset"))
-	require.Contains(t, g.get("/readyz?account=nobody"), "503 no such account")
+	in := startIngress(t)
+	in.waitFor("readiness", func() bool { return in.get("/readyz") == "200 ok" })
+	require.Equal(t, "200 ok", in.get("/readyz?account=default"))
+	require.Regexp(t, "^503 .*set JOOR_WEBHOOK_SECRET", in.get("/readyz?account=unset"))
+	require.Contains(t, in.get("/readyz?account=nobody"), "503 no such account")
 
-	g.temporal.set(failing)
-	g.inbox.set(failing)
-	g.await("unreadiness", func() bool { return strings.HasPrefix(g.get("/readyz?account=default"), "503 neither") })
-	require.Equal(t, "200 ok", g.get("/healthz"))
+	in.temporal.set(failing)
+	in.inbox.set(failing)
+	in.waitFor("unreadiness", func() bool { return strings.HasPrefix(in.get("/readyz?account=default"), "503 neither") })
+	require.Equal(t, "200 ok", in.get("/healthz"))
 }
 
 func TestReadyMeansThatEitherBackEndAnswers(t *testing.T) {

@@ -1,4 +1,4 @@
-package ingress
+package receive
 
 import (
 	"errors"
@@ -8,11 +8,11 @@ import (
 	"time"
 )
 
-// spool keeps bodies in temporary files, within a bound on their total size.
+// spool keeps bodies in temporary files, within a limit on their total size.
 //
-// Nothing tells a signed body from a forged one before its last byte. So when
-// the spool is full it drops the slowest unverified body, not the newest: room
-// cannot be held by sending slowly, or by promising bytes that never come.
+// A forged body cannot be recognised before its last byte. So a full spool drops
+// the slowest unverified body: nobody can hold space by sending slowly, or by
+// announcing bytes and never sending them.
 type spool struct {
 	max int64
 
@@ -30,12 +30,12 @@ type spoolFile struct {
 	disk    *os.File
 	spool   *spool
 	began   time.Time
-	size    int64 // changed by its own request alone, under spool.mu
+	size    int64 // written under spool.mu, and only by the file's own request
 	dropped bool
 }
 
 func (s *spool) create() (*spoolFile, error) {
-	file, err := unlinkedFile()
+	file, err := TempFile()
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +46,9 @@ func (s *spool) create() (*spoolFile, error) {
 	return f, nil
 }
 
-// unlinkedFile returns a file without a name, so that a killed process leaves none behind.
-func unlinkedFile() (*os.File, error) {
+// TempFile returns a file such as the spool uses. It is already unlinked, so a
+// killed process leaves nothing behind.
+func TempFile() (*os.File, error) {
 	file, err := os.CreateTemp("", "joorsync-body-")
 	if err != nil {
 		return nil, err
@@ -83,7 +84,7 @@ func (s *spool) grow(f *spoolFile, n int64) (dropped []*spoolFile) {
 	return dropped
 }
 
-// slowest looks among f and the other unverified files that take up room.
+// slowest returns the slowest of f and the unverified files that are not empty.
 func (s *spool) slowest(f *spoolFile) *spoolFile {
 	now := time.Now()
 	speed := func(f *spoolFile) float64 { return float64(f.size) / now.Sub(f.began).Seconds() }
@@ -103,8 +104,8 @@ func (s *spool) drop(f *spoolFile) {
 	}
 }
 
-// keep protects a verified body from being dropped.
-func (f *spoolFile) keep() {
+// markVerified protects the file from being dropped.
+func (f *spoolFile) markVerified() {
 	f.spool.mu.Lock()
 	defer f.spool.mu.Unlock()
 	delete(f.spool.unverified, f)
