@@ -37,7 +37,7 @@ type addresses struct {
 	TemporalUIURL     string `json:"temporal_ui_url"`
 }
 
-// startPostgres comes before anything else, since it locks the data directory.
+// startPostgres must be called first, because it locks the data directory.
 func startPostgres(ctx context.Context, o Options, log *slog.Logger) (*backends, error) {
 	server, err := postgres.Start(ctx, postgres.Options{
 		Dir:        filepath.Join(o.dir(), "postgres"),
@@ -59,7 +59,7 @@ func startPostgres(ctx context.Context, o Options, log *slog.Logger) (*backends,
 
 // startTemporal starts the server and its UI. Call stop even if it fails.
 func (b *backends) startTemporal(ctx context.Context, o Options, log *slog.Logger) error {
-	temporalPort, err := ports.Claim(loopback, int(o.TemporalPort), "--temporal-port")
+	temporalPort, err := ports.CheckOrPick(loopback, int(o.TemporalPort), "--temporal-port")
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (b *backends) startTemporal(ctx context.Context, o Options, log *slog.Logge
 	if err := b.temporal.createNamespace(ctx); err != nil {
 		return err
 	}
-	uiPort, err := ports.Claim(loopback, int(o.UIPort), "--ui-port")
+	uiPort, err := ports.CheckOrPick(loopback, int(o.UIPort), "--ui-port")
 	if err != nil {
 		return err
 	}
@@ -90,9 +90,9 @@ func (b *backends) addresses() addresses {
 	}
 }
 
-// watch returns an error if PostgreSQL ends before ctx. Nothing can be stored
-// then, so the process should end too, for its supervisor to start it again.
-func (b *backends) watch(ctx context.Context) error {
+// watchPostgres returns an error if PostgreSQL ends before ctx. Nothing can be
+// stored then, so the process should end too and let its supervisor restart it.
+func (b *backends) watchPostgres(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
 		return nil
@@ -101,10 +101,10 @@ func (b *backends) watch(ctx context.Context) error {
 	}
 }
 
-// stop ends whatever was started, each before what it depends on.
+// stop ends whatever was started, in reverse order.
 func (b *backends) stop() error {
 	if b.ui != nil {
-		b.ui.stop()
+		_ = b.ui.listener.Close()
 	}
 	var err error
 	if b.temporal != nil {

@@ -12,15 +12,15 @@ import (
 	"joorsync/internal/standalone/demo"
 )
 
-// serveDemo plays the demo's story to joorsync, and then starts joorsync again
-// at a calmer pace. The log goes to a file, so that the story can be read.
+// serveDemo plays the demo's story, and then restarts joorsync with a slower
+// monitor. The log goes to a file, so that it does not interrupt the story.
 func (s *service) serveDemo(ctx context.Context) error {
-	d := demo.New()
+	d := demo.New(s.out)
 	defer d.Close()
-	added := s.env.wiring(s.backends.addresses(), s.log)
+	added := s.connectionVariables()
 	maps.Copy(added, d.Env())
-	added["JOORSYNC_PUBLIC_URL"] = s.env.url(listenVariable)
-	added[config.DemoVariable] = config.Environment(added).DemoMark()
+	added["JOORSYNC_PUBLIC_URL"] = localURL(s.env[listenVariable])
+	added[config.DemoVariable] = added.DemoMark()
 	settings, err := s.configure(added)
 	if err != nil {
 		return err
@@ -35,10 +35,7 @@ func (s *service) serveDemo(ctx context.Context) error {
 	if err := s.playStory(ctx, d, settings, log); err != nil {
 		return fmt.Errorf("%w; the log is in %s", err, logFile.Name())
 	}
-	return s.run(ctx, settings, log, func(context.Context) error {
-		s.announce("The demo is over, and joorsync goes on running.")
-		return nil
-	})
+	return s.run(ctx, settings, log, "The demo is over, and joorsync goes on running.", nil)
 }
 
 // playStory runs joorsync for as long as the story lasts.
@@ -48,16 +45,15 @@ func (s *service) playStory(ctx context.Context, d *demo.Demo, settings config.S
 		return err
 	}
 	defer temporal.Close()
-	if err := demo.LiftPauses(ctx, temporal); err != nil {
+	if err := demo.UnpauseSchedules(ctx, temporal); err != nil {
 		return err
 	}
 
 	settings.MonitorInterval = demo.StoryMonitorInterval
 	ctx, end := context.WithCancel(ctx)
 	defer end()
-	return s.run(ctx, settings, log, func(ctx context.Context) error {
+	return s.run(ctx, settings, log, "joorsync is running.", func(ctx context.Context) error {
 		defer end()
-		s.announce("joorsync is running.")
-		return d.Run(ctx, demo.Target{PublicURL: settings.PublicURL, DatabaseURL: settings.DatabaseURL}, s.out)
+		return d.Run(ctx, settings.PublicURL, settings.DatabaseURL)
 	})
 }

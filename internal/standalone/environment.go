@@ -3,13 +3,11 @@ package standalone
 import (
 	"cmp"
 	"fmt"
-	"log/slog"
 	"maps"
 	"net"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"joorsync/internal/cli/shell"
 	"joorsync/internal/config"
@@ -22,76 +20,72 @@ const (
 	uiVariable          = "JOORSYNC_TEMPORAL_UI_URL"
 )
 
-// environment is the variables that joorsync runs with.
-type environment map[string]string
-
-// readEnvironment copies the process's variables. The demo gets none of the
-// user's JOOR settings, so it cannot reach JOOR, and tells nobody of its staged
-// faults. Since its secret is public, it listens on loopback unless told otherwise.
-func readEnvironment(demo bool) environment {
-	e := environment(config.ReadEnvironment())
+// readEnvironment copies the process's variables. The demo gets neither the user's
+// JOOR settings nor the notice URL, so it cannot reach JOOR or report its staged
+// faults. Its webhook secret is public, so by default it listens on loopback.
+func readEnvironment(demo bool) config.Environment {
+	env := config.ReadEnvironment()
 	if demo {
 		for _, entry := range config.Catalog {
-			delete(e, string(entry.Key))
+			delete(env, string(entry.Key))
 		}
-		delete(e, "JOORSYNC_NOTIFY_URL")
-		e[listenVariable] = cmp.Or(e[listenVariable], ports.Loopback(8080))
+		delete(env, "JOORSYNC_NOTIFY_URL")
+		env[listenVariable] = cmp.Or(env[listenVariable], ports.Loopback(8080))
 	}
-	return e
+	return env
 }
 
-// claimPorts checks joorsync's ports before the slower part of the start, and
-// puts a free one in place of 0, so that it can be printed.
-func (e environment) claimPorts(settings config.Settings) error {
-	for _, listen := range [][2]string{{listenVariable, settings.Listen}, {adminListenVariable, settings.AdminListen}} {
-		name := listen[0]
-		address, err := net.ResolveTCPAddr("tcp", listen[1])
+// checkPorts checks joorsync's ports before the slow part of the start. It
+// replaces a port of 0 in env with a free one, so that the port can be printed.
+func checkPorts(env config.Environment, settings config.Settings) error {
+	for _, listen := range []struct{ name, address string }{{listenVariable, settings.Listen}, {adminListenVariable, settings.AdminListen}} {
+		address, err := net.ResolveTCPAddr("tcp", listen.address)
 		if err != nil {
-			return fmt.Errorf("%s: %w; give host:port, such as 127.0.0.1:8080", name, err)
+			return fmt.Errorf("%s: %w; give host:port, such as 127.0.0.1:8080", listen.name, err)
 		}
-		host, _, _ := net.SplitHostPort(listen[1])
-		port, err := ports.Claim(host, address.Port, name)
+		host, _, _ := net.SplitHostPort(listen.address)
+		port, err := ports.CheckOrPick(host, address.Port, listen.name)
 		if err != nil {
 			return err
 		}
-		e[name] = net.JoinHostPort(host, strconv.Itoa(port))
+		env[listen.name] = net.JoinHostPort(host, strconv.Itoa(port))
 	}
 	return nil
 }
 
-// url returns how this machine reaches the port in a variable.
-func (e environment) url(variable string) string {
-	host, port, _ := net.SplitHostPort(e[variable])
+// localURL returns the URL at which this machine reaches a listen address.
+func localURL(address string) string {
+	host, port, _ := net.SplitHostPort(address)
 	if host == "" || net.ParseIP(host).IsUnspecified() {
 		host = loopback
 	}
 	return "http://" + net.JoinHostPort(host, port)
 }
 
-// wiring returns the variables that lead to this process and its back ends.
-func (e environment) wiring(to addresses, log *slog.Logger) environment {
-	wiring := environment{
+// connectionVariables returns the variables with the addresses of this process and its back ends.
+func (s *service) connectionVariables() config.Environment {
+	to := s.backends.addresses()
+	vars := config.Environment{
 		"DATABASE_URL":       to.DatabaseURL,
 		"INBOX_DATABASE_URL": to.InboxDatabaseURL,
 		"TEMPORAL_ADDRESS":   to.TemporalAddress,
 		"TEMPORAL_NAMESPACE": to.TemporalNamespace,
 	}
-	for name, ours := range wiring {
-		if e[name] != "" && e[name] != ours {
-			log.Warn(name + " is ignored, since joorsync-standalone runs its own back ends: to use yours, run joorsync serve")
+	for name, ours := range vars {
+		if s.env[name] != "" && s.env[name] != ours {
+			s.log.Warn(name + " is ignored, since joorsync-standalone runs its own back ends: to use yours, run joorsync serve")
 		}
 	}
-	wiring[uiVariable] = cmp.Or(e[uiVariable], to.TemporalUIURL) // the user's may lead through a proxy
-	wiring[listenVariable], wiring[adminListenVariable] = e[listenVariable], e[adminListenVariable]
-	return wiring
+	vars[uiVariable] = cmp.Or(s.env[uiVariable], to.TemporalUIURL) // The user's URL may be that of a proxy.
+	vars[listenVariable], vars[adminListenVariable] = s.env[listenVariable], s.env[adminListenVariable]
+	return vars
 }
 
-// save writes the variables as a private file for a shell to source.
-func (e environment) save(path string) error {
+// writeEnvFile writes variables to a private file for a shell to source.
+func writeEnvFile(path string, env config.Environment) error {
 	script := "# Written by joorsync-standalone at each start, for joorsync's commands and psql.\n"
-	var lines []string
-	for _, name := range slices.Sorted(maps.Keys(e)) {
-		lines = append(lines, "export "+name+"="+shell.Quote(e[name])+"\n")
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		script += "export " + name + "=" + shell.Quote(env[name]) + "\n"
 	}
-	return os.WriteFile(path, []byte(script+strings.Join(lines, "")), 0o600)
+	return os.WriteFile(path, []byte(script), 0o600)
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"log/slog"
 	"maps"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,13 +17,14 @@ import (
 	"joorsync/internal/app"
 	"joorsync/internal/cli/shell"
 	"joorsync/internal/config"
+	"joorsync/internal/standalone/poll"
 	"joorsync/internal/standalone/postgres"
 )
 
 // service is joorsync itself, on running back ends.
 type service struct {
 	dir      string
-	env      environment
+	env      config.Environment
 	backends *backends
 	log      *slog.Logger
 	out      io.Writer
@@ -32,64 +32,48 @@ type service struct {
 
 // serve does what joorsync serve does.
 func (s *service) serve(ctx context.Context) error {
-	settings, err := s.configure(s.env.wiring(s.backends.addresses(), s.log))
+	settings, err := s.configure(s.connectionVariables())
 	if err != nil {
 		return err
 	}
-	return s.run(ctx, settings, s.log, func(context.Context) error {
-		s.announce("joorsync is running.")
-		return nil
-	})
+	return s.run(ctx, settings, s.log, "joorsync is running.", nil)
 }
 
-// configure lays variables over the user's. It saves those, and never the user's own secrets.
-func (s *service) configure(added environment) (config.Settings, error) {
+// configure returns the settings from the user's variables, overridden by added.
+// Only added is written to the env file, so the user's secrets are never saved.
+func (s *service) configure(added config.Environment) (config.Settings, error) {
 	s.env["JOORSYNC_WATCH_DISK"] = cmp.Or(s.env["JOORSYNC_WATCH_DISK"], s.dir)
-	if err := added.save(s.envFile()); err != nil {
+	if err := writeEnvFile(s.envFile(), added); err != nil {
 		return config.Settings{}, err
 	}
 	maps.Copy(s.env, added)
 	return config.From(s.env)
 }
 
-// run serves until ctx ends or whenReady fails. It calls that once webhooks are taken.
-func (s *service) run(ctx context.Context, settings config.Settings, log *slog.Logger, whenReady func(context.Context) error) error {
+// run serves until ctx ends. Once the ingress answers, it prints the banner and
+// calls whenReady, which may be nil. An error from whenReady stops joorsync.
+func (s *service) run(ctx context.Context, settings config.Settings, log *slog.Logger, headline string, whenReady func(context.Context) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		temporal := client.Options{HostPort: s.backends.temporal.address, Namespace: namespace}
 		return app.Serve(ctx, settings, app.Options{Ingress: true, Worker: true, Temporal: temporal, Log: log})
 	})
 	group.Go(func() error {
-		if err := awaitOK(ctx, s.env.url(listenVariable)+"/healthz"); err != nil {
+		health := localURL(s.env[listenVariable]) + "/healthz"
+		if err := startWait.Until(ctx, func() error { return poll.CheckURL(ctx, health) }); err != nil {
 			return err
+		}
+		s.printBanner(headline)
+		if whenReady == nil {
+			return nil
 		}
 		return whenReady(ctx)
 	})
 	return group.Wait()
 }
 
-// awaitOK waits until a local URL answers 200.
-func awaitOK(ctx context.Context, url string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return err
-	}
-	direct := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
-	return await(ctx, func() error {
-		response, err := direct.Do(request)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		if response.StatusCode != http.StatusOK {
-			return fmt.Errorf("%s answers %s", url, response.Status)
-		}
-		return nil
-	})
-}
-
-// announce names the password's file and not the password, as this may end up in a log.
-func (s *service) announce(headline string) {
+// printBanner shows the password's file, not the password, as the output may end up in a log.
+func (s *service) printBanner(headline string) {
 	db := s.backends.postgres
 	psql := fmt.Sprintf("PGPASSWORD=$(cat %s) psql -h %s -p %d -U %s %s", shell.Quote(db.PasswordFile()), loopback, db.Port, postgres.User, mirrorDatabase)
 	_, _ = fmt.Fprintf(s.out, `
@@ -100,11 +84,11 @@ func (s *service) announce(headline string) {
   Read API     %s/products
   SQL          %s
   Commands     . %s && %s status
-`, headline, s.dir, s.backends.ui.url, s.env.url(listenVariable), s.env.url(adminListenVariable), psql, shell.Quote(s.envFile()), joorsyncCommand())
+`, headline, s.dir, s.backends.ui.url, localURL(s.env[listenVariable]), localURL(s.env[adminListenVariable]), psql, shell.Quote(s.envFile()), joorsyncCommand())
 }
 
-// joorsyncCommand is how to run joorsync here: someone who tries the demo in a
-// clone has installed nothing.
+// joorsyncCommand returns how to run joorsync here. Someone who tries the demo in
+// a clone of the repository may not have installed it.
 func joorsyncCommand() string {
 	_, notInstalled := exec.LookPath("joorsync")
 	if _, err := os.Stat("cmd/joorsync"); notInstalled != nil && err == nil {

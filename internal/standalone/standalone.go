@@ -8,18 +8,23 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"joorsync/internal/config"
 	"joorsync/internal/logs"
 	"joorsync/internal/notify"
+	"joorsync/internal/standalone/poll"
 	"joorsync/internal/standalone/postgres"
 )
 
-// loopback is where the back ends listen: whoever reaches Temporal or its UI
-// can start a workflow without a signature.
+// loopback is the only address on which the back ends listen, because anyone who
+// reaches Temporal or its UI can start a workflow without a signature.
 const loopback = "127.0.0.1"
+
+// startWait is how a start waits for Temporal and for joorsync.
+var startWait = poll.Schedule{Interval: 50 * time.Millisecond, Timeout: 2 * time.Minute}
 
 // Options is the command line.
 type Options struct {
@@ -60,13 +65,13 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 	b, err := startPostgres(ctx, o, log)
 	if err != nil {
 		if ctx.Err() == nil && !errors.Is(err, postgres.ErrInUse) {
-			notices.stopped(err)
+			notices.sendStopped(err)
 		}
 		return unlessInterrupted(ctx, err)
 	}
 	defer func() { err = errors.Join(unlessInterrupted(ctx, err), b.stop()) }()
 	if !o.BackendsOnly {
-		if err := env.claimPorts(settings); err != nil {
+		if err := checkPorts(env, settings); err != nil {
 			return err
 		}
 	}
@@ -76,10 +81,10 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		notices.running()
-		err := b.watch(running)
+		notices.sendRunning()
+		err := b.watchPostgres(running)
 		if err != nil {
-			notices.stopped(err)
+			notices.sendStopped(err)
 		}
 		return err
 	})
@@ -97,7 +102,7 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 	return group.Wait()
 }
 
-// unlessInterrupted drops an error that may come only from being told to stop.
+// unlessInterrupted returns nil once ctx has ended, since the stop may have caused err.
 func unlessInterrupted(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return nil

@@ -11,16 +11,17 @@ import (
 	"joorsync/internal/notify"
 )
 
-// stopNotices tells people that the process has ended with its PostgreSQL, and
-// that it runs again. The usual record of notices is in that PostgreSQL, so this
-// one is the name and time of an empty file, which a full disk still allows.
+// stopNotices sends a notice when the process stops because of PostgreSQL, and
+// another when it runs again. Other notices are recorded in that PostgreSQL. These
+// are recorded as an empty file and its time, which works even on a full disk.
 type stopNotices struct {
 	dir        string
 	recipients []notify.Recipient
 	log        *slog.Logger
 }
 
-const stopTold, stopEnded = "stop-told", "stop-ended"
+// The file's name after each of the two notices.
+const stoppedFile, runningFile = "stop-told", "stop-ended"
 
 func (n stopNotices) path(name string) string { return filepath.Join(n.dir, name) }
 
@@ -32,23 +33,23 @@ func stopProblem(cause string) problems.Problem {
 	}
 }
 
-// stopped tells once a day at most, as a supervisor may restart the process every few seconds.
-func (n stopNotices) stopped(cause error) {
+// sendStopped sends at most once a day, as a supervisor may restart the process every few seconds.
+func (n stopNotices) sendStopped(cause error) {
 	now := time.Now()
-	for _, name := range []string{stopTold, stopEnded} {
-		if told, err := os.Stat(n.path(name)); err == nil && now.Sub(told.ModTime()) < 24*time.Hour {
+	for _, name := range []string{stoppedFile, runningFile} {
+		if sent, err := os.Stat(n.path(name)); err == nil && now.Sub(sent.ModTime()) < 24*time.Hour {
 			return
 		}
 	}
-	if len(n.recipients) > 0 && errors.Join(os.WriteFile(n.path(stopTold), nil, 0o600), os.Chtimes(n.path(stopTold), now, now)) == nil {
+	if len(n.recipients) > 0 && errors.Join(os.WriteFile(n.path(stoppedFile), nil, 0o600), os.Chtimes(n.path(stoppedFile), now, now)) == nil {
 		n.send(notify.Began(stopProblem(" "+cause.Error()), now))
 	}
 }
 
-// running ends the problem, if one was told.
-func (n stopNotices) running() {
-	if told, err := os.Stat(n.path(stopTold)); err == nil && os.Rename(n.path(stopTold), n.path(stopEnded)) == nil {
-		n.send(notify.Ended(stopProblem(""), told.ModTime(), time.Now()))
+// sendRunning sends that the problem is over, if sendStopped had reported it.
+func (n stopNotices) sendRunning() {
+	if sent, err := os.Stat(n.path(stoppedFile)); err == nil && os.Rename(n.path(stoppedFile), n.path(runningFile)) == nil {
+		n.send(notify.Ended(stopProblem(""), sent.ModTime(), time.Now()))
 	}
 }
 

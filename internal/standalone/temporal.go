@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
@@ -24,7 +23,7 @@ import (
 const (
 	namespace = client.DefaultNamespace
 
-	// retention is as long as joorsync keeps a delivery's body.
+	// Temporal keeps workflows for as long as joorsync keeps a delivery's body.
 	retention = 30 * 24 * time.Hour
 )
 
@@ -44,7 +43,7 @@ func startTemporalServer(ctx context.Context, db *postgres.Server, port int, dis
 	if err := errors.Join(upgradeSchemas(ctx, db, cfg.Persistence, t.log), ctx.Err()); err != nil {
 		return nil, err
 	}
-	// Static hosts spare the services from gossip, and a restart from waiting for dead peers.
+	// With static hosts the services need no gossip, and a restart does not wait for dead peers.
 	hosts := map[primitives.ServiceName]static.Hosts{}
 	for name, service := range cfg.Services {
 		hosts[primitives.ServiceName(name)] = static.SingleLocalHost(ports.Loopback(service.RPC.GRPCPort))
@@ -76,7 +75,7 @@ func (t *temporalServer) createNamespace(ctx context.Context) error {
 	}
 	defer c.Close()
 	starter := workflows.NewStarter(c, namespace, t.log.log)
-	err = await(ctx, func() error {
+	err = startWait.Until(ctx, func() error {
 		_, err := c.WorkflowService().RegisterNamespace(ctx, &workflowservice.RegisterNamespaceRequest{
 			Namespace:                        namespace,
 			WorkflowExecutionRetentionPeriod: durationpb.New(retention),
@@ -84,7 +83,7 @@ func (t *temporalServer) createNamespace(ctx context.Context) error {
 		if _, exists := errors.AsType[*serviceerror.NamespaceAlreadyExists](err); err != nil && !exists {
 			return err
 		}
-		if err := starter.Ping(ctx); err != nil { // It registers the attributes.
+		if err := starter.Ping(ctx); err != nil { // Ping also registers the search attributes.
 			return err
 		}
 		_, err = c.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: workflows.ProductAttribute.GetName() + " IS NULL"})
@@ -103,11 +102,4 @@ func (t *temporalServer) client() (client.Client, error) {
 func (t *temporalServer) stop() error {
 	t.log.stopping.Store(true)
 	return t.server.Stop()
-}
-
-// await calls ready until it succeeds, for as long as a start may take.
-func await(ctx context.Context, ready func() error) error {
-	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, ready() },
-		backoff.WithBackOff(backoff.NewConstantBackOff(50*time.Millisecond)), backoff.WithMaxElapsedTime(2*time.Minute))
-	return err
 }

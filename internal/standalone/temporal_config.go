@@ -69,7 +69,7 @@ func temporalConfig(db *postgres.Server, frontendPort int) (*config.Config, erro
 	}, nil
 }
 
-// temporalTuning fits a server that is made for a cluster to one small machine.
+// temporalTuning adapts the defaults, which are meant for a cluster, to one small machine.
 func temporalTuning(disposable bool) dynamicconfig.StaticClient {
 	tuning := dynamicconfig.StaticClient{
 		dynamicconfig.EnableServerVersionCheck.Key(): false, // It calls temporal.io.
@@ -79,7 +79,7 @@ func temporalTuning(disposable bool) dynamicconfig.StaticClient {
 		dynamicconfig.MatchingNumTaskqueueReadPartitions.Key():  1,
 		dynamicconfig.MatchingNumTaskqueueWritePartitions.Key(): 1,
 
-		// Few shards poll little. Parallel writes in each share PostgreSQL's flushes.
+		// There are few shards, to keep polling low. Parallel writes within a shard share PostgreSQL's flushes.
 		dynamicconfig.ShardIOConcurrency.Key(): 4,
 
 		// Workflows here are over in milliseconds, so large caches would hold only closed ones.
@@ -89,7 +89,7 @@ func temporalTuning(disposable bool) dynamicconfig.StaticClient {
 		dynamicconfig.TimerProcessorSchedulerWorkerCount.Key():      32,
 		dynamicconfig.VisibilityProcessorSchedulerWorkerCount.Key(): 32,
 
-		// The list of workflows lags a little more, and so gets one write, not two, for a workflow that is soon over.
+		// Update the list of workflows less often, so that a short workflow costs one write instead of two.
 		dynamicconfig.VisibilityProcessorMaxPollRPS.Key(): 4,
 
 		// The UI and joorsync's commands share this limit, which is 10 a second by default.

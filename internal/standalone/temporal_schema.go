@@ -17,8 +17,9 @@ import (
 
 // upgradeSchemas does what temporal-sql-tool's setup-schema and update-schema do.
 //
-// Some of their steps fail if repeated. So until Temporal has run once, and the
-// tables can hold nothing, each start begins by dropping what a killed one left.
+// Some of their steps fail if repeated, so a set-up that was killed cannot be
+// continued. Until Temporal has run once its tables hold no data, and each start
+// drops them and begins again.
 func upgradeSchemas(ctx context.Context, db *postgres.Server, stores config.Persistence, logger log.Logger) error {
 	used, err := temporalHasRun(ctx, db)
 	if err != nil {
@@ -53,7 +54,7 @@ func temporalHasRun(ctx context.Context, db *postgres.Server) (found bool, err e
 	defer conn.Close(ctx)
 	err = conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM namespaces)").Scan(&found)
 	const undefinedTable = "42P01"
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == undefinedTable {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == undefinedTable {
 		return false, nil
 	}
 	return found, err

@@ -27,9 +27,6 @@ type webUI struct {
 	pages    http.Handler
 }
 
-// stop gives up the port.
-func (u *webUI) stop() { _ = u.listener.Close() }
-
 // startWebUI opens the port. Requests wait there until serve is called.
 func startWebUI(ctx context.Context, temporalAddress string, port int) (*webUI, error) {
 	pages, err := uiPages(temporalAddress)
@@ -43,7 +40,7 @@ func startWebUI(ctx context.Context, temporalAddress string, port int) (*webUI, 
 	return &webUI{url: "http://" + ports.Loopback(port), listener: listener, pages: pages}, nil
 }
 
-// serve answers, until ctx ends, to loopback's names and to the host of publicURL.
+// serve runs until ctx ends. It refuses a Host that is neither loopback nor that of publicURL.
 func (u *webUI) serve(ctx context.Context, publicURL string) error {
 	guarded := func(w http.ResponseWriter, r *http.Request) {
 		if !hosts.IsLoopback(r.Host) && !hosts.Matches(r.Host, publicURL) {
@@ -60,8 +57,8 @@ func (u *webUI) serve(ctx context.Context, publicURL string) error {
 	return nil
 }
 
-// uiPages puts the UI together from its library's routes. The library's own
-// server opens a port that answers to any name, and takes no guard.
+// uiPages builds the UI from its library's routes. The library's own server
+// answers to any Host, and has no way to add a check.
 func uiPages(temporalAddress string) (http.Handler, error) {
 	settings, err := config.NewConfigProviderWithRefresh(&config.Config{
 		TemporalGRPCAddress: temporalAddress,

@@ -28,7 +28,7 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	p := &Process{cmd: cmd, done: make(chan struct{})}
 	started := make(chan error)
 	go func() {
-		// To Linux the parent is the thread that forked, so that must live on.
+		// Linux sends that SIGINT when the forking thread ends, so keep the thread alive.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		err := cmd.Start()

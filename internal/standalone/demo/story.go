@@ -4,98 +4,89 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"joorsync/internal/config"
 	"joorsync/internal/joorsim"
 )
 
 const (
-	account      = config.DefaultAccount
-	carriedOver  = 10
-	products     = 300
-	dayOfChanges = 500
-	piledUp      = 25
+	account               = config.DefaultAccount
+	initialProducts       = 10
+	products              = 300
+	changesInADay         = 500
+	changesWhileSuspended = 25
 )
 
 var steps = []struct {
 	title string
-	play  func(*story, context.Context) error
+	play  func(*Demo, context.Context) error
 }{
-	{"A brand publishes its catalog", (*story).publish},
-	{"A day of changes arrives, repeated and out of order", (*story).disorder},
-	{"JOOR suspends the subscription", (*story).suspension},
-	{"A delivery fails four times and expires", (*story).expiry},
+	{"A brand publishes its catalog", (*Demo).publish},
+	{"A day of changes arrives, repeated and out of order", (*Demo).disorder},
+	{"JOOR suspends the subscription", (*Demo).suspension},
+	{"A delivery fails four times and expires", (*Demo).expiry},
 }
 
-type story struct {
-	sim *joorsim.Sim
-	db  *pgxpool.Pool
-	out io.Writer
-}
+func (d *Demo) say(format string, args ...any) { _, _ = fmt.Fprintf(d.out, format+"\n", args...) }
 
-func (s *story) say(format string, args ...any) { _, _ = fmt.Fprintf(s.out, format+"\n", args...) }
-
-func (s *story) publish(ctx context.Context) error {
-	for _, id := range s.sim.IDs() {
-		s.sim.Send(s.sim.Publish(id))
+func (d *Demo) publish(ctx context.Context) error {
+	for _, id := range d.sim.IDs() {
+		d.sim.Send(d.sim.Publish(id))
 	}
-	for range products - carriedOver {
-		s.sim.Send(s.sim.Create())
+	for range products - initialProducts {
+		d.sim.Send(d.sim.Create())
 	}
-	s.say("   Sent %d products with colours, sizes, prices, images and collections.", s.sim.Stats().Sent)
-	return s.compare(ctx)
+	d.say("   Sent %d products with colours, sizes, prices, images and collections.", d.sim.Stats().Sent)
+	return d.reportAgreement(ctx)
 }
 
-func (s *story) disorder(ctx context.Context) error {
-	start, earlier := s.sim.Snapshot(), s.sim.Stats()
-	s.sim.SetDisorder(joorsim.Disorder{Repeat: 0.1, Delay: 0.15, Fail: 0.05})
-	defer s.sim.SetDisorder(joorsim.Disorder{})
+func (d *Demo) disorder(ctx context.Context) error {
+	start, earlier := d.sim.Snapshot(), d.sim.Stats()
+	d.sim.SetDisorder(joorsim.Disorder{Repeat: 0.1, Delay: 0.15, Fail: 0.05})
+	defer d.sim.SetDisorder(joorsim.Disorder{})
 
 	events, ties := map[string]int{}, 0
 	versions := map[string]int64{}
-	for range dayOfChanges {
-		d := s.sim.RandomChange()
-		events[d.Event]++
-		version := d.Change().Version
-		if d.Event == joorsim.Updated && (version == versions[d.ProductID] || version == start[d.ProductID].Version) {
+	for range changesInADay {
+		sent := d.sim.RandomChange()
+		events[sent.Event]++
+		version := sent.Change().Version
+		if sent.Event == joorsim.Updated && (version == versions[sent.ProductID] || version == start[sent.ProductID].Version) {
 			ties++
 		}
-		versions[d.ProductID] = version
-		s.sim.Send(d)
+		versions[sent.ProductID] = version
+		d.sim.Send(sent)
 	}
-	if err := s.sim.Wait(ctx); err != nil {
+	if err := d.sim.Wait(ctx); err != nil {
 		return err
 	}
-	now := s.sim.Stats()
-	s.say("   Sent %d edits (%d under an unchanged version_at), %d deletes and %d returns.",
+	now := d.sim.Stats()
+	d.say("   Sent %d edits (%d under an unchanged version_at), %d deletes and %d returns.",
 		events[joorsim.Updated], ties, events[joorsim.Deleted], events[joorsim.Created])
-	s.say("   %d came twice, and %d attempts failed on the way and were retried.", now.Repeats, now.Failed-earlier.Failed)
-	if err := s.compare(ctx); err != nil {
+	d.say("   %d came twice, and %d attempts failed on the way and were retried.", now.Repeats, now.Failed-earlier.Failed)
+	if err := d.reportAgreement(ctx); err != nil {
 		return err
 	}
-	sample := joorsim.BySampleRule(start, s.sim.Attempts()[earlier.Attempts:])
-	s.say("   JOOR's sample rule, given the same deliveries, leaves %d products wrong.", len(joorsim.Compare(s.sim.Snapshot(), sample)))
+	sample := joorsim.BySampleRule(start, d.sim.Attempts()[earlier.Attempts:])
+	d.say("   JOOR's sample rule, given the same deliveries, leaves %d products wrong.", len(joorsim.Compare(d.sim.Snapshot(), sample)))
 	return nil
 }
 
-func (s *story) suspension(ctx context.Context) error {
-	// joorsync backs off from a subscription that is suspended again soon after
-	// a resume. An earlier run's resume was of another simulator's subscription.
-	if _, err := s.db.Exec(ctx, `UPDATE joor.subscriptions SET resumes = 0, resumed_at = NULL WHERE account = $1`, account); err != nil {
+func (d *Demo) suspension(ctx context.Context) error {
+	// joorsync waits longer to resume a subscription that it has resumed recently.
+	// Forget an earlier demo's resume, which was for another simulator.
+	if _, err := d.db.Exec(ctx, `UPDATE joor.subscriptions SET resumes = 0, resumed_at = NULL WHERE account = $1`, account); err != nil {
 		return fmt.Errorf("forget the last run's resume: %w", err)
 	}
-	s.sim.Suspend()
+	d.sim.Suspend()
 	began := time.Now()
-	for _, id := range s.sim.IDs()[:piledUp] {
-		s.sim.Send(s.sim.Edit(id, joorsim.Images))
+	for _, id := range d.sim.IDs()[:changesWhileSuspended] {
+		d.sim.Send(d.sim.Edit(id, joorsim.Images))
 	}
-	s.say("   %d changes pile up at JOOR, and no webhook says so.", piledUp)
-	err := until(ctx, func() error {
-		if s.sim.Stats().Suspended {
+	d.say("   %d changes pile up at JOOR, and no webhook says so.", changesWhileSuspended)
+	err := stepWait.Until(ctx, func() error {
+		if d.sim.Stats().Suspended {
 			return errors.New("the subscription is still suspended: see RecoverSubscription in the Temporal UI")
 		}
 		return nil
@@ -103,28 +94,28 @@ func (s *story) suspension(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.say("   joorsync noticed, checked its own ingress and resumed, after %s.", since(began))
-	return s.compare(ctx)
+	d.say("   joorsync noticed, checked its own ingress and resumed, after %s.", since(began))
+	return d.reportAgreement(ctx)
 }
 
-func (s *story) expiry(ctx context.Context) error {
-	// A new product is in no doubt, so no re-walk is due that would repair it by chance.
-	created := s.sim.Create()
-	s.sim.Send(created)
-	if _, err := s.settle(ctx); err != nil {
+func (d *Demo) expiry(ctx context.Context) error {
+	// Use a new product: it is not in doubt, so no re-walk can repair it by chance.
+	created := d.sim.Create()
+	d.sim.Send(created)
+	if _, err := d.waitForMirror(ctx); err != nil {
 		return err
 	}
 	id := created.ProductID
-	before, _ := s.sim.Product(id)
+	before, _ := d.sim.Product(id)
 	began := time.Now()
-	s.sim.Lose(s.sim.Edit(id, joorsim.SKUs))
-	after, _ := s.sim.Product(id)
-	s.say("   Product %s, %s, is new at $%s.", id, after.Name, before.Prices[0].Wholesale)
-	s.say("   Its price rises to $%s, and that webhook never arrives.", after.Prices[0].Wholesale)
+	d.sim.Lose(d.sim.Edit(id, joorsim.SKUs))
+	after, _ := d.sim.Product(id)
+	d.say("   Product %s, %s, is new at $%s.", id, after.Name, before.Prices[0].Wholesale)
+	d.say("   Its price rises to $%s, and that webhook never arrives.", after.Prices[0].Wholesale)
 
 	var price string
-	err := until(ctx, func() error {
-		err := s.db.QueryRow(ctx, `SELECT prices->0->>'wholesale_value' FROM joor.products WHERE account = $1 AND product_id = $2`, account, id).Scan(&price)
+	err := stepWait.Until(ctx, func() error {
+		err := d.db.QueryRow(ctx, `SELECT prices->0->>'wholesale_value' FROM joor.products WHERE account = $1 AND product_id = $2`, account, id).Scan(&price)
 		if err == nil && price != after.Prices[0].Wholesale {
 			return fmt.Errorf("the mirror still says $%s: see Reconcile in the Temporal UI", price)
 		}
@@ -133,19 +124,20 @@ func (s *story) expiry(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.say("   joorsync saw the expiry and reconciled. After %s the mirror says $%s.", since(began), price)
-	return s.compare(ctx)
+	d.say("   joorsync saw the expiry and reconciled. After %s the mirror says $%s.", since(began), price)
+	return d.reportAgreement(ctx)
 }
 
-// settle waits until the mirror has every product right, or knows that it has
-// not. A discrepancy gets a while to close, as its run may still be asking JOOR.
-func (s *story) settle(ctx context.Context) (audit joorsim.Audit, err error) {
-	if err := s.sim.Wait(ctx); err != nil {
+// waitForMirror waits until every product in the mirror is right or has a
+// discrepancy. Discrepancies get 10 s to close, since the reconciliation that
+// opened them may still be asking JOOR.
+func (d *Demo) waitForMirror(ctx context.Context) (audit joorsim.Audit, err error) {
+	if err := d.sim.Wait(ctx); err != nil {
 		return audit, err
 	}
 	lastWrong := time.Now()
-	err = until(ctx, func() (err error) {
-		switch audit, err = s.sim.Audit(ctx, s.db, account); {
+	err = stepWait.Until(ctx, func() (err error) {
+		switch audit, err = d.sim.Audit(ctx, d.db, account); {
 		case len(audit.Wrong) > 0:
 			lastWrong = time.Now()
 			return fmt.Errorf("the mirror has %d products wrong, such as: %s", len(audit.Wrong), audit.Wrong[0])
@@ -157,14 +149,14 @@ func (s *story) settle(ctx context.Context) (audit joorsim.Audit, err error) {
 	return audit, err
 }
 
-func (s *story) compare(ctx context.Context) error {
-	audit, err := s.settle(ctx)
+func (d *Demo) reportAgreement(ctx context.Context) error {
+	audit, err := d.waitForMirror(ctx)
 	if err != nil {
 		return err
 	}
-	s.say("   Mirror and simulator agree on %d of %d products.", audit.Equal, len(s.sim.IDs()))
-	for _, d := range audit.Disputed {
-		s.say("   Product %s waits for a person in joor.discrepancies (%s).", d.ProductID, d.What)
+	d.say("   Mirror and simulator agree on %d of %d products.", audit.Equal, len(d.sim.IDs()))
+	for _, discrepancy := range audit.Disputed {
+		d.say("   Product %s waits for a person in joor.discrepancies (%s).", discrepancy.ProductID, discrepancy.What)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ import (
 // connections, so a port stays free while its server restarts.
 const firstPort, portCount = 20000, 12000
 
-// reserved keeps Free's UDP sockets from the garbage collector.
+// reserved holds Free's UDP sockets, or the garbage collector would close them.
 var reserved sync.Map
 
 // Loopback returns the address of a port on 127.0.0.1.
@@ -41,9 +41,9 @@ func Free() (int, error) {
 	return 0, fmt.Errorf("find a free port: %w", err)
 }
 
-// Claim returns port if a server could listen on it at host, and a free port
-// in place of 0. Its error names setting as the way to choose another.
-func Claim(host string, port int, setting string) (int, error) {
+// CheckOrPick returns port if a server could listen on it at host. For port 0 it
+// picks a free one. setting is the flag or variable that its errors name.
+func CheckOrPick(host string, port int, setting string) (int, error) {
 	if port == 0 {
 		return Free()
 	}

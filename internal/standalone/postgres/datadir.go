@@ -50,8 +50,8 @@ func (s *Server) dataVersion() (int, error) {
 	return major, nil
 }
 
-// create makes the data beside its place and then moves it there, so that an
-// interrupted first start leaves nothing half made.
+// create runs initdb in a staging directory and then renames the result, so that
+// an interrupted first start leaves no half-made data.
 func (s *Server) create(ctx context.Context, bin programs, disposable bool) error {
 	staging := filepath.Join(s.dir, "staging")
 	if err := errors.Join(os.RemoveAll(staging), os.Mkdir(staging, 0o700)); err != nil {
@@ -62,19 +62,19 @@ func (s *Server) create(ctx context.Context, bin programs, disposable bool) erro
 	if err := errors.Join(appendTo(filepath.Join(staging, "password"), password), os.RemoveAll(s.PasswordFile()), appendTo(s.PasswordFile(), password)); err != nil {
 		return err
 	}
-	given, err := bin.owner.give(staging)
+	stagingFile, stagingPath, err := openForOwner(staging, bin.owner)
 	if err != nil {
 		return err
 	}
-	defer given.Close()
+	defer stagingFile.Close()
 
-	// The C locale sorts alike everywhere, so indexes outlast a change of system.
-	cmd := bin.command(ctx, "initdb", "--pgdata", given.path+"/data", "--pwfile", given.path+"/password",
+	// The C locale sorts the same everywhere, so indexes stay valid on another system.
+	cmd := bin.command(ctx, "initdb", "--pgdata", stagingPath+"/data", "--pwfile", stagingPath+"/password",
 		"--username", User, "--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", "C", "--data-checksums")
 	if disposable {
 		cmd.Args = append(cmd.Args, "--no-sync")
 	}
-	cmd.ExtraFiles = []*os.File{given.File}
+	cmd.ExtraFiles = []*os.File{stagingFile}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("create PostgreSQL's data in %s: %w\n%s", s.dir, err, out)
 	}
@@ -101,9 +101,9 @@ func appendTo(path, text string) error {
 	return errors.Join(err, f.Sync(), f.Close())
 }
 
-// identify reads the password, and names the server after its directory's
-// inode, which tells it from the server of a copy.
-func (s *Server) identify() error {
+// loadIdentity reads the password and sets the server's name. The name includes
+// the data directory's inode, so a copy of the directory gets a different one.
+func (s *Server) loadIdentity() error {
 	info, err := os.Stat(s.dataDir())
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package postgres
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"log/slog"
@@ -21,9 +22,9 @@ import (
 // standInJar is packed like a release, but its programs are scripts that run
 // this machine's PostgreSQL.
 func standInJar(t *testing.T) []byte {
-	owner, err := ownerFor("")
+	owner, err := chooseOwner("")
 	require.NoError(t, err)
-	local, err := findPrograms(t.Context(), Options{}, installedDirs(t.Context()), noData, owner)
+	local, err := findPrograms(t.Context(), Options{}, noData, owner)
 	require.NoError(t, err)
 	dir := t.TempDir()
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "bin"), 0o755))
@@ -45,7 +46,7 @@ func standInJar(t *testing.T) []byte {
 	return jar.Bytes()
 }
 
-// Not parallel: it replaces cacheDir.
+// Not parallel: it replaces cacheDir and installedDirs.
 func TestDownloadsOnceWhenNoneIsInstalled(t *testing.T) {
 	jar := standInJar(t)
 	var damaged atomic.Bool
@@ -68,15 +69,17 @@ func TestDownloadsOnceWhenNoneIsInstalled(t *testing.T) {
 	require.NoError(t, os.Chmod(cache, 0o755))
 	defer func(usual func() (string, error)) { cacheDir = usual }(cacheDir)
 	cacheDir = func() (string, error) { return cache, nil }
+	defer func(usual func(context.Context) []string) { installedDirs = usual }(installedDirs)
+	installedDirs = func(context.Context) []string { return nil }
 	o := Options{Dir: t.TempDir(), Disposable: true, Repository: repository.URL, Log: slog.New(slog.DiscardHandler)}
 
 	damaged.Store(true)
-	_, err = start(t.Context(), o, nil)
+	_, err = Start(t.Context(), o)
 	require.ErrorContains(t, err, "checksums do not match")
 	require.ErrorContains(t, err, "put its bin directory on PATH")
 
 	damaged.Store(false)
-	s, err := start(t.Context(), o, nil)
+	s, err := Start(t.Context(), o)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, s.Stop()) }()
 	require.Equal(t, "UTF8", query(t, s, "SHOW server_encoding"))

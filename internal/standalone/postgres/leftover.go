@@ -15,11 +15,11 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// clearLeftover deals with what a run that was killed has left: a server that
-// still runs or is shutting down, or only its postmaster.pid.
+// clearLeftover cleans up after a run that was killed. That may have left a server
+// that is running or shutting down, or only its postmaster.pid.
 //
-// The ID in that file may belong to any process by now, so it is signalled only
-// if the server at the file's port says that it is this directory's.
+// The process ID in that file may have been reused. So the process is signalled
+// only if the server at the file's port has this directory's cluster name.
 func (s *Server) clearLeftover(ctx context.Context) error {
 	path := filepath.Join(s.dataDir(), "postmaster.pid")
 	for {
@@ -31,20 +31,20 @@ func (s *Server) clearLeftover(ctx context.Context) error {
 		}
 		pid, port, ours := parsePidFile(string(text))
 		if !ours {
-			return nil // PostgreSQL judges the file for itself.
+			return nil // Leave the file to PostgreSQL's own checks.
 		}
-		name, err := s.askName(ctx, port)
-		refusal, answered := errors.AsType[*pgconn.PgError](err)
+		name, err := s.clusterName(ctx, port)
+		pgErr, answered := errors.AsType[*pgconn.PgError](err)
 		switch {
 		case err == nil && name == s.name:
 			if err := syscall.Kill(pid, syscall.SIGINT); err != nil && !errors.Is(err, syscall.ESRCH) {
 				return fmt.Errorf("stop the PostgreSQL that an earlier run left on port %d (process %d): %w", port, pid, err)
 			}
 		case err == nil, errors.Is(err, syscall.ECONNREFUSED):
-			// PostgreSQL would not start if the ID has been reused. It still
-			// refuses, by its shared memory, while an old process uses the data.
+			// Remove the stale file, or a reused ID would keep PostgreSQL from starting. This
+			// is safe: its shared memory still shows if an old process is using the data.
 			return os.RemoveAll(path)
-		case errors.Is(err, syscall.ECONNRESET), answered && strings.HasPrefix(refusal.Code, operatorIntervention):
+		case errors.Is(err, syscall.ECONNRESET), answered && strings.HasPrefix(pgErr.Code, operatorIntervention):
 			// It is starting or shutting down.
 		default:
 			return nil // Another program has the port.
@@ -57,7 +57,7 @@ func (s *Server) clearLeftover(ctx context.Context) error {
 	}
 }
 
-// parsePidFile also tells whether the server listened where launch puts it.
+// parsePidFile sets ours if the server listened on 127.0.0.1, as ours always do.
 func parsePidFile(text string) (pid, port int, ours bool) {
 	const pidLine, portLine, hostLine = 0, 3, 5
 	lines := strings.Split(text, "\n")

@@ -17,20 +17,20 @@ const oldestMajor = 14
 // programs is a directory that holds initdb and postgres, and who runs them.
 type programs struct {
 	dir   string
-	owner owner
+	owner *syscall.Credential
 }
 
-// command keeps joorsync's environment, with its secrets, from the program.
+// command does not pass on joorsync's environment, which holds secrets.
 func (p programs) command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, filepath.Join(p.dir, name), args...)
 	cmd.Dir = "/"
 	cmd.Env = []string{"LC_ALL=C", "PATH=" + os.Getenv("PATH"), "LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH")}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: p.owner.other}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: p.owner}
 	return cmd
 }
 
-// major fails for a directory with client programs alone, and for one whose
-// programs the owner cannot run.
+// major returns the major version. It fails if the directory has only client
+// programs, or if the owner cannot run them.
 func (p programs) major(ctx context.Context) (int, error) {
 	if _, err := os.Stat(filepath.Join(p.dir, "initdb")); err != nil {
 		return 0, err
@@ -46,8 +46,8 @@ func (p programs) major(ctx context.Context) (int, error) {
 
 // findPrograms returns the first installed PostgreSQL that can open data of the
 // given major version, or else a downloaded one.
-func findPrograms(ctx context.Context, o Options, installed []string, major int, owner owner) (programs, error) {
-	for _, dir := range installed {
+func findPrograms(ctx context.Context, o Options, major int, owner *syscall.Credential) (programs, error) {
+	for _, dir := range installedDirs(ctx) {
 		p := programs{dir, owner}
 		if found, err := p.major(ctx); err == nil && (found == major || major == noData && found >= oldestMajor) {
 			return p, nil
@@ -70,8 +70,8 @@ func findPrograms(ctx context.Context, o Options, installed []string, major int,
 	return programs{dir, owner}, nil
 }
 
-// installedDirs lists where PostgreSQL may be installed, best first.
-func installedDirs(ctx context.Context) []string {
+// installedDirs lists where PostgreSQL may be installed, best first. Tests replace it.
+var installedDirs = func(ctx context.Context) []string {
 	dirs := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
 	if out, err := exec.CommandContext(ctx, "pg_config", "--bindir").Output(); err == nil {
 		dirs = append(dirs, strings.TrimSpace(string(out)))

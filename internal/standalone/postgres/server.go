@@ -46,7 +46,7 @@ type Server struct {
 	Password string
 
 	dir     string
-	name    string // see identify
+	name    string // its cluster_name
 	lock    *flock.Flock
 	process *child.Process
 }
@@ -54,10 +54,6 @@ type Server struct {
 // Start starts the server in o.Dir, creating its data on first use, and returns
 // once it takes connections. ctx bounds the start alone: end the server with Stop.
 func Start(ctx context.Context, o Options) (*Server, error) {
-	return start(ctx, o, installedDirs(ctx))
-}
-
-func start(ctx context.Context, o Options, installed []string) (*Server, error) {
 	dir, err := filepath.Abs(o.Dir)
 	if err != nil {
 		return nil, err
@@ -71,23 +67,23 @@ func start(ctx context.Context, o Options, installed []string) (*Server, error) 
 	} else if !locked {
 		return nil, ErrInUse
 	}
-	if err := s.open(ctx, o, installed); err != nil {
+	if err := s.open(ctx, o); err != nil {
 		_ = s.Stop()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Server) open(ctx context.Context, o Options, installed []string) error {
+func (s *Server) open(ctx context.Context, o Options) error {
 	major, err := s.dataVersion()
 	if err != nil {
 		return err
 	}
-	owner, err := ownerFor(s.dataDir())
+	owner, err := chooseOwner(s.dataDir())
 	if err != nil {
 		return err
 	}
-	bin, err := findPrograms(ctx, o, installed, major, owner)
+	bin, err := findPrograms(ctx, o, major, owner)
 	if err != nil {
 		return err
 	}
@@ -96,19 +92,19 @@ func (s *Server) open(ctx context.Context, o Options, installed []string) error 
 			return err
 		}
 	}
-	if err := s.identify(); err != nil {
+	if err := s.loadIdentity(); err != nil {
 		return err
 	}
 	if err := s.clearLeftover(ctx); err != nil {
 		return err
 	}
-	if s.Port, err = ports.Claim("127.0.0.1", o.Port, "--postgres-port"); err != nil {
+	if s.Port, err = ports.CheckOrPick("127.0.0.1", o.Port, "--postgres-port"); err != nil {
 		return err
 	}
 	if err := s.launch(bin, o.Disposable); err != nil {
 		return err
 	}
-	return s.awaitReady(ctx)
+	return s.waitUntilReady(ctx)
 }
 
 func (s *Server) launch(bin programs, disposable bool) error {
@@ -123,33 +119,33 @@ func (s *Server) launch(bin programs, disposable bool) error {
 	for _, setting := range settings {
 		args = append(args, "-c", setting)
 	}
-	data, err := bin.owner.give(s.dataDir())
+	dataFile, dataPath, err := openForOwner(s.dataDir(), bin.owner)
 	if err != nil {
 		return err
 	}
-	defer data.Close()
+	defer dataFile.Close()
 	log, err := s.openLog()
 	if err != nil {
 		return err
 	}
 	defer log.Close()
 
-	cmd := bin.command(context.Background(), "postgres", append(args, "-D", data.path)...)
-	cmd.ExtraFiles = []*os.File{data.File}
+	cmd := bin.command(context.Background(), "postgres", append(args, "-D", dataPath)...)
+	cmd.ExtraFiles = []*os.File{dataFile}
 	cmd.Stdout, cmd.Stderr = log, log
 	s.process, err = child.Start(cmd)
 	return err
 }
 
-// awaitReady has no time limit, since recovery after a crash takes what it takes.
-func (s *Server) awaitReady(ctx context.Context) error {
+// waitUntilReady has no time limit, since recovery after a crash can take any time.
+func (s *Server) waitUntilReady(ctx context.Context) error {
 	for {
-		_, err := s.askName(ctx, s.Port)
+		_, err := s.clusterName(ctx, s.Port)
 		if err == nil {
 			return nil
 		}
-		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code != cannotConnectNow {
-			return fmt.Errorf("log in to PostgreSQL with the password in %s: %w", s.PasswordFile(), refusal)
+		if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code != cannotConnectNow {
+			return fmt.Errorf("log in to PostgreSQL with the password in %s: %w", s.PasswordFile(), pgErr)
 		}
 		select {
 		case <-ctx.Done():
@@ -167,8 +163,8 @@ const (
 	cannotConnectNow     = "57P03"
 )
 
-// askName logs in to whatever server is at port, and returns its cluster_name.
-func (s *Server) askName(ctx context.Context, port int) (name string, err error) {
+// clusterName logs in to whatever server is at port, and returns its cluster_name.
+func (s *Server) clusterName(ctx context.Context, port int) (name string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	conn, err := pgx.Connect(ctx, s.url(port, "postgres"))
@@ -211,7 +207,7 @@ func (s *Server) CreateDatabases(ctx context.Context, names ...string) error {
 // Done is closed when the server has ended, for whatever reason.
 func (s *Server) Done() <-chan struct{} { return s.process.Done() }
 
-// Err describes, once Done is closed, why the server ended unasked.
+// Err describes, once Done is closed, why the server ended without a call to Stop.
 func (s *Server) Err() error {
 	log, _ := os.ReadFile(s.logFile())
 	lines := strings.Split(strings.TrimSpace(string(log)), "\n")

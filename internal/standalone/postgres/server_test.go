@@ -89,10 +89,10 @@ func TestDataDirectory(t *testing.T) {
 		text, err := os.ReadFile(pidFile)
 		require.NoError(t, err)
 		require.NoError(t, s.Stop())
-		owner, err := ownerFor(s.dataDir())
+		owner, err := chooseOwner(s.dataDir())
 		require.NoError(t, err)
 		cmd := exec.Command("sleep", "600")
-		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: owner.other}
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: owner}
 		bystander, err := child.Start(cmd)
 		require.NoError(t, err)
 		defer func() { _ = bystander.Stop(os.Kill) }()
