@@ -1,10 +1,12 @@
 package postgres
 
 import (
+	"archive/tar"
 	"archive/zip"
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -15,8 +17,10 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
+	"github.com/ulikunitz/xz"
 )
 
 // standInJar is packed like a release, but its programs are scripts that run
@@ -88,4 +92,108 @@ func TestDownloadsOnceWhenNoneIsInstalled(t *testing.T) {
 	dir, err := download(t.Context(), o, noData)
 	require.NoError(t, err)
 	require.FileExists(t, filepath.Join(dir, "postgres"))
+}
+
+func TestEachPlatformHasItsOwnJar(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		goos, arch string
+		alpine     bool
+		platform   string
+	}{
+		{"linux", "amd64", false, "linux-amd64"},
+		{"linux", "arm64", false, "linux-arm64v8"},
+		{"linux", "amd64", true, "linux-amd64-alpine"},
+		{"linux", "arm64", true, "linux-arm64v8-alpine"},
+		{"darwin", "amd64", false, "darwin-amd64"},
+		{"darwin", "arm64", false, "darwin-arm64v8"},
+	} {
+		name := "embedded-postgres-binaries-" + c.platform
+		path := "/io/zonky/test/postgres/" + name + "/18.3.0/" + name + "-18.3.0.jar"
+		require.Equal(t, "https://repo1.maven.org/maven2"+path, jarURL("", "18.3.0", c.goos, c.arch, c.alpine))
+		require.Equal(t, "https://mirror.example/m2"+path, jarURL("https://mirror.example/m2/", "18.3.0", c.goos, c.arch, c.alpine))
+	}
+}
+
+// packJar packs empty files and links the way a release is packed.
+func packJar(t *testing.T, entries ...tar.Header) []byte {
+	t.Helper()
+	var jar bytes.Buffer
+	zipped := zip.NewWriter(&jar)
+	txz, err := zipped.Create("postgres.txz")
+	require.NoError(t, err)
+	compressed, err := xz.NewWriter(txz)
+	require.NoError(t, err)
+	archive := tar.NewWriter(compressed)
+	for _, entry := range entries {
+		require.NoError(t, archive.WriteHeader(&entry))
+	}
+	require.NoError(t, errors.Join(archive.Close(), compressed.Close(), zipped.Close()))
+	return jar.Bytes()
+}
+
+func unpackEntries(ctx context.Context, t *testing.T, dir string, entries ...tar.Header) error {
+	t.Helper()
+	packed := packJar(t, entries...)
+	jar, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+	require.NoError(t, err)
+	return unpack(ctx, jar, dir)
+}
+
+func TestUnpackingKeepsLinksAndModes(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	link := tar.Header{Name: "lib/libpq.so", Typeflag: tar.TypeSymlink, Linkname: "libpq.so.5"}
+	require.NoError(t, unpackEntries(t.Context(), t, dir,
+		tar.Header{Name: "share/postgresql/", Typeflag: tar.TypeDir}, link, tar.Header{Name: "lib/libpq.so.5", Mode: 0o700}, link))
+
+	require.DirExists(t, filepath.Join(dir, "share/postgresql"))
+	target, err := os.Readlink(filepath.Join(dir, link.Name))
+	require.NoError(t, err)
+	require.Equal(t, link.Linkname, target)
+	info, err := os.Stat(filepath.Join(dir, link.Name))
+	require.NoError(t, err)
+	require.Equal(t, os.FileMode(0o700), info.Mode())
+}
+
+func TestUnpackingWritesNothingOutsideItsDirectory(t *testing.T) {
+	t.Parallel()
+	outside := t.TempDir()
+	dir := filepath.Join(outside, "inside")
+	require.NoError(t, os.Mkdir(dir, 0o700))
+	escaped := filepath.Join(outside, "escaped")
+	for _, entries := range [][]tar.Header{
+		{{Name: "../escaped"}},
+		{{Name: escaped}},
+		{{Name: "up", Typeflag: tar.TypeSymlink, Linkname: ".."}, {Name: "up/escaped"}},
+		{{Name: "link", Typeflag: tar.TypeSymlink, Linkname: escaped}, {Name: "link"}},
+	} {
+		require.Error(t, unpackEntries(t.Context(), t, dir, entries...))
+		require.NoFileExists(t, escaped)
+	}
+}
+
+func TestAJarNeedsNoChecksumButMustExist(t *testing.T) {
+	t.Parallel()
+	repository := httptest.NewServer(http.FileServerFS(fstest.MapFS{"a.jar": {Data: packJar(t)}}))
+	defer repository.Close()
+	_, err := fetchJar(t.Context(), repository.URL+"/a.jar")
+	require.NoError(t, err)
+
+	_, err = fetchJar(t.Context(), strings.Replace(repository.URL, "//", "//user:hunter2@", 1)+"/b.jar")
+	require.ErrorContains(t, err, "/b.jar: 404")
+	require.NotContains(t, err.Error(), "hunter2")
+}
+
+func TestADownloadEndsWithItsContext(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	repository := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		cancel()
+		<-r.Context().Done()
+	}))
+	defer repository.Close()
+	_, err := fetchJar(ctx, repository.URL+"/a.jar")
+	require.ErrorIs(t, err, context.Canceled)
+	require.ErrorIs(t, unpackEntries(ctx, t, t.TempDir(), tar.Header{Name: "file"}), context.Canceled)
 }
