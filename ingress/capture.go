@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"joorsync/internal/logs"
 
@@ -44,15 +45,10 @@ func newCapture(dir string, log *slog.Logger) (capture, error) {
 
 // wouldSave reports whether a body of this length would be saved now.
 func (c capture) wouldSave(length int64) bool {
-	if length > maxCaptureBody {
-		return false
-	}
-	for _, name := range c.files {
-		if _, err := os.Lstat(name); err != nil {
-			return true
-		}
-	}
-	return false
+	return length <= maxCaptureBody && slices.ContainsFunc(c.files, func(name string) bool {
+		_, err := os.Lstat(name)
+		return err != nil
+	})
 }
 
 func (c capture) save(r *http.Request, body *receive.Body) {

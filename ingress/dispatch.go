@@ -31,6 +31,7 @@ func newDispatcher(opts Options, lim limits) *dispatcher {
 	return &dispatcher{starter: opts.Starter, inbox: opts.Inbox, planner: &planner{limits: lim, log: throttled(opts.Log)}}
 }
 
+// attempt is the result of trying one path.
 type attempt struct {
 	via path
 	err error

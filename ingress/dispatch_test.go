@@ -34,7 +34,7 @@ func withDispatcher(t *testing.T, test func(t *testing.T, s *testDispatcher)) {
 		time.Sleep(time.Hour)
 		synctest.Wait()
 		require.Zero(t, s.planner.starts)
-		require.Zero(t, s.planner.deliveries)
+		require.Zero(t, s.planner.deliveries.Load())
 	})
 }
 

@@ -2,6 +2,7 @@ package ingress
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"joorsync/internal/logs"
@@ -20,11 +21,11 @@ type plan struct {
 // One slow start changes nothing for the others, so a steady stream stays on
 // Temporal. A burst or an outage moves everything to the inbox.
 type planner struct {
-	limits limits
-	log    *logs.Throttled
+	limits     limits
+	log        *logs.Throttled
+	deliveries atomic.Int64 // waiting for their answer
 
 	mu              sync.Mutex
-	deliveries      int // waiting for their answer
 	starts          int // in flight, even if the inbox has taken the delivery meanwhile
 	burstUntil      time.Time
 	temporalDown    bool      // its last start failed
@@ -37,20 +38,16 @@ type planner struct {
 func (p *planner) begin(now time.Time, large bool) plan {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.deliveries++
-	if p.starts >= maxStarts || p.deliveries > maxStarts {
+	if p.deliveries.Add(1) > maxStarts || p.starts >= maxStarts {
 		p.burstUntil = now.Add(p.limits.burstHold)
 	}
-	inboxFirst := plan{first: viaInbox, fallback: viaTemporal, fallBackAfter: p.limits.slowPut}
 	switch {
 	case large:
 		return plan{first: viaInbox}
 	case now.Before(p.avoidInboxUntil) && !p.temporalDown:
 		// Only Temporal works, so use it even beyond maxStarts.
-	case now.Before(p.burstUntil):
-		return inboxFirst
-	case p.temporalDown && now.Before(p.nextProbe):
-		return inboxFirst
+	case now.Before(p.burstUntil), p.temporalDown && now.Before(p.nextProbe):
+		return plan{first: viaInbox, fallback: viaTemporal, fallBackAfter: p.limits.slowPut}
 	case p.temporalDown:
 		p.nextProbe = now.Add(p.limits.probeEvery)
 		return plan{first: viaInbox, fallback: viaTemporal, fallBackAfter: 0, probe: true}
@@ -59,11 +56,7 @@ func (p *planner) begin(now time.Time, large bool) plan {
 	return plan{first: viaTemporal, fallback: viaInbox, fallBackAfter: p.limits.slowStart}
 }
 
-func (p *planner) end() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.deliveries--
-}
+func (p *planner) end() { p.deliveries.Add(-1) }
 
 // fallingBack records that a delivery is about to try its second path.
 func (p *planner) fallingBack(now time.Time, chosen plan) {

@@ -69,10 +69,21 @@ func Serve(ctx context.Context, ln net.Listener, opts Options) error {
 }
 
 func serve(ctx context.Context, ln net.Listener, opts Options, lim limits) error {
-	h, err := newHandler(opts, lim)
+	capture, err := newCapture(opts.CaptureDir, opts.Log)
 	if err != nil {
 		_ = ln.Close()
 		return err
+	}
+	h := &handler{
+		Options:      opts,
+		answerTime:   lim.AnswerTime,
+		server:       receive.NewServer(lim.Limits),
+		dispatcher:   newDispatcher(opts, lim),
+		readiness:    &readiness{starter: opts.Starter, inbox: opts.Inbox},
+		capture:      capture,
+		metrics:      newMetrics(opts.Metrics),
+		refusalLogs:  newRefusalLogs(opts.Log),
+		missingIDLog: throttled(opts.Log),
 	}
 	h.warnOfBadSettings()
 	return h.server.Serve(ctx, ln, h.routes(), opts.Log, h.recordRefusal)
@@ -90,24 +101,6 @@ type handler struct {
 	metrics        *metrics
 	refusalLogs    map[receive.Reason]*logs.Throttled
 	missingIDLog   *logs.Throttled
-}
-
-func newHandler(opts Options, lim limits) (*handler, error) {
-	capture, err := newCapture(opts.CaptureDir, opts.Log)
-	if err != nil {
-		return nil, err
-	}
-	return &handler{
-		Options:      opts,
-		answerTime:   lim.AnswerTime,
-		server:       receive.NewServer(lim.Limits),
-		dispatcher:   newDispatcher(opts, lim),
-		readiness:    &readiness{starter: opts.Starter, inbox: opts.Inbox},
-		capture:      capture,
-		metrics:      newMetrics(opts.Metrics),
-		refusalLogs:  newRefusalLogs(opts.Log),
-		missingIDLog: throttled(opts.Log),
-	}, nil
 }
 
 // warnOfBadSettings logs at the start what would otherwise show only when a delivery fails.

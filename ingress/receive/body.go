@@ -33,7 +33,8 @@ func (b *Body) Size() int64 {
 // CopyTo writes all of the bytes to w, without loading a spooled body into memory.
 func (b *Body) CopyTo(w io.Writer) error {
 	if b.file != nil {
-		return copyStream(w, io.NewSectionReader(b.file.disk, 0, b.file.size))
+		_, err := io.Copy(w, io.NewSectionReader(b.file.disk, 0, b.file.size))
+		return err
 	}
 	_, err := w.Write(b.data)
 	return err

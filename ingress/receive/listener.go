@@ -19,11 +19,6 @@ type listener struct {
 	onRefusal  OnRefusal
 }
 
-func newListener(ln net.Listener, maxUnverified int, onRefusal OnRefusal) (*listener, error) {
-	unverified, err := lru.New[*conn, struct{}](maxUnverified)
-	return &listener{Listener: ln, max: maxUnverified, unverified: unverified, onRefusal: onRefusal}, err
-}
-
 // Accept must be called from one goroutine only, as net/http does.
 func (l *listener) Accept() (net.Conn, error) {
 	accepted, err := l.Listener.Accept()

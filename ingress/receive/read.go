@@ -84,7 +84,8 @@ func (b *Body) fill(src io.Reader, length int64) (err error) {
 	if b.file, err = b.server.spool.create(); err != nil {
 		return err
 	}
-	return copyStream(b.file, src)
+	_, err = io.Copy(b.file, src)
+	return err
 }
 
 // timedReader reads a body within the time limits. It keeps the error of its
@@ -98,10 +99,7 @@ type timedReader struct {
 }
 
 func (r *timedReader) Read(p []byte) (int, error) {
-	deadline := time.Now().Add(r.stall)
-	if deadline.After(r.end) {
-		deadline = r.end
-	}
+	deadline := time.Now().Add(min(r.stall, time.Until(r.end)))
 	_ = r.conn.SetReadDeadline(deadline) // If this fails the connection is closed, and the read fails too.
 	n, err := r.body.Read(p)
 	if !errors.Is(err, io.EOF) {

@@ -8,11 +8,13 @@ package receive
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/semaphore"
 )
 
@@ -40,10 +42,11 @@ func NewServer(lim Limits) *Server {
 // closes ln. It calls onRefusal for each request that is refused before it
 // reaches the handler.
 func (s *Server) Serve(ctx context.Context, ln net.Listener, handler http.Handler, log *slog.Logger, onRefusal OnRefusal) error {
-	limited, err := newListener(ln, s.limits.UnverifiedConns, onRefusal)
+	unverified, err := lru.New[*conn, struct{}](s.limits.UnverifiedConns)
 	if err != nil {
-		return err
+		return errors.Join(err, ln.Close())
 	}
+	limited := &listener{Listener: ln, max: s.limits.UnverifiedConns, unverified: unverified, onRefusal: onRefusal}
 	server := &http.Server{
 		Handler:                      handler,
 		MaxHeaderBytes:               MaxHeaderBytes,

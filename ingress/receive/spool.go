@@ -2,7 +2,6 @@ package receive
 
 import (
 	"errors"
-	"io"
 	"os"
 	"sync"
 	"time"
@@ -116,16 +115,4 @@ func (f *spoolFile) discard() {
 	f.spool.mu.Lock()
 	defer f.spool.mu.Unlock()
 	f.spool.drop(f)
-}
-
-type copyBuffer [32 << 10]byte
-
-var copyBuffers = sync.Pool{New: func() any { return new(copyBuffer) }}
-
-// copyStream is io.Copy without a new buffer for each call.
-func copyStream(w io.Writer, r io.Reader) error {
-	buf, _ := copyBuffers.Get().(*copyBuffer)
-	defer copyBuffers.Put(buf)
-	_, err := io.CopyBuffer(w, r, buf[:])
-	return err
 }
