@@ -90,17 +90,6 @@ func (b *backends) addresses() addresses {
 	}
 }
 
-// watchPostgres returns an error if PostgreSQL ends before ctx. Nothing can be
-// stored then, so the process should end too and let its supervisor restart it.
-func (b *backends) watchPostgres(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return nil
-	case <-b.postgres.Done():
-		return b.postgres.Err()
-	}
-}
-
 // stop ends whatever was started, in reverse order.
 func (b *backends) stop() error {
 	if b.ui != nil {

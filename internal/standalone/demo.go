@@ -40,12 +40,7 @@ func (s *service) serveDemo(ctx context.Context) error {
 
 // playStory runs joorsync for as long as the story lasts.
 func (s *service) playStory(ctx context.Context, d *demo.Demo, settings config.Settings, log *slog.Logger) error {
-	temporal, err := s.backends.temporal.client()
-	if err != nil {
-		return err
-	}
-	defer temporal.Close()
-	if err := demo.UnpauseSchedules(ctx, temporal); err != nil {
+	if err := demo.UnpauseSchedules(ctx, s.backends.temporal.client); err != nil {
 		return err
 	}
 

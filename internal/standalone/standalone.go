@@ -82,7 +82,8 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		notices.sendRunning()
-		err := b.watchPostgres(running)
+		// Nothing can be stored without PostgreSQL, so end too, and let the supervisor restart us.
+		err := b.postgres.Wait(running)
 		if err != nil {
 			notices.sendStopped(err)
 		}

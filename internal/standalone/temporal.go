@@ -31,6 +31,7 @@ const (
 type temporalServer struct {
 	address string
 	server  temporal.Server
+	client  client.Client
 	log     *temporalLog
 }
 
@@ -47,6 +48,9 @@ func startTemporalServer(ctx context.Context, db *postgres.Server, port int, dis
 	hosts := map[primitives.ServiceName]static.Hosts{}
 	for name, service := range cfg.Services {
 		hosts[primitives.ServiceName(name)] = static.SingleLocalHost(ports.Loopback(service.RPC.GRPCPort))
+	}
+	if t.client, err = client.NewLazyClient(client.Options{HostPort: t.address, Namespace: namespace, Logger: log}); err != nil {
+		return nil, err
 	}
 	t.server, err = temporal.NewServer(
 		temporal.WithConfig(cfg),
@@ -69,14 +73,9 @@ func startTemporalServer(ctx context.Context, db *postgres.Server, port int, dis
 // that moment could never be found by its product. A namespace that exists
 // keeps its settings, since an operator may have changed them.
 func (t *temporalServer) createNamespace(ctx context.Context) error {
-	c, err := t.client()
-	if err != nil {
-		return err
-	}
-	defer c.Close()
-	starter := workflows.NewStarter(c, namespace, t.log.log)
-	err = startWait.Until(ctx, func() error {
-		_, err := c.WorkflowService().RegisterNamespace(ctx, &workflowservice.RegisterNamespaceRequest{
+	starter := workflows.NewStarter(t.client, namespace, t.log.log)
+	err := startWait.Until(ctx, func() error {
+		_, err := t.client.WorkflowService().RegisterNamespace(ctx, &workflowservice.RegisterNamespaceRequest{
 			Namespace:                        namespace,
 			WorkflowExecutionRetentionPeriod: durationpb.New(retention),
 		})
@@ -86,7 +85,7 @@ func (t *temporalServer) createNamespace(ctx context.Context) error {
 		if err := starter.Ping(ctx); err != nil { // Ping also registers the search attributes.
 			return err
 		}
-		_, err = c.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: workflows.ProductAttribute.GetName() + " IS NULL"})
+		_, err = t.client.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: workflows.ProductAttribute.GetName() + " IS NULL"})
 		return err
 	})
 	if err != nil {
@@ -95,11 +94,8 @@ func (t *temporalServer) createNamespace(ctx context.Context) error {
 	return nil
 }
 
-func (t *temporalServer) client() (client.Client, error) {
-	return client.NewLazyClient(client.Options{HostPort: t.address, Namespace: namespace, Logger: t.log.log})
-}
-
 func (t *temporalServer) stop() error {
+	t.client.Close()
 	t.log.stopping.Store(true)
 	return t.server.Stop()
 }

@@ -167,13 +167,12 @@ func unpack(ctx context.Context, jar *zip.Reader, dir string) error {
 }
 
 func unpackEntry(root *os.Root, entry *tar.Header, content io.Reader) error {
-	if entry.Typeflag == tar.TypeDir {
-		return root.MkdirAll(entry.Name, 0o755)
-	}
 	if err := root.MkdirAll(filepath.Dir(entry.Name), 0o755); err != nil {
 		return err
 	}
 	switch entry.Typeflag {
+	case tar.TypeDir:
+		return root.MkdirAll(entry.Name, 0o755)
 	case tar.TypeSymlink:
 		return errors.Join(root.RemoveAll(entry.Name), root.Symlink(entry.Linkname, entry.Name)) // An archive may list a link twice.
 	case tar.TypeReg:

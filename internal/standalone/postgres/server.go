@@ -108,16 +108,12 @@ func (s *Server) open(ctx context.Context, o Options) error {
 }
 
 func (s *Server) launch(bin programs, disposable bool) error {
-	settings := []string{
-		"listen_addresses=127.0.0.1", "port=" + strconv.Itoa(s.Port), "unix_socket_directories=", "cluster_name=" + s.name,
-		"log_min_error_statement=panic", "log_error_verbosity=terse", // statements and details can quote users' data
+	args := []string{
+		"--listen_addresses=127.0.0.1", "--port=" + strconv.Itoa(s.Port), "--unix_socket_directories=", "--cluster_name=" + s.name,
+		"--log_min_error_statement=panic", "--log_error_verbosity=terse", // statements and details can quote users' data
 	}
 	if disposable {
-		settings = append(settings, "fsync=off", "full_page_writes=off", "max_connections=600")
-	}
-	var args []string
-	for _, setting := range settings {
-		args = append(args, "-c", setting)
+		args = append(args, "--fsync=off", "--full_page_writes=off", "--max_connections=600")
 	}
 	dataFile, dataPath, err := openForOwner(s.dataDir(), bin.owner)
 	if err != nil {
@@ -150,8 +146,8 @@ func (s *Server) waitUntilReady(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-s.Done():
-			return s.Err()
+		case <-s.process.Done():
+			return s.exitError()
 		case <-time.After(pollInterval):
 		}
 	}
@@ -204,11 +200,18 @@ func (s *Server) CreateDatabases(ctx context.Context, names ...string) error {
 	return nil
 }
 
-// Done is closed when the server has ended, for whatever reason.
-func (s *Server) Done() <-chan struct{} { return s.process.Done() }
+// Wait returns nil when ctx ends, or an error if the server ends first.
+func (s *Server) Wait(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-s.process.Done():
+		return s.exitError()
+	}
+}
 
-// Err describes, once Done is closed, why the server ended without a call to Stop.
-func (s *Server) Err() error {
+// exitError quotes the end of the log, which says why the server ended.
+func (s *Server) exitError() error {
 	log, _ := os.ReadFile(s.logFile())
 	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
 	return fmt.Errorf("PostgreSQL stopped; %s ends with:\n%s", s.logFile(), strings.Join(lines[max(0, len(lines)-6):], "\n"))
@@ -223,7 +226,7 @@ func (s *Server) Crash() error { return s.end(syscall.SIGQUIT) }
 func (s *Server) end(signal os.Signal) error {
 	defer s.lock.Close()
 	if s.process != nil && !s.process.Ended() && s.process.Stop(signal) != nil {
-		return s.Err()
+		return s.exitError()
 	}
 	return nil
 }
