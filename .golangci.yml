@@ -59,6 +59,12 @@ linters:
             [joorsync/ingress/, joorsync/internal/starter$, joorsync/internal/joor/signature$, joorsync/internal/catalog$, joorsync/internal/config$, joorsync/internal/logs$]
           deny:
             - {pkg: joorsync/, desc: the mirror must stay out of the request path}
+        receive:
+          files: ["**/ingress/receive/*.go", "!$test"]
+          list-mode: lax
+          allow: [joorsync/internal/catalog$]
+          deny:
+            - {pkg: joorsync/, desc: "it takes care of sockets and memory, and knows nothing of deliveries"}
         workflows:
           files: ["**/workflows/*.go", "!$test"]
           list-mode: lax

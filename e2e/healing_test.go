@@ -82,7 +82,7 @@ func (r *healingRun) heal() {
 	t.Logf("%d products: %d deliveries, %d attempts of which %d failed, %d repeats, %d expired",
 		*healingProducts, stats.Sent, stats.Attempts, stats.Failed, stats.Repeats, stats.Expired)
 	t.Logf("joorsync: %d products equal, %d with an open discrepancy, %d differ only in fields reported as not carried, %d wrong",
-		audit.Equal, len(audit.Disputed), len(audit.Unexported), len(audit.Wrong))
+		audit.Equal, len(audit.Discrepancies), len(audit.Unexported), len(audit.Wrong))
 	t.Logf("calls %+v; at most %d of %d credits in one window", stats.Calls, stats.PeakCredits, healingBudget)
 	t.Logf("sending took %s, and healing %s more", sent.Sub(began).Round(time.Second), healed.Sub(sent).Round(time.Second))
 	r.reportSampleRule(start)
@@ -90,7 +90,7 @@ func (r *healingRun) heal() {
 	// Taking JOOR's side of every discrepancy leaves nothing wrong, so none was a false alarm.
 	r.MustRun("discrepancies", "accept", "--all", "--force")
 	audit = r.audit()
-	require.Empty(t, append(audit.Wrong, audit.Disputed...))
+	require.Empty(t, append(audit.Wrong, audit.Discrepancies...))
 	r.requirePartialIsNotComplete()
 }
 

@@ -11,10 +11,10 @@ import (
 // Audit is the result of comparing a mirror with the catalog. Each difference is in the first list
 // that fits it.
 type Audit struct {
-	Equal      int          // live products that are the same on both sides
-	Disputed   []Difference // the mirror knows of these: each has an open discrepancy
-	Unexported []Difference // these differ only in fields that the export omits, so it cannot repair them
-	Wrong      []Difference
+	Equal         int          // live products that are the same on both sides
+	Discrepancies []Difference // the mirror knows of these: each has an open discrepancy
+	Unexported    []Difference // these differ only in fields that the export omits, so it cannot repair them
+	Wrong         []Difference
 }
 
 // Audit compares an account's mirror with the catalog, and sorts the differences
@@ -67,7 +67,7 @@ func (c *Catalog) auditMirror(mirror auditSide, disputed map[string]bool) Audit 
 		switch {
 		case !c.everExisted(d.ProductID):
 		case disputed[d.ProductID]:
-			audit.Disputed = append(audit.Disputed, d)
+			audit.Discrepancies = append(audit.Discrepancies, d)
 		case ok && exported == mirror.exported[d.ProductID]:
 			audit.Unexported = append(audit.Unexported, d)
 		default:

@@ -41,9 +41,9 @@ func TestAuditExcusesOnlyOmittedFields(t *testing.T) {
 	c.Delete("100008")
 
 	require.Equal(t, Audit{
-		Equal:      1,
-		Unexported: []Difference{{"100002", "differs in core, colors, collections"}, {"100003", "differs in collections"}},
-		Disputed:   []Difference{{"100004", "differs in core, colors, collections"}},
+		Equal:         1,
+		Unexported:    []Difference{{"100002", "differs in core, colors, collections"}, {"100003", "differs in collections"}},
+		Discrepancies: []Difference{{"100004", "differs in core, colors, collections"}},
 		Wrong: []Difference{
 			{"100005", "differs in core, images, colors, collections"},
 			{"100006", "differs in version_at, core, colors, collections"},

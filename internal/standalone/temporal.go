@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
@@ -24,7 +23,7 @@ import (
 const (
 	namespace = client.DefaultNamespace
 
-	// retention is as long as joorsync keeps a delivery's body.
+	// Temporal keeps workflows for as long as joorsync keeps a delivery's body.
 	retention = 30 * 24 * time.Hour
 )
 
@@ -32,6 +31,7 @@ const (
 type temporalServer struct {
 	address string
 	server  temporal.Server
+	client  client.Client
 	log     *temporalLog
 }
 
@@ -44,10 +44,13 @@ func startTemporalServer(ctx context.Context, db *postgres.Server, port int, dis
 	if err := errors.Join(upgradeSchemas(ctx, db, cfg.Persistence, t.log), ctx.Err()); err != nil {
 		return nil, err
 	}
-	// Static hosts spare the services from gossip, and a restart from waiting for dead peers.
+	// With static hosts the services need no gossip, and a restart does not wait for dead peers.
 	hosts := map[primitives.ServiceName]static.Hosts{}
 	for name, service := range cfg.Services {
 		hosts[primitives.ServiceName(name)] = static.SingleLocalHost(ports.Loopback(service.RPC.GRPCPort))
+	}
+	if t.client, err = client.NewLazyClient(client.Options{HostPort: t.address, Namespace: namespace, Logger: log}); err != nil {
+		return nil, err
 	}
 	t.server, err = temporal.NewServer(
 		temporal.WithConfig(cfg),
@@ -70,24 +73,19 @@ func startTemporalServer(ctx context.Context, db *postgres.Server, port int, dis
 // that moment could never be found by its product. A namespace that exists
 // keeps its settings, since an operator may have changed them.
 func (t *temporalServer) createNamespace(ctx context.Context) error {
-	c, err := t.client()
-	if err != nil {
-		return err
-	}
-	defer c.Close()
-	temporal := starter.New(c, namespace, t.log.log)
-	err = await(ctx, func() error {
-		_, err := c.WorkflowService().RegisterNamespace(ctx, &workflowservice.RegisterNamespaceRequest{
+	workflowStarter := starter.New(t.client, namespace, t.log.log)
+	err := startWait.Until(ctx, func() error {
+		_, err := t.client.WorkflowService().RegisterNamespace(ctx, &workflowservice.RegisterNamespaceRequest{
 			Namespace:                        namespace,
 			WorkflowExecutionRetentionPeriod: durationpb.New(retention),
 		})
 		if _, exists := errors.AsType[*serviceerror.NamespaceAlreadyExists](err); err != nil && !exists {
 			return err
 		}
-		if err := temporal.Ping(ctx); err != nil { // It registers the attributes.
+		if err := workflowStarter.Ping(ctx); err != nil { // Ping also registers the search attributes.
 			return err
 		}
-		_, err = c.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: starter.ProductAttribute + " IS NULL"})
+		_, err = t.client.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: starter.ProductAttribute + " IS NULL"})
 		return err
 	})
 	if err != nil {
@@ -96,18 +94,8 @@ func (t *temporalServer) createNamespace(ctx context.Context) error {
 	return nil
 }
 
-func (t *temporalServer) client() (client.Client, error) {
-	return client.NewLazyClient(client.Options{HostPort: t.address, Namespace: namespace, Logger: t.log.log})
-}
-
 func (t *temporalServer) stop() error {
+	t.client.Close()
 	t.log.stopping.Store(true)
 	return t.server.Stop()
-}
-
-// await calls ready until it succeeds, for as long as a start may take.
-func await(ctx context.Context, ready func() error) error {
-	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, ready() },
-		backoff.WithBackOff(backoff.NewConstantBackOff(50*time.Millisecond)), backoff.WithMaxElapsedTime(2*time.Minute))
-	return err
 }
