@@ -94,6 +94,18 @@ linters:
             [joorsync/workflows$, joorsync/activities$, joorsync/internal/starter$, joorsync/internal/store/mirror$, joorsync/internal/store/inbox$, joorsync/internal/config$, joorsync/internal/logs$]
           deny:
             - {pkg: joorsync/, desc: the worker only registers and schedules}
+        inspect:
+          files: ["**/internal/{inspect,replay,accounts}/**", "!$test"]
+          deny:
+            - {pkg: joorsync/internal/admin, desc: answers are values that others present}
+            - {pkg: joorsync/internal/metrics, desc: answers are values that others present}
+            - {pkg: joorsync/internal/notify, desc: answers are values that others present}
+        roles:
+          files: ["**/internal/**", "!**/internal/{app,cli,standalone}/*.go", "!$test"]
+          deny:
+            - {pkg: joorsync/internal/app, desc: only commands run a process}
+            - {pkg: joorsync/ingress, desc: app wires the roles together}
+            - {pkg: joorsync/worker, desc: app wires the roles together}
         cli:
           files: ["!$test", "!**/cmd/**", "!**/internal/cli/*.go"]
           deny:

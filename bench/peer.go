@@ -27,7 +27,7 @@ var peers = map[string]func(ctx context.Context, settings config.Settings, apply
 	"direct": func(_ context.Context, _ config.Settings, apply handler) (handler, error) { return apply, nil },
 }
 
-// servePeer serves webhooks with a peer, between joorsync's signature check and its store.Apply.
+// servePeer serves webhooks with a peer, between joorsync's signature check and its Deliveries.Apply.
 func servePeer(ctx context.Context, name string) error {
 	settings, err := config.Load()
 	if err != nil {

@@ -175,6 +175,8 @@ func unpackEntry(root *os.Root, entry *tar.Header, content io.Reader) error {
 		return root.MkdirAll(entry.Name, 0o755)
 	case tar.TypeSymlink:
 		return errors.Join(root.RemoveAll(entry.Name), root.Symlink(entry.Linkname, entry.Name)) // An archive may list a link twice.
+	case tar.TypeLink:
+		return root.Link(entry.Linkname, entry.Name)
 	case tar.TypeReg:
 		file, err := root.OpenFile(entry.Name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, entry.FileInfo().Mode().Perm())
 		if err != nil {
@@ -183,6 +185,6 @@ func unpackEntry(root *os.Root, entry *tar.Header, content io.Reader) error {
 		_, err = io.Copy(file, content)
 		return errors.Join(err, file.Close())
 	default:
-		return fmt.Errorf("%s is not a file, directory or symbolic link", entry.Name)
+		return fmt.Errorf("%s is not a file, directory or link", entry.Name)
 	}
 }

@@ -145,9 +145,11 @@ func TestUnpackingKeepsLinksAndModes(t *testing.T) {
 	dir := t.TempDir()
 	link := tar.Header{Name: "lib/libpq.so", Typeflag: tar.TypeSymlink, Linkname: "libpq.so.5"}
 	require.NoError(t, unpackEntries(t.Context(), t, dir,
-		tar.Header{Name: "share/postgresql/", Typeflag: tar.TypeDir}, link, tar.Header{Name: "lib/libpq.so.5", Mode: 0o700}, link))
+		tar.Header{Name: "share/postgresql/", Typeflag: tar.TypeDir}, link, tar.Header{Name: "lib/libpq.so.5", Mode: 0o700}, link,
+		tar.Header{Name: "lib/libpq.so.5.18", Typeflag: tar.TypeLink, Linkname: "lib/libpq.so.5"}))
 
 	require.DirExists(t, filepath.Join(dir, "share/postgresql"))
+	require.FileExists(t, filepath.Join(dir, "lib/libpq.so.5.18"))
 	target, err := os.Readlink(filepath.Join(dir, link.Name))
 	require.NoError(t, err)
 	require.Equal(t, link.Linkname, target)
