@@ -125,6 +125,15 @@ func (e *env) accounts(ctx context.Context) (*accounts.Snapshot, error) {
 	return vault.Load(ctx)
 }
 
+// account fails if there is no account of that name.
+func (e *env) account(ctx context.Context, name string) (config.Account, error) {
+	all, err := e.accounts(ctx)
+	if err != nil {
+		return config.Account{}, err
+	}
+	return all.Account(name)
+}
+
 // accountFlag is the --account of every command that works on one.
 type accountFlag struct {
 	Account string `default:"${default_account}" placeholder:"NAME" help:"The account, if not default."`

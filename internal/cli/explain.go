@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"joorsync/internal/accounts"
 	"joorsync/internal/cli/shell"
 	"joorsync/internal/config"
 	"joorsync/internal/inspect"
@@ -36,12 +35,13 @@ func (c explainCmd) Validate() error {
 	return config.CheckAccountName(c.Account)
 }
 
-func (c explainCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, all *accounts.Snapshot) error {
+func (c explainCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) error {
 	question := inspect.Question{Account: c.Account, ProductID: c.ProductID, Limit: c.Limit}
 	if c.Part != "all" {
 		question.Part = c.Part
 	}
-	found, err := inspect.Explain(ctx, mirror, all, e.ui(), question)
+	accounts := func(ctx context.Context) (config.Accounts, error) { return e.accounts(ctx) }
+	found, err := inspect.Explain(ctx, mirror, accounts, e.ui(), question)
 	switch {
 	case errors.Is(err, inspect.ErrNeverSeen):
 		return fmt.Errorf("account %s has never seen product %q: check the ID and --account, or ask JOOR with: %s",

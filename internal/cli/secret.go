@@ -76,15 +76,21 @@ type secretUnsetCmd struct {
 	Key string `arg:"" help:"The key."`
 }
 
-func (c secretUnsetCmd) Run(ctx context.Context, e *env, vault *accounts.Vault, all *accounts.Snapshot) error {
+func (c secretUnsetCmd) Run(ctx context.Context, e *env) error {
 	key, err := accounts.ParseKey(c.Key)
 	if err != nil {
 		return err
 	}
-	if _, err := all.Account(c.Account); err != nil {
+	vault, err := e.vault(ctx)
+	if err != nil {
 		return err
 	}
-	switch deleted, err := vault.Unset(ctx, c.Account, key); {
+	deleted, err := vault.Unset(ctx, c.Account, key)
+	if err != nil {
+		return err
+	}
+	account, err := e.account(ctx, c.Account)
+	switch {
 	case err != nil:
 		return err
 	case deleted:
@@ -92,7 +98,7 @@ func (c secretUnsetCmd) Run(ctx context.Context, e *env, vault *accounts.Vault, 
 	default:
 		e.printf("Account %s has no stored %s.\n", c.Account, key)
 	}
-	if config.Resolve(c.Account, e.settings.Env, nil).Source(key) == config.FromEnvironment {
+	if account.Source(key) == config.FromEnvironment {
 		e.notef("The environment's %s applies to this account.\n", key)
 	}
 	return nil

@@ -68,7 +68,7 @@ type Part struct {
 }
 
 // Explain answers from the mirror alone.
-func Explain(ctx context.Context, mirror *mirror.Store, accounts config.Accounts, ui UI, q Question) (*Explanation, error) {
+func Explain(ctx context.Context, mirror *mirror.Store, accounts AccountLoader, ui UI, q Question) (*Explanation, error) {
 	e := &Explanation{
 		Account: q.Account, ProductID: q.ProductID, State: Absent, Parts: []Part{},
 		HistoryURL: string(ui) + "?query=" + url.QueryEscape(starter.ProductQuery(q.Account, q.ProductID)),
@@ -149,7 +149,11 @@ func (e *Explanation) readHistory(ctx context.Context, mirror *mirror.Store, q Q
 func firstFew[T any](list []T, limit int) []T { return list[:min(len(list), limit)] }
 
 // lagWarnings names the reasons why JOOR may have changes that the mirror lacks.
-func lagWarnings(ctx context.Context, mirror *mirror.Store, accounts config.Accounts, name string) ([]string, error) {
+func lagWarnings(ctx context.Context, mirror *mirror.Store, load AccountLoader, name string) ([]string, error) {
+	accounts, err := load(ctx)
+	if err != nil {
+		return nil, err
+	}
 	account, found := accounts.Lookup(name)
 	if !found {
 		return []string{"the account has been removed, so its products are no longer kept up to date"}, nil

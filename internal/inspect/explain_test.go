@@ -1,6 +1,8 @@
 package inspect
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -34,9 +36,13 @@ func apply(t *testing.T, to *mirror.Store, all ...catalog.Delivery) {
 	}
 }
 
+func having(accounts ...config.Account) AccountLoader {
+	return func(context.Context) (config.Accounts, error) { return config.Fixed(accounts), nil }
+}
+
 func explain(t *testing.T, mirror *mirror.Store, part string, limit int) *Explanation {
 	t.Helper()
-	e, err := Explain(t.Context(), mirror, config.Fixed{{Name: "default"}}, NewUI("http://ui/", "my space"),
+	e, err := Explain(t.Context(), mirror, having(config.Account{Name: "default"}), NewUI("http://ui/", "my space"),
 		Question{Account: "default", ProductID: "42", Part: part, Limit: limit})
 	require.NoError(t, err)
 	return e
@@ -86,7 +92,7 @@ func TestExplainWarnsWhenJOORMayHaveMore(t *testing.T) {
 	require.NoError(t, err)
 	require.Regexp(t, "is suspended.*were lost", fmt.Sprint(explain(t, mirror, "", 10).Warnings))
 
-	removed, err := Explain(t.Context(), mirror, config.Fixed{}, "", Question{Account: "default", ProductID: "42", Limit: 1})
+	removed, err := Explain(t.Context(), mirror, having(), "", Question{Account: "default", ProductID: "42", Limit: 1})
 	require.NoError(t, err)
 	require.Contains(t, removed.Warnings[0], "has been removed")
 }
@@ -95,6 +101,7 @@ func TestAProductWithoutATraceIsNeverSeen(t *testing.T) {
 	t.Parallel()
 	mirror := testenv.Mirror(t)
 	apply(t, mirror, priced("first", 1, 60))
-	_, err := Explain(t.Context(), mirror, config.Fixed{}, "", Question{Account: "another", ProductID: "42", Limit: 1})
+	unreadable := func(context.Context) (config.Accounts, error) { return nil, errors.New("the master key is malformed") }
+	_, err := Explain(t.Context(), mirror, unreadable, "", Question{Account: "another", ProductID: "42", Limit: 1})
 	require.ErrorIs(t, err, ErrNeverSeen)
 }

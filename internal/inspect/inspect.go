@@ -4,10 +4,16 @@
 package inspect
 
 import (
+	"context"
 	"net/url"
 	"strconv"
 	"strings"
+
+	"joorsync/internal/config"
 )
+
+// AccountLoader reads the accounts, which can fail if the mirror is down or a master key is malformed.
+type AccountLoader func(context.Context) (config.Accounts, error)
 
 // UI is the URL of a namespace's workflows in the Temporal UI.
 type UI string

@@ -23,7 +23,7 @@ type Sources struct {
 	Mirror   *mirror.Store
 	Inbox    *inbox.Store
 	Temporal *starter.Starter
-	Accounts func(context.Context) (config.Accounts, error) // its error counts as the mirror's
+	Accounts AccountLoader // its error counts as the mirror's
 	Settings config.Settings
 	Self     *Journal // this process's own facts, which need no back end; nil for a command
 }
