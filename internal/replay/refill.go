@@ -85,7 +85,7 @@ func (r *Replayer) refillStored(ctx context.Context, d catalog.Delivery, report 
 	}
 	stored, err := r.Inbox.Get(ctx, d.Account, d.ID)
 	if errors.Is(err, store.ErrNotFound) {
-		report.add(d, deliveries.Receipt{Result: catalog.Result{Outcome: catalog.OutcomeFailed, Reason: "its body was in the inbox, which no longer has it"}})
+		report.add(d, deliveries.Receipt{Result: failure("its body was in the inbox, which no longer has it")})
 		return nil
 	} else if err != nil {
 		return err

@@ -40,7 +40,7 @@ func (r *Replayer) One(ctx context.Context, account, id string) (Replayed, error
 	if err != nil {
 		return Replayed{}, err
 	}
-	return await(ctx, account, id, run)
+	return started{account, id, run}.await(ctx)
 }
 
 // rerun starts a workflow with an input, finding the body if the input lacks it.
@@ -61,20 +61,30 @@ func (r *Replayer) rerun(ctx context.Context, workflowID string, in activities.D
 	return run, nil
 }
 
-func await(ctx context.Context, account, id string, run client.WorkflowRun) (Replayed, error) {
-	replayed := Replayed{Account: account, DeliveryID: id}
-	err := run.Get(ctx, &replayed.Result)
-	if failure, ok := errors.AsType[*temporal.ApplicationError](err); ok {
-		return notApplied(account, id, failure.Message()), nil
+// started is a delivery that is being replayed.
+type started struct {
+	account, id string
+	run         client.WorkflowRun // nil if the body is gone
+}
+
+// await returns a failed workflow as an outcome. Its error means that the outcome is not known.
+func (s started) await(ctx context.Context) (Replayed, error) {
+	replayed := Replayed{Account: s.account, DeliveryID: s.id}
+	if s.run == nil {
+		replayed.Result = failure("its body is no longer kept")
+		return replayed, nil
 	}
-	if ended, ok := errors.AsType[*temporal.WorkflowExecutionError](err); ok { // such as terminated
-		return notApplied(account, id, ended.Unwrap().Error()), nil
+	err := s.run.Get(ctx, &replayed.Result)
+	if refused, ok := errors.AsType[*temporal.ApplicationError](err); ok {
+		replayed.Result, err = failure(refused.Message()), nil
+	} else if ended, ok := errors.AsType[*temporal.WorkflowExecutionError](err); ok { // such as terminated
+		replayed.Result, err = failure(ended.Unwrap().Error()), nil
 	}
 	return replayed, err
 }
 
-func notApplied(account, id, reason string) Replayed {
-	return Replayed{Account: account, DeliveryID: id, Result: catalog.Result{Outcome: catalog.OutcomeFailed, Reason: reason}}
+func failure(reason string) catalog.Result {
+	return catalog.Result{Outcome: catalog.OutcomeFailed, Reason: reason}
 }
 
 // FromHistory looks in Temporal for a body that activities.FindBody did not find.
@@ -84,15 +94,13 @@ func (r *Replayer) FromHistory(ctx context.Context, account, id string) (catalog
 	if err != nil || inline {
 		return found, err
 	}
+	// A person may have started the last run without a body. An earlier run may still have it.
 	errFound := errors.New("found")
-	err = r.Temporal.EachRun(ctx, starter.Unsuccessful, func(runs []starter.Run) error { // a person may have started the last run
-		inputs, err := r.Temporal.InputsOf(ctx, runs)
-		for _, in := range inputs {
-			if found, inline = in.Unpack(); inline && in.Account == account && in.ID == id {
-				return errFound
-			}
+	err = r.eachUnsuccessful(ctx, func(_ string, in activities.Delivery) error {
+		if found, inline = in.Unpack(); inline && in.Account == account && in.ID == id {
+			return errFound
 		}
-		return err
+		return nil
 	})
 	if errors.Is(err, errFound) {
 		return found, nil
@@ -100,82 +108,63 @@ func (r *Replayer) FromHistory(ctx context.Context, account, id string) (catalog
 	return catalog.Delivery{}, cmp.Or(err, fmt.Errorf("delivery %q of account %s: %w in the ledger, the inbox or Temporal", id, account, store.ErrNotFound))
 }
 
-// Failed replays every delivery whose last run did not succeed: it failed, or
-// someone terminated or cancelled it. It starts them all before it waits for
-// any, so that one whose product is locked holds up no other.
-func (r *Replayer) Failed(ctx context.Context, report func(Replayed)) error {
-	all := reruns{Replayer: r, started: map[string]bool{}}
-	if err := all.startFailed(ctx); err != nil {
-		return err
-	}
-	if err := r.Temporal.EachRun(ctx, starter.Unsuccessful, func(runs []starter.Run) error { return all.startStopped(ctx, runs) }); err != nil {
-		return err
-	}
-	for _, one := range all.list {
-		if one.run == nil {
-			report(notApplied(one.Account, one.ID, "its body is no longer kept"))
-			continue
+// eachUnsuccessful calls do with the input of each delivery's run that ended without success, until do fails.
+func (r *Replayer) eachUnsuccessful(ctx context.Context, do func(workflowID string, in activities.Delivery) error) error {
+	return r.Temporal.EachRun(ctx, starter.Unsuccessful, func(runs []starter.Run) error {
+		inputs, err := r.Temporal.InputsOf(ctx, runs)
+		for i, in := range inputs {
+			if err == nil && in.ID != "" {
+				err = do(runs[i].GetExecution().GetWorkflowId(), in)
+			}
 		}
-		replayed, err := await(ctx, one.Account, one.ID, one.run)
+		return err
+	})
+}
+
+// Failed replays every delivery whose last run failed, or was terminated or cancelled. It starts
+// them all before it waits for any, so that one whose product is locked delays no other.
+func (r *Replayer) Failed(ctx context.Context, report func(Replayed)) error {
+	var all []started
+	seen := map[string]bool{} // by workflow ID
+	start := func(workflowID string, in activities.Delivery) error {
+		run, err := r.rerun(ctx, workflowID, in)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+		seen[workflowID] = true
+		all = append(all, started{in.Account, in.ID, run})
+		return nil
+	}
+
+	failed, err := r.Mirror.Deliveries.Failed(ctx)
+	if err != nil {
+		return err
+	}
+	for _, d := range failed {
+		if err := start(starter.DeliveryWorkflowID(d.Account, d.ID), activities.Delivery{Account: d.Account, ID: d.ID}); err != nil {
+			return err
+		}
+	}
+	err = r.eachUnsuccessful(ctx, func(workflowID string, in activities.Delivery) error {
+		if seen[workflowID] {
+			return nil
+		}
+		if succeeded, err := r.Temporal.HasSucceeded(ctx, workflowID); err != nil || succeeded { // in a later run
+			seen[workflowID] = true
+			return err
+		}
+		return start(workflowID, in)
+	})
+	if err != nil {
+		return err
+	}
+
+	for _, one := range all {
+		replayed, err := one.await(ctx)
 		if err != nil {
 			return err
 		}
 		report(replayed)
 	}
-	return nil
-}
-
-// reruns is the workflows that Failed has started.
-type reruns struct {
-	*Replayer
-	list    []rerun
-	started map[string]bool // by workflow ID
-}
-
-type rerun struct {
-	store.Key
-	run client.WorkflowRun // nil if the body is gone
-}
-
-// startFailed starts the deliveries that the ledger has as failed.
-func (all *reruns) startFailed(ctx context.Context) error {
-	failed, err := all.Mirror.Deliveries.Failed(ctx)
-	for _, d := range failed {
-		if err := all.start(ctx, starter.DeliveryWorkflowID(d.Account, d.ID), activities.Delivery{Account: d.Account, ID: d.ID}); err != nil {
-			return err
-		}
-	}
-	return err
-}
-
-// startStopped starts the workflows of unsuccessful runs, unless a later run has succeeded.
-func (all *reruns) startStopped(ctx context.Context, runs []starter.Run) error {
-	for _, run := range runs {
-		id := run.GetExecution().GetWorkflowId()
-		if all.started[id] {
-			continue
-		}
-		succeeded, err := all.Temporal.HasSucceeded(ctx, id)
-		var in activities.Delivery
-		if err == nil && !succeeded {
-			in, err = all.Temporal.InputOf(ctx, id, run.GetExecution().GetRunId())
-		}
-		if in.ID != "" {
-			err = all.start(ctx, id, in)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (all *reruns) start(ctx context.Context, workflowID string, in activities.Delivery) error {
-	run, err := all.rerun(ctx, workflowID, in)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return err
-	}
-	all.started[workflowID] = true
-	all.list = append(all.list, rerun{store.Key{Account: in.Account, ID: in.ID}, run})
 	return nil
 }
