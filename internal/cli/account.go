@@ -76,9 +76,9 @@ func (c accountListCmd) Run(e *env, all *accounts.Snapshot) error {
 	if c.JSON {
 		return e.printJSON(summaries)
 	}
-	rows := [][]string{{"ACCOUNT", "WEBHOOKS", "MONITORING", "EXPORT", "URL"}}
+	rows := table{{"ACCOUNT", "WEBHOOKS", "MONITORING", "EXPORT", "URL"}}
 	for _, s := range summaries {
-		rows = append(rows, []string{s.Name, s.Webhooks, s.Monitoring, s.Export, s.Webhook})
+		rows.add(s.Name, s.Webhooks, s.Monitoring, s.Export, s.Webhook)
 	}
 	e.printTable(rows)
 	return nil

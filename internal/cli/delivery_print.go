@@ -17,31 +17,28 @@ import (
 )
 
 func printDelivery(e *env, d *inspect.Delivery) {
-	rows := [][]string{{"Delivery", d.DeliveryID + " (account " + d.Account + ")"}, {"State", string(d.State) + ": " + d.State.Meaning()}}
+	rows := table{{"Delivery", d.DeliveryID + " (account " + d.Account + ")"}, {"State", string(d.State) + ": " + d.State.Meaning()}}
 	section := func(label, place string, lines []string, none string) {
 		if slices.Contains(d.Unreachable, place) {
 			none = "cannot be reached"
 		}
-		if len(lines) == 0 {
-			lines = []string{none}
-		}
-		rows = append(rows, labelled([]string{label}, lines)...)
+		rows.addLines(orElse(lines, none), label)
 	}
 	if entry := d.Ledger; entry != nil {
 		if entry.Event != "" {
-			rows = append(rows, []string{"Event", strings.TrimSpace(entry.Event + " " + entry.ProductID)})
+			rows.add("Event", strings.TrimSpace(entry.Event+" "+entry.ProductID))
 		}
-		rows = append(rows, labelled([]string{"Result"}, resultLines(entry.Result))...)
+		rows.addLines(resultLines(entry.Result), "Result")
 	}
 	for _, other := range d.Dropped {
-		rows = append(rows, []string{"Dropped", fmt.Sprintf("%s  %s %s, another event under this ID", instant(other.ReceivedAt), other.Event, other.ProductID)})
+		rows.add("Dropped", fmt.Sprintf("%s  %s %s, another event under this ID", instant(other.ReceivedAt), other.Event, other.ProductID))
 	}
 	section("Ledger", inspect.InMirror, ledgerLines(d.Ledger), "no entry")
 	section("Inbox", inspect.InInbox, inboxLines(d.Inbox), "no entry")
 	section("Workflow", inspect.InTemporal, workflowLines(d.Workflow), "none")
 	section("At JOOR", inspect.InMirror, attemptLines(d.JOOR), "no failed attempt that we know of")
 	if next := nextCommand(d); next != "" {
-		rows = append(rows, []string{"Next", next})
+		rows.add("Next", next)
 	}
 	e.printTable(rows)
 }
@@ -127,7 +124,8 @@ func resultLines(r catalog.Result) (lines []string) {
 	}
 	var parts []string // neighbours that lost for one reason share a line
 	for i, d := range r.Discarded {
-		if parts = append(parts, d.Part); i+1 == len(r.Discarded) || r.Discarded[i+1].Reason != d.Reason {
+		parts = append(parts, d.Part)
+		if i+1 == len(r.Discarded) || r.Discarded[i+1].Reason != d.Reason {
 			lines, parts = append(lines, "discarded "+strings.Join(parts, ", ")+": "+d.Reason), nil
 		}
 	}
@@ -138,17 +136,6 @@ func resultLines(r catalog.Result) (lines []string) {
 		lines = append(lines, "a person may have typed it: its workflow's input had no checksum")
 	}
 	return append(lines, r.Warnings...)
-}
-
-// labelled makes table rows of lines, of which only the first has the labels.
-func labelled(labels, lines []string) (rows [][]string) {
-	if len(lines) == 0 {
-		lines = []string{"-"}
-	}
-	for _, line := range lines {
-		rows, labels = append(rows, append(slices.Clone(labels), line)), make([]string, len(labels))
-	}
-	return rows
 }
 
 // instant shows milliseconds, since the order of close arrivals matters.

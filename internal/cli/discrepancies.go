@@ -85,7 +85,7 @@ func (c listDiscrepanciesCmd) Run(ctx context.Context, e *env, mirror *mirror.St
 		e.printf("No %s discrepancies.\n", openOrDismissed(c.Dismissed))
 		return nil
 	}
-	rows := [][]string{{"PRODUCT", "KIND", "PART", "OPENED", "OURS", "THEIRS"}}
+	rows := table{{"PRODUCT", "KIND", "PART", "OPENED", "OURS", "THEIRS"}}
 	if c.Dismissed {
 		rows[0][3] = "DISMISSED"
 	}
@@ -95,7 +95,7 @@ func (c listDiscrepanciesCmd) Run(ctx context.Context, e *env, mirror *mirror.St
 			when = dismissal(d)
 		}
 		ours, theirs := reconcile.Excerpts(string(d.Ours), string(d.Theirs), valueWidth)
-		rows = append(rows, []string{d.ProductID, string(d.Kind), d.Part, when, ours, theirs})
+		rows.add(d.ProductID, string(d.Kind), d.Part, when, ours, theirs)
 	}
 	e.printTable(rows)
 	return nil

@@ -16,7 +16,7 @@ func contrast(leftName string, left json.RawMessage, rightName string, right jso
 		if len(only) == 0 && len(own) > 0 {
 			only = []string{"nothing in their place"}
 		}
-		for i, entry := range orNothing(only) {
+		for i, entry := range orElse(only, "nothing") {
 			if !full && i == fewEntries {
 				return append(lines, fmt.Sprintf("%s and %d more", name, len(only)-i))
 			}
@@ -64,11 +64,4 @@ func without(all, unwanted []string) []string {
 		set[entry] = true
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(entry string) bool { return set[entry] })
-}
-
-func orNothing(lines []string) []string {
-	if len(lines) == 0 {
-		return []string{"nothing"}
-	}
-	return lines
 }

@@ -3,8 +3,8 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -31,24 +31,45 @@ func (e *env) notef(format string, args ...any) {
 	_, _ = fmt.Fprint(e.stderr, printableLines(fmt.Sprintf(format, args...)))
 }
 
+// table is rows of cells.
+type table [][]string
+
+func (t *table) add(cells ...string) { *t = append(*t, cells) }
+
+// addLines adds a row for each line, or one with "-" if there are none. Only the first row has the labels.
+func (t *table) addLines(lines []string, labels ...string) {
+	for _, line := range orElse(lines, "-") {
+		t.add(append(slices.Clone(labels), line)...)
+		labels = make([]string, len(labels))
+	}
+}
+
+// orElse returns the lines, or one placeholder if there are none.
+func orElse(lines []string, placeholder string) []string {
+	if len(lines) == 0 {
+		return []string{placeholder}
+	}
+	return lines
+}
+
 // printTable writes rows in aligned columns, one line for each.
-func (e *env) printTable(rows [][]string) {
-	table := tabwriter.NewWriter(e.stdout, 0, 0, 2, ' ', 0)
+func (e *env) printTable(rows table) {
+	w := tabwriter.NewWriter(e.stdout, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
 			cells[i] = printable(cell)
 		}
-		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
+		_, _ = fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
-	_ = table.Flush()
+	_ = w.Flush()
 }
 
-// printable spells out control characters, line breaks among them.
-func printable(text string) string {
+// printableLines escapes every control character except the line break.
+func printableLines(text string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+		if (unicode.IsControl(r) && r != '\n') || unicode.Is(unicode.Bidi_Control, r) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			out.WriteRune(r)
@@ -57,16 +78,10 @@ func printable(text string) string {
 	return out.String()
 }
 
-// printableLines is printable, but keeps line breaks.
-func printableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = printable(line)
-	}
-	return strings.Join(lines, "\n")
-}
+// printable is printableLines for text that must stay on one line.
+func printable(text string) string { return strings.ReplaceAll(printableLines(text), "\n", `\n`) }
 
-func isTerminal(stream io.Writer) bool {
+func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -28,20 +28,22 @@ func printReconciled(e *env, r reconcile.Result) {
 	if r.Ending == reconcile.Complete { // a note gives the reasons for any other
 		ending = append(ending, r.Evidence...)
 	}
-	rows := append(labelled([]string{"export"}, ending), [][]string{
-		{"read", count(r.Read)},
-		{"unchanged", count(r.Unchanged)},
-		{"repaired", count(r.Repaired, r.RepairedIDs...)},
-		{"created", count(r.Created, r.CreatedIDs...)},
-		{"outdated", count(r.Outdated)},
-		{"discrepancies", count(r.Discrepancies, r.DiscrepancyIDs...)},
-	}...)
+	var rows table
+	rows.addLines(ending, "export")
+	rows.add("read", count(r.Read))
+	rows.add("unchanged", count(r.Unchanged))
+	rows.add("repaired", count(r.Repaired, r.RepairedIDs...))
+	rows.add("created", count(r.Created, r.CreatedIDs...))
+	rows.add("outdated", count(r.Outdated))
+	rows.add("discrepancies", count(r.Discrepancies, r.DiscrepancyIDs...))
 	for _, kind := range reconcile.Kinds {
 		if n := r.Kinds[kind]; n > 0 {
-			rows = append(rows, []string{"  " + string(kind), count(n)})
+			rows.add("  "+string(kind), count(n))
 		}
 	}
-	e.printTable(append(rows, []string{"dismissed", count(r.Dismissed)}, []string{"bad", count(r.Bad)}))
+	rows.add("dismissed", count(r.Dismissed))
+	rows.add("bad", count(r.Bad))
+	e.printTable(rows)
 	if r.Examples != nil {
 		e.printf("\nFor example\n")
 		printExamples(e, r.Examples)
@@ -63,10 +65,10 @@ func printReconciled(e *env, r reconcile.Result) {
 const valueWidth = 40
 
 func printExamples(e *env, examples []reconcile.Example) {
-	rows := [][]string{{"PRODUCT", "KIND", "PART", "OURS", "THEIRS"}}
+	rows := table{{"PRODUCT", "KIND", "PART", "OURS", "THEIRS"}}
 	for _, example := range examples {
 		ours, theirs := reconcile.Excerpts(example.Ours, example.Theirs, valueWidth)
-		rows = append(rows, []string{example.ProductID, example.Kind, example.Part, ours, theirs})
+		rows.add(example.ProductID, example.Kind, example.Part, ours, theirs)
 	}
 	e.printTable(rows)
 }

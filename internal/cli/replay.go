@@ -107,13 +107,13 @@ func (c replayCmd) refill(ctx context.Context, e *env, r *replay.Replayer) error
 }
 
 func printReplayed(e *env, replayed []replay.Replayed) {
-	rows := [][]string{{"ACCOUNT", "DELIVERY", "OUTCOME", "DETAIL"}}
+	rows := table{{"ACCOUNT", "DELIVERY", "OUTCOME", "DETAIL"}}
 	for _, r := range replayed {
 		detail := strings.Join(r.Applied, ", ") + " " + r.Reason
 		if r.Repeat {
 			detail = strings.TrimSpace(detail) + " (a repeat: this is what was recorded before)"
 		}
-		rows = append(rows, []string{r.Account, r.DeliveryID, string(r.Outcome), strings.TrimSpace(detail)})
+		rows.add(r.Account, r.DeliveryID, string(r.Outcome), strings.TrimSpace(detail))
 	}
 	e.printTable(rows)
 }

@@ -137,13 +137,13 @@ func (c secretListCmd) Run(e *env, all *accounts.Snapshot) error {
 	if c.JSON {
 		return e.printJSON(summaries)
 	}
-	rows := [][]string{{"KEY", "SOURCE", "STORED AT", "MASTER KEY"}}
+	rows := table{{"KEY", "SOURCE", "STORED AT", "MASTER KEY"}}
 	for _, s := range summaries {
 		storedAt := "-"
 		if !s.StoredAt.IsZero() {
 			storedAt = s.StoredAt.Format(time.RFC3339)
 		}
-		rows = append(rows, []string{string(s.Key), string(s.Source), storedAt, cmp.Or(string(s.MasterKey), "-")})
+		rows.add(string(s.Key), string(s.Source), storedAt, cmp.Or(string(s.MasterKey), "-"))
 	}
 	e.printTable(rows)
 	return nil

@@ -33,7 +33,7 @@ func (e *env) printStatus(r inspect.Status) {
 		}
 	}
 	e.printf("Backlog\n")
-	e.printTable([][]string{
+	e.printTable(table{
 		{"  In the inbox, not applied", unapplied},
 		{"  Applied, no workflow yet", awaiting},
 		{"  Open workflows", open},
@@ -56,8 +56,8 @@ func (e *env) printProblems(list []problems.Problem) {
 	}
 }
 
-func accountStatusRows(a inspect.Account, creditBudget int) (rows [][]string) {
-	add := func(label string, lines ...string) { rows = append(rows, labelled([]string{"  " + label}, lines)...) }
+func accountStatusRows(a inspect.Account, creditBudget int) (rows table) {
+	add := func(label string, lines ...string) { rows.addLines(lines, "  "+label) }
 
 	add("Subscription", subscriptionLines(a)...)
 	expired := "unknown"
@@ -76,19 +76,16 @@ func accountStatusRows(a inspect.Account, creditBudget int) (rows [][]string) {
 	for _, feature := range a.FeaturesOff {
 		off = append(off, feature.Reason)
 	}
-	if off == nil {
-		off = []string{"none"}
-	}
-	add("Features off", off...)
+	add("Features off", orElse(off, "none")...)
 	return rows
 }
 
 func subscriptionLines(a inspect.Account) []string {
 	s := a.Subscription
-	switch {
-	case !a.Has(config.Monitoring) && (s == nil || s.StateSince == nil):
-		return []string{"not monitored"}
-	case s == nil || s.StateSince == nil:
+	if s == nil || s.StateSince == nil {
+		if !a.Has(config.Monitoring) {
+			return []string{"not monitored"}
+		}
 		return []string{"no check has succeeded yet"}
 	}
 	lines := []string{fmt.Sprintf("%s for %s", s.Status, roughly(time.Since(*s.StateSince)))}
