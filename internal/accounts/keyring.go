@@ -11,8 +11,6 @@ import (
 	"fmt"
 
 	stored "joorsync/internal/store/accounts"
-
-	"joorsync/internal/config"
 )
 
 const (
@@ -24,14 +22,6 @@ var errNoMasterKey = errors.New("JOORSYNC_MASTER_KEY is not set, and stored valu
 
 // keyring holds the master keys. Either is nil if it is not set.
 type keyring struct{ current, previous cipher.AEAD }
-
-func newKeyring(settings config.Settings) (k keyring, err error) {
-	if k.current, err = parseMasterKey("JOORSYNC_MASTER_KEY", settings.MasterKey); err != nil {
-		return k, err
-	}
-	k.previous, err = parseMasterKey("JOORSYNC_MASTER_KEY_PREVIOUS", settings.MasterKeyPrevious)
-	return k, err
-}
 
 func parseMasterKey(setting, encoded string) (cipher.AEAD, error) {
 	if encoded == "" {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	stored "joorsync/internal/store/accounts"
@@ -23,11 +22,15 @@ type Vault struct {
 // NewVault fails only on a malformed master key. Without any, it still serves
 // the environment's values.
 func NewVault(mirror *mirror.Store, settings config.Settings) (*Vault, error) {
-	keys, err := newKeyring(settings)
+	current, err := parseMasterKey("JOORSYNC_MASTER_KEY", settings.MasterKey)
 	if err != nil {
 		return nil, err
 	}
-	return &Vault{mirror: mirror, keys: keys, env: settings.Env}, nil
+	previous, err := parseMasterKey("JOORSYNC_MASTER_KEY_PREVIOUS", settings.MasterKeyPrevious)
+	if err != nil {
+		return nil, err
+	}
+	return &Vault{mirror: mirror, keys: keyring{current, previous}, env: settings.Env}, nil
 }
 
 // Snapshot is the accounts as of one moment.
@@ -155,7 +158,7 @@ func (v *Vault) CheckWritable(ctx context.Context, account string) error {
 	if v.keys.current == nil {
 		return errNoMasterKey
 	}
-	if len(now.Stored) > 0 && !slices.ContainsFunc(now.Stored, func(s Stored) bool { return s.Seal != UnknownKey }) {
+	if len(now.Stored) > 0 && len(now.SealedWith(UnknownKey)) == len(now.Stored) {
 		return ErrForeignKey
 	}
 	return nil

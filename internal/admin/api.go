@@ -48,7 +48,7 @@ func API(options Options) http.Handler {
 		_, _ = w.Write(openAPI)
 	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		a.fail(w, r, &problem{http.StatusNotFound, "no_such_path", "the paths are /products, /products/{id}, /changes, /openapi.yaml and /metrics"})
+		a.fail(w, r, &apiError{http.StatusNotFound, "no_such_path", "the paths are /products, /products/{id}, /changes, /openapi.yaml and /metrics"})
 	})
 	return a.guard(mux)
 }
@@ -60,21 +60,15 @@ type request struct {
 	query     url.Values
 }
 
-// endpoint refuses any parameter but those named, since a misspelt one would
-// quietly read the wrong account or the wrong page.
+// endpoint refuses unknown parameters, since a misspelt one would silently read
+// the wrong account or the wrong page.
 func (a *api) endpoint(answer func(context.Context, request) (any, error), parameters ...string) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		query, err := parseQuery(r.URL.RawQuery, parameters)
-		if err != nil {
-			a.fail(w, r, err)
-			return
+		var body any
+		parsed, err := a.parse(r, parameters)
+		if err == nil {
+			body, err = answer(r.Context(), parsed)
 		}
-		account := cmp.Or(query.Get("account"), config.DefaultAccount)
-		if err := a.checkAccount(account); err != nil {
-			a.fail(w, r, err)
-			return
-		}
-		body, err := answer(r.Context(), request{account, r.PathValue("id"), query})
 		if err != nil {
 			a.fail(w, r, err)
 			return
@@ -83,14 +77,19 @@ func (a *api) endpoint(answer func(context.Context, request) (any, error), param
 	})
 }
 
-// checkAccount never gives 404, which tells a consumer to drop a product.
-func (a *api) checkAccount(name string) error {
-	loaded := a.Accounts.Loaded()
-	switch _, known := a.Accounts.Lookup(name); {
-	case known:
-		return nil
-	case !loaded:
-		return errors.New("the stored accounts are not loaded yet")
+// parse answers an unknown account with 400, since a 404 tells a consumer to drop a product.
+func (a *api) parse(r *http.Request, parameters []string) (request, error) {
+	query, err := parseQuery(r.URL.RawQuery, parameters)
+	if err != nil {
+		return request{}, err
 	}
-	return &problem{http.StatusBadRequest, "unknown_account", fmt.Sprintf("no account %.40q: see joorsync account list", name)}
+	account := cmp.Or(query.Get("account"), config.DefaultAccount)
+	loaded := a.Accounts.Loaded()
+	switch _, known := a.Accounts.Lookup(account); {
+	case known:
+		return request{account, r.PathValue("id"), query}, nil
+	case !loaded:
+		return request{}, errors.New("the stored accounts are not loaded yet")
+	}
+	return request{}, &apiError{http.StatusBadRequest, "unknown_account", fmt.Sprintf("no account %.40q: see joorsync account list", account)}
 }

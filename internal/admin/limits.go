@@ -57,7 +57,7 @@ func (a *api) atMost(readers int, next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		case <-time.After(maxWaitForTurn):
 			w.Header().Set("Retry-After", "1")
-			a.fail(w, r, &problem{http.StatusServiceUnavailable, "busy",
+			a.fail(w, r, &apiError{http.StatusServiceUnavailable, "busy",
 				fmt.Sprintf("%s serves %d requests at once, and has that many: try again, with fewer at a time", r.Pattern, readers)})
 		}
 	})

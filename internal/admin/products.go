@@ -24,7 +24,7 @@ func (a *api) product(ctx context.Context, r request) (any, error) {
 	defer cancel()
 	product, err := a.Mirror.Products.Get(ctx, r.account, r.productID)
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, &problem{http.StatusNotFound, "product_not_found", fmt.Sprintf("account %s has no live product %.255q", r.account, r.productID)}
+		return nil, &apiError{http.StatusNotFound, "product_not_found", fmt.Sprintf("account %s has no live product %.255q", r.account, r.productID)}
 	}
 	return product, err
 }

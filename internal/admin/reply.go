@@ -11,34 +11,34 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// problem is an error that the client is told about.
-type problem struct {
+// apiError is an error that the client is told about.
+type apiError struct {
 	status  int
 	Code    string `json:"error"`
 	Message string `json:"message"`
 }
 
-func (p *problem) Error() string { return p.Message }
+func (p *apiError) Error() string { return p.Message }
 
-func badRequest(format string, args ...any) *problem {
-	return &problem{http.StatusBadRequest, "bad_request", fmt.Sprintf(format, args...)}
+func badRequest(format string, args ...any) *apiError {
+	return &apiError{http.StatusBadRequest, "bad_request", fmt.Sprintf(format, args...)}
 }
 
 func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 	const startOver = ": take a new snapshot from /products and follow its cursor"
-	p, told := errors.AsType[*problem](err)
+	p, told := errors.AsType[*apiError](err)
 	switch {
 	case told:
 	case errors.Is(err, feed.ErrCursorExpired):
-		p = &problem{http.StatusGone, "cursor_expired", err.Error() + startOver}
+		p = &apiError{http.StatusGone, "cursor_expired", err.Error() + startOver}
 	case errors.Is(err, feed.ErrCursorUnknown):
-		p = &problem{http.StatusGone, "cursor_unknown", err.Error() + startOver}
+		p = &apiError{http.StatusGone, "cursor_unknown", err.Error() + startOver}
 	default:
 		if r.Context().Err() == nil {
 			a.Log.Warn("a read of the mirror failed", "route", r.Pattern, "cause", err)
 		}
 		w.Header().Set("Retry-After", "1")
-		p = &problem{http.StatusServiceUnavailable, "unavailable", "the mirror cannot be read just now; try again, or see joorsync's log for the cause"}
+		p = &apiError{http.StatusServiceUnavailable, "unavailable", "the mirror cannot be read just now; try again, or see joorsync's log for the cause"}
 	}
 	reply(w, p.status, p)
 }

@@ -65,7 +65,8 @@ func (p *process) stoppedFinder() func(context.Context) error {
 		if err := replayer.RecordStopped(ctx, since); err != nil {
 			return err
 		}
-		if lastLook = now; full {
+		lastLook = now
+		if full {
 			lastFullLook = now
 		}
 		return nil

@@ -47,7 +47,8 @@ func (e *env) webhookURL(account string) string {
 	if public, err := url.Parse(e.settings.PublicURL); err == nil && public.Host != "" {
 		route = &url.URL{Scheme: public.Scheme, Host: public.Host, Path: public.Path}
 	}
-	if route = route.JoinPath("webhooks", "joor"); account != config.DefaultAccount {
+	route = route.JoinPath("webhooks", "joor")
+	if account != config.DefaultAccount {
 		route = route.JoinPath(account)
 	}
 	return route.String()

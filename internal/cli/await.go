@@ -12,9 +12,8 @@ import (
 	"go.temporal.io/sdk/client"
 )
 
-// await waits for a workflow's result, and shows what progress says meanwhile.
-// stop says how to stop the workflow.
-func await[T any](ctx context.Context, e *env, run client.WorkflowRun, result *T, stop string, progress func() reconcile.Progress) error {
+// await waits for a workflow's result and shows its progress meanwhile.
+func await(ctx context.Context, e *env, run client.WorkflowRun, result any, howToStop string, progress func() reconcile.Progress) error {
 	e.notef("Started %s\n", e.ui().Workflow(run.GetID()))
 	done := make(chan error, 1)
 	go func() { done <- run.Get(ctx, result) }()
@@ -24,7 +23,7 @@ func await[T any](ctx context.Context, e *env, run client.WorkflowRun, result *T
 		select {
 		case err := <-done:
 			if err != nil && ctx.Err() != nil {
-				return fmt.Errorf("stopped waiting, but the workflow goes on; %s", stop)
+				return fmt.Errorf("stopped waiting, but the workflow goes on; %s", howToStop)
 			}
 			return err
 		case <-tick:
@@ -39,9 +38,9 @@ type meter struct {
 	terminal bool
 	interval time.Duration
 
-	bar  *progressbar.ProgressBar
-	last reconcile.Progress
-	said string // the last reason for a wait
+	bar        *progressbar.ProgressBar
+	last       reconcile.Progress
+	lastReason string // for waiting
 }
 
 func (e *env) newMeter() *meter {
@@ -52,17 +51,18 @@ func (e *env) newMeter() *meter {
 }
 
 func (m *meter) show(p reconcile.Progress) {
-	if p.Waiting != "" && p.Waiting != m.said {
+	if p.Waiting != "" && p.Waiting != m.lastReason {
 		m.clear()
 		m.e.notef("Waiting: %s\n", p.Waiting)
-		m.said = p.Waiting
+		m.lastReason = p.Waiting
 	}
-	switch p.Waiting = ""; {
+	p.Waiting = "" // a new reason alone must not repeat the progress line
+	switch {
 	case p.Step == "":
 	case m.terminal:
 		m.draw(p)
 	case p != m.last:
-		m.e.notef("%s\n", inWords(p))
+		m.e.notef("%s\n", progressText(p))
 	}
 	m.last = p
 }
@@ -77,10 +77,10 @@ func (m *meter) draw(p reconcile.Progress) {
 	if p.Total > 0 {
 		_ = m.bar.Set(min(p.Done, p.Total-1)) // a full bar is drawn no more, and an export may state too few
 	}
-	m.bar.Describe(printable(inWords(p)))
+	m.bar.Describe(printable(progressText(p)))
 }
 
-func inWords(p reconcile.Progress) string {
+func progressText(p reconcile.Progress) string {
 	switch {
 	case p.Total > 0:
 		return fmt.Sprintf("%s: %d of %d", p.Step, p.Done, p.Total)

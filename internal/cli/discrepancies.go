@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"joorsync/activities"
-	"joorsync/internal/accounts"
 	"joorsync/internal/reconcile"
 	"joorsync/internal/store/discrepancies"
 	"joorsync/internal/store/mirror"
@@ -29,11 +28,7 @@ type discrepancyFlags struct {
 }
 
 func (f discrepancyFlags) choice() activities.Choice {
-	in := activities.Choice{Account: f.Account, ProductIDs: splitIDs(f.Product), All: f.All}
-	if f.Kind != nil {
-		in.Kind = *f.Kind
-	}
-	return in
+	return activities.Choice{Account: f.Account, ProductIDs: splitIDs(f.Product), Kind: valueOf(f.Kind), All: f.All}
 }
 
 func (f discrepancyFlags) check() error {
@@ -67,8 +62,8 @@ func (c listDiscrepanciesCmd) Validate() error {
 	return c.check()
 }
 
-func (c listDiscrepanciesCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, all *accounts.Snapshot) error {
-	if _, err := all.Account(c.Account); err != nil { // a misspelt one would seem to have no discrepancies
+func (c listDiscrepanciesCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) error {
+	if _, err := e.account(ctx, c.Account); err != nil { // a misspelt one would seem to have no discrepancies
 		return err
 	}
 	found, err := mirror.Discrepancies.List(ctx, c.choice().Selection(c.Dismissed), c.Limit)

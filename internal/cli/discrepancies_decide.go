@@ -7,7 +7,6 @@ import (
 	"os/user"
 	"strings"
 
-	"joorsync/internal/accounts"
 	"joorsync/internal/reconcile"
 	"joorsync/internal/starter"
 	"joorsync/workflows"
@@ -27,27 +26,27 @@ type acceptCmd struct {
 	Force bool `help:"Allow deleting, emptying or rolling back more than a tenth of the catalog."`
 }
 
-func (c acceptCmd) Run(ctx context.Context, e *env, all *accounts.Snapshot) error {
-	return c.decide(ctx, e, all, starter.Accept, c.Force)
+func (c acceptCmd) Run(ctx context.Context, e *env) error {
+	return c.decide(ctx, e, starter.Accept, c.Force)
 }
 
 type dismissCmd struct{ decisionFlags }
 
-func (c dismissCmd) Run(ctx context.Context, e *env, all *accounts.Snapshot) error {
-	return c.decide(ctx, e, all, starter.Dismiss, false)
+func (c dismissCmd) Run(ctx context.Context, e *env) error {
+	return c.decide(ctx, e, starter.Dismiss, false)
 }
 
 type reopenCmd struct{ decisionFlags }
 
-func (c reopenCmd) Run(ctx context.Context, e *env, all *accounts.Snapshot) error {
-	return c.decide(ctx, e, all, starter.Reopen, false)
+func (c reopenCmd) Run(ctx context.Context, e *env) error {
+	return c.decide(ctx, e, starter.Reopen, false)
 }
 
 // asFlags rewords a workflow's failure, which speaks of the fields of its input.
 var asFlags = strings.NewReplacer(`"force": true`, "--force", `"by" must`, "--by must")
 
-func (f decisionFlags) decide(ctx context.Context, e *env, all *accounts.Snapshot, decision starter.Decision, force bool) error {
-	if _, err := all.Account(f.Account); err != nil {
+func (f decisionFlags) decide(ctx context.Context, e *env, decision starter.Decision, force bool) error {
+	if _, err := e.account(ctx, f.Account); err != nil {
 		return err
 	}
 	temporal, err := e.Temporal(ctx)

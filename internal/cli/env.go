@@ -55,17 +55,18 @@ func open[T interface{ Close() }](e *env, openPool func(url string, conns int32)
 	return db, err
 }
 
-// Mirror connects to the mirror once, and checks that its tables are this build's.
+// Mirror connects to the mirror and checks that its tables match this build. Later calls return the same pool.
 func (e *env) Mirror(ctx context.Context) (_ *mirror.Store, err error) {
-	if e.mirror == nil {
-		if e.mirror, err = open(e, mirror.Open, e.settings.DatabaseURL); err == nil {
-			err = e.mirror.CheckSchema(ctx)
-		}
+	if e.mirror != nil {
+		return e.mirror, nil
 	}
-	return e.mirror, err
+	if e.mirror, err = open(e, mirror.Open, e.settings.DatabaseURL); err != nil {
+		return nil, err
+	}
+	return e.mirror, e.mirror.CheckSchema(ctx)
 }
 
-// Inbox connects to the inbox, and checks that its tables are this build's.
+// Inbox connects to the inbox, and checks that its tables match this build.
 func (e *env) Inbox(ctx context.Context) (*inbox.Store, error) {
 	inbox, err := open(e, inbox.Open, e.settings.InboxDatabaseURL)
 	if err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -81,7 +82,7 @@ func printableLines(text string) string {
 // printable is printableLines for text that must stay on one line.
 func printable(text string) string { return strings.ReplaceAll(printableLines(text), "\n", `\n`) }
 
-func isTerminal(stream any) bool {
+func isTerminal(stream io.Writer) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -9,7 +9,6 @@ import (
 
 	"go.temporal.io/sdk/temporal"
 
-	"joorsync/internal/accounts"
 	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
 	"joorsync/internal/reconcile"
@@ -36,12 +35,11 @@ func (reconcileCmd) Help() string {
 }
 
 func (c reconcileCmd) input() workflows.ReconcileInput {
-	in := workflows.ReconcileInput{Account: c.Account, ProductIDs: splitIDs(c.Product), DryRun: c.DryRun}
-	if c.ExpectCount != nil {
-		in.ExpectCount = *c.ExpectCount
-	}
-	return in
+	return workflows.ReconcileInput{Account: c.Account, ProductIDs: splitIDs(c.Product), DryRun: c.DryRun, ExpectCount: valueOf(c.ExpectCount)}
 }
+
+// valueOf returns an optional flag's value, or zero if the flag was not given.
+func valueOf[T any](flag *T) T { return *cmp.Or(flag, new(T)) }
 
 // splitIDs keeps an empty ID, which kong would drop, so that an unset shell
 // variable is refused and does not come to mean every product.
@@ -66,8 +64,8 @@ func (c reconcileCmd) Validate() error {
 	return c.input().Check()
 }
 
-func (c reconcileCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, all *accounts.Snapshot) error {
-	account, err := all.Account(c.Account)
+func (c reconcileCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) error {
+	account, err := e.account(ctx, c.Account)
 	if err != nil {
 		return err
 	}
@@ -106,11 +104,11 @@ func (c reconcileCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, all
 	} else {
 		printReconciled(e, result)
 	}
-	return cmp.Or(err, c.shortfall(result))
+	return cmp.Or(err, c.exitError(result))
 }
 
-// shortfall is why the command exits with 1 after a run that has ended, or nil.
-func (c reconcileCmd) shortfall(r reconcile.Result) error {
+// exitError says why a finished run makes the command exit with 1, or is nil.
+func (c reconcileCmd) exitError(r reconcile.Result) error {
 	switch {
 	case r.Error != "":
 		return errors.New(r.Error)

@@ -37,9 +37,10 @@ func (e *env) stageFile(ctx context.Context, mirror *mirror.Store, account confi
 		if err != nil {
 			return "", err
 		}
-		if source.file, source.size = file, info.Size(); source.size > maxExportFile {
+		if info.Size() > maxExportFile {
 			return "", errFileTooLarge
 		}
+		source.file, source.size = file, info.Size()
 	}
 	return activities.StageFile(ctx, mirror, fields, source, productIDs)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,15 +73,13 @@ func (c replayCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, inbox 
 	}
 	switch {
 	case err != nil:
+		return err
 	case c.JSON:
-		err = e.printJSON(replayed)
+		return cmp.Or(e.printJSON(replayed), failuresIn(replayed))
 	case len(replayed) == 0:
 		e.printf("No delivery has failed.\n")
 	default:
 		printReplayed(e, replayed)
-	}
-	if err != nil {
-		return err
 	}
 	return failuresIn(replayed)
 }

@@ -34,7 +34,7 @@ func (c signatureDetectCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = file.Close() }()
+	defer file.Close()
 	request, err := signature.ReadRequest(file)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)

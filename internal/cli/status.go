@@ -44,10 +44,14 @@ func (c statusCmd) Run(ctx context.Context, e *env) error {
 	if err == nil && c.Check && len(found) > 0 {
 		err = errors.New(problems.Count(len(found)))
 	}
-	return errors.Join(err,
-		unreadBackEnd("the mirror", report.Errors.Mirror),
-		unreadBackEnd("the inbox", report.Errors.Inbox),
-		unreadBackEnd("Temporal", report.Errors.Temporal))
+	for _, b := range []struct{ name, cause string }{
+		{"the mirror", report.Errors.Mirror}, {"the inbox", report.Errors.Inbox}, {"Temporal", report.Errors.Temporal},
+	} {
+		if b.cause != "" {
+			err = errors.Join(err, fmt.Errorf("%s cannot be read: %s", b.name, b.cause))
+		}
+	}
+	return err
 }
 
 // statusSources connects to nothing yet, since status is most wanted while a back end is down.
@@ -79,11 +83,4 @@ func (e *env) statusSources() (s inspect.Sources, err error) {
 		return e.accounts(ctx)
 	}
 	return s, nil
-}
-
-func unreadBackEnd(name, cause string) error {
-	if cause == "" {
-		return nil
-	}
-	return fmt.Errorf("%s cannot be read: %s", name, cause)
 }

@@ -60,9 +60,9 @@ func ReadStatus(ctx context.Context, from Sources) Status {
 	defer cancel()
 	s := Status{At: time.Now()}
 	var group sync.WaitGroup
-	group.Go(func() { s.Errors.Mirror = describe(s.readMirror(ctx, from)) })
-	group.Go(func() { s.Errors.Inbox = describe(s.readInbox(ctx, from.Inbox)) })
-	group.Go(func() { s.Errors.Temporal = describe(s.readTemporal(ctx, from.Temporal)) })
+	group.Go(func() { s.Errors.Mirror = errorText(s.readMirror(ctx, from)) })
+	group.Go(func() { s.Errors.Inbox = errorText(s.readInbox(ctx, from.Inbox)) })
+	group.Go(func() { s.Errors.Temporal = errorText(s.readTemporal(ctx, from.Temporal)) })
 	group.Wait()
 
 	if from.Self != nil {
@@ -89,8 +89,16 @@ func (s *Status) readMirror(ctx context.Context, from Sources) error {
 	if s.Restores, err = from.Mirror.Feed.UnreplayedRestores(ctx); err != nil {
 		return err
 	}
-	s.Accounts, err = readAccounts(ctx, from.Mirror, all)
-	return err
+	accounts := []Account{}
+	for _, settings := range all.All() {
+		account, err := readAccount(ctx, from.Mirror, settings)
+		if err != nil {
+			return err
+		}
+		accounts = append(accounts, account)
+	}
+	s.Accounts = accounts
+	return nil
 }
 
 func (s *Status) readInbox(ctx context.Context, inbox *inbox.Store) error {
@@ -108,20 +116,7 @@ func (s *Status) readInbox(ctx context.Context, inbox *inbox.Store) error {
 	return nil
 }
 
-func (s *Status) readTemporal(ctx context.Context, temporal *starter.Starter) error {
-	workflows, err := readWorkflows(ctx, temporal, s.At)
-	if err != nil {
-		return err
-	}
-	workers, err := readWorkers(ctx, temporal)
-	if err != nil {
-		return err
-	}
-	s.Workflows, s.Workers = &workflows, &workers
-	return nil
-}
-
-func describe(err error) string {
+func errorText(err error) string {
 	switch {
 	case err == nil:
 		return ""

@@ -52,20 +52,13 @@ var FeatureNames = map[config.Feature]string{
 	config.Export:     "export",
 }
 
-func readAccounts(ctx context.Context, mirror *mirror.Store, all config.Accounts) ([]Account, error) {
-	accounts := []Account{}
-	for _, settings := range all.All() {
-		account, err := readAccount(ctx, mirror, settings)
-		if err != nil {
-			return nil, err
-		}
-		accounts = append(accounts, account)
-	}
-	return accounts, nil
-}
-
 func readAccount(ctx context.Context, mirror *mirror.Store, settings config.Account) (Account, error) {
-	a := Account{Name: settings.Name, FeaturesOff: featuresOff(settings)}
+	a := Account{Name: settings.Name, FeaturesOff: []FeatureOff{}}
+	for _, feature := range config.Features {
+		if err := settings.Require(feature); err != nil {
+			a.FeaturesOff = append(a.FeaturesOff, FeatureOff{Feature: FeatureNames[feature], Reason: err.Error()})
+		}
+	}
 	sub, err := mirror.Subscriptions.Get(ctx, a.Name)
 	if err != nil {
 		return a, err
@@ -97,14 +90,4 @@ func readAccount(ctx context.Context, mirror *mirror.Store, settings config.Acco
 	}
 	a.CreditsSpent, err = mirror.Calls.CreditsSpent(ctx, a.Name)
 	return a, err
-}
-
-func featuresOff(settings config.Account) []FeatureOff {
-	off := []FeatureOff{}
-	for _, feature := range config.Features {
-		if err := settings.Require(feature); err != nil {
-			off = append(off, FeatureOff{Feature: FeatureNames[feature], Reason: err.Error()})
-		}
-	}
-	return off
 }

@@ -21,7 +21,7 @@ type Workflows struct {
 	Overdue int64 `json:"overdue"` // open for longer than OverdueAfter
 }
 
-// readWorkflows counts them, since Temporal cannot sort workflows by age on every database.
+// readWorkflows counts the overdue ones, since Temporal cannot sort workflows by age on every database.
 func readWorkflows(ctx context.Context, temporal *starter.Starter, now time.Time) (w Workflows, err error) {
 	if w.Open, err = temporal.CountRuns(ctx, starter.Open); w.Open > 0 {
 		w.Overdue, err = temporal.CountRuns(ctx, starter.OpenBefore(now.Add(-OverdueAfter)))
@@ -36,16 +36,24 @@ type Workers struct {
 	PausedMonitors []string             // accounts
 }
 
-// readWorkers lists the schedules, which costs much less than asking each.
-func readWorkers(ctx context.Context, temporal *starter.Starter) (w Workers, err error) {
-	if w.PolledAt, w.Mirrors, err = temporal.Polls(ctx, enums.TASK_QUEUE_TYPE_WORKFLOW); err != nil {
-		return w, fmt.Errorf("look for workers: %w", err)
+func (s *Status) readTemporal(ctx context.Context, temporal *starter.Starter) error {
+	backlog, err := readWorkflows(ctx, temporal, s.At)
+	if err != nil {
+		return err
 	}
-	schedules, err := temporal.Schedules(ctx)
+	var workers Workers
+	if workers.PolledAt, workers.Mirrors, err = temporal.Polls(ctx, enums.TASK_QUEUE_TYPE_WORKFLOW); err != nil {
+		return fmt.Errorf("look for workers: %w", err)
+	}
+	schedules, err := temporal.Schedules(ctx) // describing each one would cost a query of its workflow
+	if err != nil {
+		return err
+	}
 	for id, paused := range schedules {
 		if account, _ := starter.ScheduleAccount(id); paused && id == workflows.MonitorID(account) {
-			w.PausedMonitors = append(w.PausedMonitors, account)
+			workers.PausedMonitors = append(workers.PausedMonitors, account)
 		}
 	}
-	return w, err
+	s.Workflows, s.Workers = &backlog, &workers
+	return nil
 }

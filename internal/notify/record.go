@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -39,11 +40,8 @@ type entry struct {
 func (r record) see(found []problems.Problem, unread inspect.Errors, now time.Time, pace time.Duration) (items []item) {
 	present := map[string]bool{}
 	for _, p := range found {
-		present[p.Name()] = true
-		if r[p.Name()] == nil {
-			r[p.Name()] = &entry{}
-		}
-		e := r[p.Name()]
+		e := cmp.Or(r[p.Name()], &entry{})
+		r[p.Name()], present[p.Name()] = e, true
 		if news := e.present(p, now, pace); news != nothing {
 			items = append(items, item{news, e})
 		}
@@ -94,7 +92,8 @@ func (e *entry) calm(pace time.Duration) time.Duration {
 // markTold notes that a notice with these items was sent.
 func markTold(items []item, now time.Time) {
 	for _, it := range items {
-		if it.ToldAt, it.Open = now, it.news != ended; !it.Open {
+		it.ToldAt, it.Open = now, it.news != ended
+		if !it.Open {
 			it.FirstSeen = time.Time{}
 			it.Endings++
 		}

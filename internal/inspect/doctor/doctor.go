@@ -63,27 +63,21 @@ func (r Report) Count(status Status) (n int) {
 	return n
 }
 
-// Run makes every check. Those that do not depend on each other run side by side.
+// Run makes every check. Those that do not depend on each other run at the same time.
 func Run(ctx context.Context, o Options) Report {
 	d := doctor{o}
-	var mirror, inbox, temporal, accounts []Finding
-	var found []config.Account
+	var inbox, temporal []Finding
 	var group sync.WaitGroup
 	group.Go(func() { inbox = d.inbox(ctx) })
 	group.Go(func() { temporal = d.temporal(ctx) })
-	group.Go(func() {
-		mirror, found = d.mirror(ctx)
-		each := make([][]Finding, len(found))
-		var perAccount sync.WaitGroup
-		for i, account := range found {
-			perAccount.Go(func() { each[i] = d.account(ctx, account) })
-		}
-		perAccount.Wait()
-		accounts = slices.Concat(each...)
-	})
+	mirror, accounts := d.mirror(ctx)
+	byAccount := make([][]Finding, len(accounts))
+	for i, account := range accounts {
+		group.Go(func() { byAccount[i] = d.account(ctx, account) })
+	}
 	group.Wait()
 
-	report := Report{Checks: slices.Concat(d.demo(), d.quotes(found), mirror, inbox, temporal, accounts)}
+	report := Report{Checks: slices.Concat(d.demo(), d.quotes(accounts), mirror, inbox, temporal, slices.Concat(byAccount...))}
 	report.OK = report.Count(Fail) == 0
 	return report
 }

@@ -37,11 +37,10 @@ func (d doctor) temporal(ctx context.Context) []Finding {
 	if reached.Status != OK {
 		return append([]Finding{reached}, skipped("needs Temporal", "worker", "search_attributes")...)
 	}
+	temporal := starter.New(c, options.Namespace, slog.New(slog.DiscardHandler))
 	return []Finding{
 		reached,
-		d.check(ctx, "worker", func(ctx context.Context) Finding {
-			return d.worker(ctx, starter.New(c, options.Namespace, slog.New(slog.DiscardHandler)))
-		}),
+		d.check(ctx, "worker", func(ctx context.Context) Finding { return d.worker(ctx, temporal) }),
 		d.check(ctx, "search_attributes", func(ctx context.Context) Finding { return searchAttributes(ctx, c, options.Namespace) }),
 	}
 }

@@ -95,7 +95,8 @@ func disks(r inspect.Status) (list []Problem) {
 		if d == nil || seen[d.Dir] || !running(p, r.At) {
 			continue
 		}
-		if seen[d.Dir] = true; d.Free < min(d.Total/10, ampleRoom) {
+		seen[d.Dir] = true
+		if d.Free < min(d.Total/10, ampleRoom) {
 			list = append(list, Problem{
 				Kind: DiskFilling, Subject: d.Dir,
 				Sentence: fmt.Sprintf("The disk of %s has %.2f of %.2f GiB free.", d.Dir, float64(d.Free)/gib, float64(d.Total)/gib),

@@ -70,14 +70,12 @@ func (p Problem) CanHaveEnded(errs inspect.Errors) bool {
 
 // List returns the problems that a report shows, the most urgent first.
 func List(r inspect.Status) []Problem {
-	list := slices.Concat(backEnds(r), sharedNamespace(r), disks(r), refusals(r), backlog(r), restore(r))
+	list := []Problem{} // never null in JSON
+	list = append(list, slices.Concat(backEnds(r), sharedNamespace(r), disks(r), refusals(r), backlog(r), restore(r))...)
 	for _, a := range r.Accounts {
 		list = append(list, accountProblems(r, a)...)
 	}
 	slices.SortStableFunc(list, func(a, b Problem) int { return slices.Index(Kinds, a.Kind) - slices.Index(Kinds, b.Kind) })
-	if list == nil {
-		return []Problem{} // a list in JSON too
-	}
 	return list
 }
 
