@@ -28,14 +28,14 @@ func (c accountAddCmd) Run(ctx context.Context, e *env, vault *accounts.Vault, m
 		return err
 	}
 	if !added {
-		e.printf("Account %s exists already.\n", c.Name)
+		printf("Account %s exists already.\n", c.Name)
 		return nil
 	}
-	e.printf("Added account %s. Its webhook is %s\n", c.Name, e.webhookURL(c.Name))
-	e.printf("Next: joorsync secret set --account %s %s\n", c.Name, config.WebhookSecret)
+	printf("Added account %s. Its webhook is %s\n", c.Name, e.webhookURL(c.Name))
+	printf("Next: joorsync secret set --account %s %s\n", c.Name, config.WebhookSecret)
 	count, err := mirror.Products.Count(ctx, c.Name)
 	if count > 0 {
-		e.notef("It takes over what an earlier account of this name left in the mirror (products: %s).\n", inspect.CountText(count, products.CountLimit))
+		notef("It takes over what an earlier account of this name left in the mirror (products: %s).\n", inspect.CountText(count, products.CountLimit))
 	}
 	return err
 }
@@ -75,13 +75,13 @@ func (c accountListCmd) Run(e *env, all *accounts.Snapshot) error {
 		})
 	}
 	if c.JSON {
-		return e.printJSON(summaries)
+		return printJSON(summaries)
 	}
 	rows := table{{"ACCOUNT", "WEBHOOKS", "MONITORING", "EXPORT", "URL"}}
 	for _, s := range summaries {
 		rows.add(s.Name, s.Webhooks, s.Monitoring, s.Export, s.Webhook)
 	}
-	e.printTable(rows)
+	printTable(rows)
 	return nil
 }
 
@@ -104,14 +104,14 @@ func (accountRemoveCmd) Help() string {
 		"Its products, deliveries and changes stay in the mirror, and an account added under the same name takes them over."
 }
 
-func (c accountRemoveCmd) Run(ctx context.Context, e *env, vault *accounts.Vault, mirror *mirror.Store) error {
+func (c accountRemoveCmd) Run(ctx context.Context, vault *accounts.Vault, mirror *mirror.Store) error {
 	if err := vault.Remove(ctx, c.Name); err != nil {
 		return err
 	}
-	e.printf("Removed account %s and its stored values. Its route and schedules stop.\n", c.Name)
+	printf("Removed account %s and its stored values. Its route and schedules stop.\n", c.Name)
 	count, err := mirror.Products.Count(ctx, c.Name)
 	if count > 0 {
-		e.printf("Its data stays in the mirror (products: %s), and is no longer kept up to date.\n", inspect.CountText(count, products.CountLimit))
+		printf("Its data stays in the mirror (products: %s), and is no longer kept up to date.\n", inspect.CountText(count, products.CountLimit))
 	}
 	return err
 }

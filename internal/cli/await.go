@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"time"
 
 	"joorsync/internal/reconcile"
@@ -14,10 +15,10 @@ import (
 
 // await waits for a workflow's result and shows its progress meanwhile.
 func await(ctx context.Context, e *env, run client.WorkflowRun, result any, howToStop string, progress func() reconcile.Progress) error {
-	e.notef("Started %s\n", e.ui().Workflow(run.GetID()))
+	notef("Started %s\n", e.ui().Workflow(run.GetID()))
 	done := make(chan error, 1)
 	go func() { done <- run.Get(ctx, result) }()
-	meter := e.newMeter()
+	meter := newMeter()
 	defer meter.clear()
 	for tick := time.Tick(meter.interval); ; {
 		select {
@@ -34,7 +35,6 @@ func await(ctx context.Context, e *env, run client.WorkflowRun, result any, howT
 
 // meter shows progress on standard error: as a bar on a terminal, and otherwise as a line now and then.
 type meter struct {
-	e        *env
 	terminal bool
 	interval time.Duration
 
@@ -43,17 +43,17 @@ type meter struct {
 	lastReason string // for waiting
 }
 
-func (e *env) newMeter() *meter {
-	if isTerminal(e.stderr) {
-		return &meter{e: e, terminal: true, interval: 200 * time.Millisecond}
+func newMeter() *meter {
+	if isTerminal(os.Stderr) {
+		return &meter{terminal: true, interval: 200 * time.Millisecond}
 	}
-	return &meter{e: e, interval: 3 * time.Second}
+	return &meter{interval: 3 * time.Second}
 }
 
 func (m *meter) show(p reconcile.Progress) {
 	if p.Waiting != "" && p.Waiting != m.lastReason {
 		m.clear()
-		m.e.notef("Waiting: %s\n", p.Waiting)
+		notef("Waiting: %s\n", p.Waiting)
 		m.lastReason = p.Waiting
 	}
 	p.Waiting = "" // a new reason alone must not repeat the progress line
@@ -62,7 +62,7 @@ func (m *meter) show(p reconcile.Progress) {
 	case m.terminal:
 		m.draw(p)
 	case p != m.last:
-		m.e.notef("%s\n", progressText(p))
+		notef("%s\n", progressText(p))
 	}
 	m.last = p
 }
@@ -71,7 +71,7 @@ func (m *meter) draw(p reconcile.Progress) {
 	if m.bar == nil || p.Step != m.last.Step || p.Total != m.last.Total {
 		m.clear()
 		const spinner = -1
-		m.bar = progressbar.NewOptions(cmp.Or(p.Total, spinner), progressbar.OptionSetWriter(m.e.stderr), progressbar.OptionSetWidth(30),
+		m.bar = progressbar.NewOptions(cmp.Or(p.Total, spinner), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetWidth(30),
 			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionSetSpinnerChangeInterval(0))
 	}
 	if p.Total > 0 {

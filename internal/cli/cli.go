@@ -83,7 +83,7 @@ func run(command *kong.Context) error {
 	if err != nil && command.Selected().Name != "version" && command.Selected().Name != "completion" { // these read none
 		return err
 	}
-	e := &env{settings: settings, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	e := &env{settings: settings}
 	defer e.close()
 	command.BindTo(ctx, (*context.Context)(nil))
 	if err := e.bind(command); err != nil {

@@ -18,7 +18,7 @@ var completionScripts = map[string]string{
 		"complete -c joorsync -F -n '__fish_seen_subcommand_from detect; or __fish_prev_arg_in --file'\n",
 }
 
-func (c completionCmd) Run(e *env) error {
-	e.printf("%s", completionScripts[c.Shell])
+func (c completionCmd) Run() error {
+	printf("%s", completionScripts[c.Shell])
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"joorsync/activities"
 	"joorsync/internal/catalog"
@@ -43,9 +44,9 @@ func (c deliveryCmd) Run(ctx context.Context, e *env) error {
 			c.Account, c.DeliveryID)
 	}
 	if c.JSON {
-		return errors.Join(e.printJSON(found), err)
+		return errors.Join(printJSON(found), err)
 	}
-	printDelivery(e, found)
+	printDelivery(found)
 	return err
 }
 
@@ -66,10 +67,10 @@ func (c deliveryCmd) printBody(ctx context.Context, e *env) (err error) {
 	if err != nil {
 		return err
 	}
-	if isTerminal(e.stdout) {
-		e.printf("%s\n", delivery.Body)
+	if isTerminal(os.Stdout) {
+		printf("%s\n", delivery.Body)
 		return nil
 	}
-	_, err = e.stdout.Write(delivery.Body)
+	_, err = os.Stdout.Write(delivery.Body)
 	return err
 }

@@ -16,7 +16,7 @@ import (
 	"joorsync/internal/store/subscriptions"
 )
 
-func printDelivery(e *env, d *inspect.Delivery) {
+func printDelivery(d *inspect.Delivery) {
 	rows := table{{"Delivery", d.DeliveryID + " (account " + d.Account + ")"}, {"State", string(d.State) + ": " + d.State.Meaning()}}
 	section := func(label, place string, lines []string, none string) {
 		if slices.Contains(d.Unreachable, place) {
@@ -40,7 +40,7 @@ func printDelivery(e *env, d *inspect.Delivery) {
 	if next := nextCommand(d); next != "" {
 		rows.add("Next", next)
 	}
-	e.printTable(rows)
+	printTable(rows)
 }
 
 // nextCommand is the command that an operator would run next, if there is one.

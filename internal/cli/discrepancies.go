@@ -71,13 +71,13 @@ func (c listDiscrepanciesCmd) Run(ctx context.Context, e *env, mirror *mirror.St
 		return err
 	}
 	if len(found) == c.Limit {
-		defer e.notef("These are the first %d. Raise --limit to see any others.\n", c.Limit)
+		defer notef("These are the first %d. Raise --limit to see any others.\n", c.Limit)
 	}
 	switch {
 	case c.JSON:
-		return e.printJSON(found)
+		return printJSON(found)
 	case len(found) == 0:
-		e.printf("No %s discrepancies.\n", openOrDismissed(c.Dismissed))
+		printf("No %s discrepancies.\n", openOrDismissed(c.Dismissed))
 		return nil
 	}
 	rows := table{{"PRODUCT", "KIND", "PART", "OPENED", "OURS", "THEIRS"}}
@@ -92,7 +92,7 @@ func (c listDiscrepanciesCmd) Run(ctx context.Context, e *env, mirror *mirror.St
 		ours, theirs := reconcile.Excerpts(string(d.Ours), string(d.Theirs), valueWidth)
 		rows.add(d.ProductID, string(d.Kind), d.Part, when, ours, theirs)
 	}
-	e.printTable(rows)
+	printTable(rows)
 	return nil
 }
 

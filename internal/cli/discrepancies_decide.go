@@ -68,9 +68,9 @@ func (f decisionFlags) decide(ctx context.Context, e *env, decision starter.Deci
 		return errors.New(asFlags.Replace(workflows.MessageOf(err)))
 	}
 	if f.JSON {
-		err = e.printJSON(result)
+		err = printJSON(result)
 	} else {
-		printDecided(e, result)
+		printDecided(result)
 	}
 	if err == nil && result.Unwritten != nil {
 		return errors.New("some products could not be written")
@@ -78,7 +78,7 @@ func (f decisionFlags) decide(ctx context.Context, e *env, decision starter.Deci
 	return err
 }
 
-func printDecided(e *env, r workflows.DecisionResult) {
+func printDecided(r workflows.DecisionResult) {
 	did, would, count := "Accepted", "accept", r.Accepted
 	if r.Dismissed != nil {
 		did, would, count = "Dismissed", "dismiss", r.Dismissed
@@ -87,22 +87,22 @@ func printDecided(e *env, r workflows.DecisionResult) {
 	}
 	chosen := *count + r.Skipped
 	if chosen == 0 {
-		e.printf("No %s discrepancy matches.\n", openOrDismissed(r.Reopened != nil))
+		printf("No %s discrepancy matches.\n", openOrDismissed(r.Reopened != nil))
 		return
 	}
-	printExamples(e, r.Discrepancies)
+	printExamples(r.Discrepancies)
 	if more := chosen - len(r.Discrepancies); more > 0 {
-		e.printf("and %d more\n", more)
+		printf("and %d more\n", more)
 	}
 	if r.DryRun {
 		did = "Dry run: nothing was changed. This would " + would
 	}
-	e.printf("\n%s %d.\n", did, *count)
+	printf("\n%s %d.\n", did, *count)
 	if r.NeedsForce {
-		e.printf("That takes from more than a tenth of the catalog, so it needs --force.\n")
+		printf("That takes from more than a tenth of the catalog, so it needs --force.\n")
 	}
 	if r.Skipped > len(r.Unwritten) {
-		e.printf("Skipped %d where either side has changed since. Run joorsync reconcile to judge those again.\n", r.Skipped-len(r.Unwritten))
+		printf("Skipped %d where either side has changed since. Run joorsync reconcile to judge those again.\n", r.Skipped-len(r.Unwritten))
 	}
-	printBadRows(e, r.Unwritten)
+	printBadRows(r.Unwritten)
 }

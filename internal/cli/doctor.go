@@ -38,8 +38,8 @@ func (c doctorCmd) Run(ctx context.Context, e *env) error {
 		return errors.New("interrupted")
 	}
 	if !c.JSON {
-		printFindings(e, report)
-	} else if err := e.printJSON(report); err != nil {
+		printFindings(report)
+	} else if err := printJSON(report); err != nil {
 		return err
 	}
 	if !report.OK {
@@ -48,28 +48,28 @@ func (c doctorCmd) Run(ctx context.Context, e *env) error {
 	return nil
 }
 
-func printFindings(e *env, report doctor.Report) {
+func printFindings(report doctor.Report) {
 	const line = "  %-8s %-18s %s\n"
-	e.printf("Back ends\n")
+	printf("Back ends\n")
 	account := ""
 	for _, f := range report.Checks {
 		if f.Account != account {
 			account = f.Account
-			e.printf("\nAccount %s\n", account)
+			printf("\nAccount %s\n", account)
 		}
 		status := string(f.Status)
 		if f.Status == doctor.Fail {
 			status = "FAIL"
 		}
-		e.printf(line, status, f.Check, strings.Join(strings.Fields(f.Detail), " "))
+		printf(line, status, f.Check, strings.Join(strings.Fields(f.Detail), " "))
 		if f.Remedy != "" {
-			e.printf(line, "", "", "→ "+f.Remedy)
+			printf(line, "", "", "→ "+f.Remedy)
 		}
 		for _, setting := range f.Set { // at the margin, to be copied
-			e.printf("%s\n", printable(setting))
+			printf("%s\n", printable(setting))
 		}
 	}
 	if report.OK {
-		e.printf("\nNo check failed.\n")
+		printf("\nNo check failed.\n")
 	}
 }

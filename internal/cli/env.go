@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"time"
 
@@ -22,13 +21,11 @@ import (
 	"joorsync/internal/store/mirror"
 )
 
-// env is a command's settings, streams and back ends. Whatever it opens is closed when the command ends.
+// env is a command's settings and back ends. Whatever it opens is closed when the command ends.
 type env struct {
-	settings       config.Settings
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	mirror         *mirror.Store
-	closers        []func()
+	settings config.Settings
+	mirror   *mirror.Store
+	closers  []func()
 }
 
 // bind lets a command's Run method take a back end or the accounts as a parameter.

@@ -49,9 +49,9 @@ func (c explainCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) error
 	case err != nil:
 		return err
 	case c.JSON:
-		return e.printJSON(found)
+		return printJSON(found)
 	}
-	printExplanation(e, found, question.Part != "")
+	printExplanation(found, question.Part != "")
 	return nil
 }
 

@@ -9,16 +9,16 @@ import (
 )
 
 // printExplanation shows content only for a single part, since all five would be too long to read.
-func printExplanation(e *env, r *inspect.Explanation, withContent bool) {
-	e.printTable(summaryRows(r))
+func printExplanation(r *inspect.Explanation, withContent bool) {
+	printTable(summaryRows(r))
 	if len(r.Parts) > 0 {
-		e.printf("\n")
-		e.printTable(partRows(r))
+		printf("\n")
+		printTable(partRows(r))
 		if part := r.Parts[0]; withContent && part.Content != nil {
 			var rows table
 			rows.addLines(orElse(entries(part.Content), "nothing"), "")
-			e.printf("\nThe mirror holds\n")
-			e.printTable(rows)
+			printf("\nThe mirror holds\n")
+			printTable(rows)
 		}
 	}
 
@@ -46,26 +46,26 @@ func printExplanation(e *env, r *inspect.Explanation, withContent bool) {
 		deliveries.addLines(resultLines(d.Result), instant(d.ReceivedAt), d.DeliveryID, d.Event, string(d.Outcome))
 	}
 
-	printSection(e, "Open discrepancies: accept or dismiss them with joorsync discrepancies", open)
-	printSection(e, "Dismissed discrepancies: undo that with joorsync discrepancies reopen", dismissed)
-	printSection(e, "Decisions, newest first", decisions)
-	printSection(e, "Repairs, newest first", repairs)
-	printSection(e, "Deliveries, newest first", deliveries)
+	printSection("Open discrepancies: accept or dismiss them with joorsync discrepancies", open)
+	printSection("Dismissed discrepancies: undo that with joorsync discrepancies reopen", dismissed)
+	printSection("Decisions, newest first", decisions)
+	printSection("Repairs, newest first", repairs)
+	printSection("Deliveries, newest first", deliveries)
 	if len(r.Deliveries) == 0 {
-		e.printf("\nThe ledger has no delivery for it.\n")
+		printf("\nThe ledger has no delivery for it.\n")
 	}
 	if r.Truncated {
-		e.printf("\nThere is more history: raise --limit.\n")
+		printf("\nThere is more history: raise --limit.\n")
 	}
-	e.printf("\n")
-	e.printTable(linkRows(r))
+	printf("\n")
+	printTable(linkRows(r))
 }
 
 // printSection prints nothing for a table that has only its header.
-func printSection(e *env, title string, rows table) {
+func printSection(title string, rows table) {
 	if len(rows) > 1 {
-		e.printf("\n%s\n", title)
-		e.printTable(rows)
+		printf("\n%s\n", title)
+		printTable(rows)
 	}
 }
 

@@ -32,6 +32,6 @@ func (migrateCmd) Run(ctx context.Context, e *env) error {
 	if err := inbox.Migrate(ctx); err != nil {
 		return err
 	}
-	e.printf("The mirror and the inbox are up to date.\n")
+	printf("The mirror and the inbox are up to date.\n")
 	return nil
 }

@@ -24,7 +24,7 @@ func (notifyTestCmd) Run(e *env) error {
 		if failure := recipient.Send(notify.Test); failure != nil {
 			err = errors.Join(err, failure)
 		} else {
-			e.printf("Sent a test notice to %s.\n", recipient)
+			printf("Sent a test notice to %s.\n", recipient)
 		}
 	}
 	return err

@@ -3,7 +3,6 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -15,21 +14,21 @@ import (
 )
 
 // printJSON writes a command's --json output.
-func (e *env) printJSON(value any) error {
-	encoder := json.NewEncoder(e.stdout)
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }
 
 // printf writes for a person. Whatever came from outside cannot steer the terminal.
-func (e *env) printf(format string, args ...any) {
-	_, _ = fmt.Fprint(e.stdout, printableLines(fmt.Sprintf(format, args...)))
+func printf(format string, args ...any) {
+	fmt.Print(printableLines(fmt.Sprintf(format, args...)))
 }
 
 // notef is printf to standard error, for progress and warnings.
-func (e *env) notef(format string, args ...any) {
-	_, _ = fmt.Fprint(e.stderr, printableLines(fmt.Sprintf(format, args...)))
+func notef(format string, args ...any) {
+	fmt.Fprint(os.Stderr, printableLines(fmt.Sprintf(format, args...)))
 }
 
 // table is rows of cells.
@@ -54,8 +53,8 @@ func orElse(lines []string, placeholder string) []string {
 }
 
 // printTable writes rows in aligned columns, one line for each.
-func (e *env) printTable(rows table) {
-	w := tabwriter.NewWriter(e.stdout, 0, 0, 2, ' ', 0)
+func printTable(rows table) {
+	w := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
@@ -82,7 +81,4 @@ func printableLines(text string) string {
 // printable is printableLines for text that must stay on one line.
 func printable(text string) string { return strings.ReplaceAll(printableLines(text), "\n", `\n`) }
 
-func isTerminal(stream io.Writer) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

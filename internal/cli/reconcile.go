@@ -74,12 +74,12 @@ func (c reconcileCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) err
 		return err
 	}
 	if c.Cancel {
-		return c.cancel(ctx, e, mirror, starter)
+		return c.cancel(ctx, mirror, starter)
 	}
 	in := c.input()
 	in.Complete = c.Complete
 	if c.File != nil {
-		if in.FileID, err = e.stageFile(ctx, mirror, account, *c.File, in.ProductIDs); err != nil {
+		if in.FileID, err = stageFile(ctx, mirror, account, *c.File, in.ProductIDs); err != nil {
 			return fmt.Errorf("--file: %w", err)
 		}
 	}
@@ -100,9 +100,9 @@ func (c reconcileCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) err
 		}
 	}
 	if c.JSON {
-		err = e.printJSON(result)
+		err = printJSON(result)
 	} else {
-		printReconciled(e, result)
+		printReconciled(result)
 	}
 	return cmp.Or(err, c.exitError(result))
 }
@@ -126,14 +126,14 @@ func (c reconcileCmd) exitError(r reconcile.Result) error {
 	return nil
 }
 
-func (c reconcileCmd) cancel(ctx context.Context, e *env, mirror *mirror.Store, starter *starter.Starter) error {
+func (c reconcileCmd) cancel(ctx context.Context, mirror *mirror.Store, starter *starter.Starter) error {
 	open, err := mirror.Runs.Open(ctx, c.Account)
 	if err != nil {
 		return err
 	}
 	cancelled, err := starter.CancelReconcile(ctx, c.Account, open)
 	for _, id := range cancelled {
-		e.printf("Cancelled %s\n", id)
+		printf("Cancelled %s\n", id)
 	}
 	switch {
 	case err != nil:
@@ -141,7 +141,7 @@ func (c reconcileCmd) cancel(ctx context.Context, e *env, mirror *mirror.Store, 
 	case open != nil: // its workflow would end it too, but no worker may be running
 		return mirror.Runs.End(ctx, open.ID, reconcile.RunEnd{Failure: "it was cancelled"})
 	case cancelled == nil:
-		e.printf("No reconciliation is running.\n")
+		printf("No reconciliation is running.\n")
 	}
 	return nil
 }

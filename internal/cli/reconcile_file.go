@@ -20,12 +20,12 @@ const maxExportFile = 4 << 30
 var errFileTooLarge = fmt.Errorf("the file is over the limit of %d GiB: compress it with gzip", maxExportFile>>30)
 
 // stageFile reads a saved export, or standard input, into PostgreSQL.
-func (e *env) stageFile(ctx context.Context, mirror *mirror.Store, account config.Account, path string, productIDs []string) (id string, err error) {
+func stageFile(ctx context.Context, mirror *mirror.Store, account config.Account, path string, productIDs []string) (id string, err error) {
 	fields, err := joor.FieldsOf(account)
 	if err != nil {
 		return "", err
 	}
-	source := &meteredFile{file: e.stdin, meter: e.newMeter(), shownAt: time.Now()}
+	source := &meteredFile{file: os.Stdin, meter: newMeter(), shownAt: time.Now()}
 	defer source.meter.clear()
 	if path != "-" {
 		file, err := os.Open(path)

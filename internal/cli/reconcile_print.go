@@ -9,9 +9,9 @@ import (
 	"joorsync/internal/reconcile"
 )
 
-func printReconciled(e *env, r reconcile.Result) {
+func printReconciled(r reconcile.Result) {
 	if r.DryRun {
-		e.printf("Dry run: nothing was changed.\n")
+		printf("Dry run: nothing was changed.\n")
 	}
 	count := func(n int, examples ...string) string {
 		const shown = 8
@@ -43,37 +43,37 @@ func printReconciled(e *env, r reconcile.Result) {
 	}
 	rows.add("dismissed", count(r.Dismissed))
 	rows.add("bad", count(r.Bad))
-	e.printTable(rows)
+	printTable(rows)
 	if r.Examples != nil {
-		e.printf("\nFor example\n")
-		printExamples(e, r.Examples)
+		printf("\nFor example\n")
+		printExamples(r.Examples)
 	}
 
 	if len(r.BadRows)+len(r.Notes) > 0 || (r.Discrepancies > 0 && !r.DryRun) {
-		e.printf("\n")
+		printf("\n")
 	}
-	printBadRows(e, r.BadRows)
+	printBadRows(r.BadRows)
 	for _, note := range r.Notes {
-		e.printf("%s\n", printable(note))
+		printf("%s\n", printable(note))
 	}
 	if r.Discrepancies > 0 && !r.DryRun {
-		e.printf("Next: %s\n", problems.Command(r.Account, "discrepancies list"))
+		printf("Next: %s\n", problems.Command(r.Account, "discrepancies list"))
 	}
 }
 
 // valueWidth is how much of each value a table shows.
 const valueWidth = 40
 
-func printExamples(e *env, examples []reconcile.Example) {
+func printExamples(examples []reconcile.Example) {
 	rows := table{{"PRODUCT", "KIND", "PART", "OURS", "THEIRS"}}
 	for _, example := range examples {
 		ours, theirs := reconcile.Excerpts(example.Ours, example.Theirs, valueWidth)
 		rows.add(example.ProductID, example.Kind, example.Part, ours, theirs)
 	}
-	e.printTable(rows)
+	printTable(rows)
 }
 
-func printBadRows(e *env, rows []reconcile.BadRow) {
+func printBadRows(rows []reconcile.BadRow) {
 	for _, bad := range rows {
 		place := fmt.Sprintf("Row %d", bad.Position)
 		if bad.Page > 0 {
@@ -84,6 +84,6 @@ func printBadRows(e *env, rows []reconcile.BadRow) {
 		} else if bad.ProductID != "" {
 			place += ", product " + bad.ProductID
 		}
-		e.printf("%s\n", printable(place+": "+bad.Reason))
+		printf("%s\n", printable(place+": "+bad.Reason))
 	}
 }

@@ -51,13 +51,13 @@ func (c replayCmd) Validate() error {
 	return nil
 }
 
-func (c replayCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, inbox *inbox.Store, temporal *starter.Starter) (err error) {
+func (c replayCmd) Run(ctx context.Context, mirror *mirror.Store, inbox *inbox.Store, temporal *starter.Starter) (err error) {
 	r := &replay.Replayer{Mirror: mirror, Inbox: inbox, Temporal: temporal}
 	if !c.Since.IsZero() {
-		return c.refill(ctx, e, r)
+		return c.refill(ctx, r)
 	}
 
-	waiting := time.AfterFunc(10*time.Second, func() { e.notef("Still waiting. A replay needs a running worker.\n") })
+	waiting := time.AfterFunc(10*time.Second, func() { notef("Still waiting. A replay needs a running worker.\n") })
 	defer waiting.Stop()
 	replayed := []replay.Replayed{}
 	report := func(one replay.Replayed) {
@@ -75,37 +75,37 @@ func (c replayCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, inbox 
 	case err != nil:
 		return err
 	case c.JSON:
-		return cmp.Or(e.printJSON(replayed), failuresIn(replayed))
+		return cmp.Or(printJSON(replayed), failuresIn(replayed))
 	case len(replayed) == 0:
-		e.printf("No delivery has failed.\n")
+		printf("No delivery has failed.\n")
 	default:
-		printReplayed(e, replayed)
+		printReplayed(replayed)
 	}
 	return failuresIn(replayed)
 }
 
-func (c replayCmd) refill(ctx context.Context, e *env, r *replay.Replayer) error {
+func (c replayCmd) refill(ctx context.Context, r *replay.Replayer) error {
 	report, err := r.Since(ctx, c.Since.Time)
 	if err != nil {
 		return err
 	}
 	if c.JSON {
-		return errors.Join(e.printJSON(report), failuresIn(report.Lost))
+		return errors.Join(printJSON(report), failuresIn(report.Lost))
 	}
-	e.printf("Restored %d deliveries; the mirror already had %d.\n", report.Restored, report.Present)
+	printf("Restored %d deliveries; the mirror already had %d.\n", report.Restored, report.Present)
 	if len(report.Lost) > 0 {
-		e.printf("Not recovered:\n")
-		printReplayed(e, report.Lost)
+		printf("Not recovered:\n")
+		printReplayed(report.Lost)
 	}
 	for _, gap := range report.Gaps {
-		e.printf("Some may be missing: %s.\n", gap)
+		printf("Some may be missing: %s.\n", gap)
 	}
-	e.printf("Readers of the feed are told to take a new snapshot.\n")
-	e.printf("Repairs from exports are not replayed: the monitor starts a reconciliation, if the account has the export.\n")
+	printf("Readers of the feed are told to take a new snapshot.\n")
+	printf("Repairs from exports are not replayed: the monitor starts a reconciliation, if the account has the export.\n")
 	return failuresIn(report.Lost)
 }
 
-func printReplayed(e *env, replayed []replay.Replayed) {
+func printReplayed(replayed []replay.Replayed) {
 	rows := table{{"ACCOUNT", "DELIVERY", "OUTCOME", "DETAIL"}}
 	for _, r := range replayed {
 		detail := strings.Join(r.Applied, ", ") + " " + r.Reason
@@ -114,7 +114,7 @@ func printReplayed(e *env, replayed []replay.Replayed) {
 		}
 		rows.add(r.Account, r.DeliveryID, string(r.Outcome), strings.TrimSpace(detail))
 	}
-	e.printTable(rows)
+	printTable(rows)
 }
 
 func failuresIn(replayed []replay.Replayed) error {

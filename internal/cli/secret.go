@@ -51,22 +51,22 @@ func (c secretSetCmd) Run(ctx context.Context, e *env) error {
 	case err != nil && !errors.Is(err, accounts.ErrForeignKey):
 		return err
 	}
-	value, err := e.readSecret(ctx, fmt.Sprintf("%s for account %s (not shown): ", key, c.Account))
+	value, err := readSecret(ctx, fmt.Sprintf("%s for account %s (not shown): ", key, c.Account))
 	if err != nil {
 		return err
 	}
 	if err := vault.Set(ctx, c.Account, key, value); err != nil {
 		return err
 	}
-	e.printf("Stored %s for account %s. Running processes take it up within 10 s.\n", key, c.Account)
+	printf("Stored %s for account %s. Running processes take it up within 10 s.\n", key, c.Account)
 
 	if _, quoted := config.Unquote(value); quoted {
-		e.notef("The value has quotes around it, which were stored too. If they come from an environment file, store it again without them.\n")
+		notef("The value has quotes around it, which were stored too. If they come from an environment file, store it again without them.\n")
 	}
 	if config.Resolve(c.Account, e.settings.Env, config.Values{key: value}).Source(key) == config.FromEnvironment {
-		e.notef("The environment sets %s too, and for this key the environment wins. Remove it there to use the stored value.\n", key)
+		notef("The environment sets %s too, and for this key the environment wins. Remove it there to use the stored value.\n", key)
 	} else if other := config.Resolve(c.Account, e.settings.Env, nil).Get(key); other != "" && other != value {
-		e.notef("The environment has another %s. Remove it there: a process that starts while the database is down uses it.\n", key)
+		notef("The environment has another %s. Remove it there: a process that starts while the database is down uses it.\n", key)
 	}
 	return nil
 }
@@ -94,12 +94,12 @@ func (c secretUnsetCmd) Run(ctx context.Context, e *env) error {
 	case err != nil:
 		return err
 	case deleted:
-		e.printf("Deleted the stored %s of account %s.\n", key, c.Account)
+		printf("Deleted the stored %s of account %s.\n", key, c.Account)
 	default:
-		e.printf("Account %s has no stored %s.\n", c.Account, key)
+		printf("Account %s has no stored %s.\n", c.Account, key)
 	}
 	if account.Source(key) == config.FromEnvironment {
-		e.notef("The environment's %s applies to this account.\n", key)
+		notef("The environment's %s applies to this account.\n", key)
 	}
 	return nil
 }
@@ -121,7 +121,7 @@ type secretSummary struct {
 	MasterKey accounts.Seal `json:"master_key,omitempty"`
 }
 
-func (c secretListCmd) Run(e *env, all *accounts.Snapshot) error {
+func (c secretListCmd) Run(all *accounts.Snapshot) error {
 	account, err := all.Account(c.Account)
 	if err != nil {
 		return err
@@ -135,7 +135,7 @@ func (c secretListCmd) Run(e *env, all *accounts.Snapshot) error {
 		summaries = append(summaries, s)
 	}
 	if c.JSON {
-		return e.printJSON(summaries)
+		return printJSON(summaries)
 	}
 	rows := table{{"KEY", "SOURCE", "STORED AT", "MASTER KEY"}}
 	for _, s := range summaries {
@@ -145,7 +145,7 @@ func (c secretListCmd) Run(e *env, all *accounts.Snapshot) error {
 		}
 		rows.add(string(s.Key), string(s.Source), storedAt, cmp.Or(string(s.MasterKey), "-"))
 	}
-	e.printTable(rows)
+	printTable(rows)
 	return nil
 }
 
@@ -155,7 +155,7 @@ func (secretReencryptCmd) Help() string {
 	return "Restart every process with both keys first. It is safe to interrupt, and to run twice."
 }
 
-func (secretReencryptCmd) Run(ctx context.Context, e *env, vault *accounts.Vault) error {
+func (secretReencryptCmd) Run(ctx context.Context, vault *accounts.Vault) error {
 	moved, err := vault.Reencrypt(ctx)
 	if err != nil {
 		return err
@@ -164,13 +164,13 @@ func (secretReencryptCmd) Run(ctx context.Context, e *env, vault *accounts.Vault
 	if err != nil {
 		return err
 	}
-	e.printf("Re-encrypted %d of %d stored values.\n", moved, len(after.Stored))
+	printf("Re-encrypted %d of %d stored values.\n", moved, len(after.Stored))
 	if lost := after.SealedWith(accounts.UnknownKey); lost != nil {
 		return fmt.Errorf("neither master key opens %s: set JOORSYNC_MASTER_KEY_PREVIOUS to the key that does, or store them again", strings.Join(lost, ", "))
 	}
 	if late := after.SealedWith(accounts.PreviousKey); late != nil {
 		return fmt.Errorf("%s: stored under the previous key meanwhile: run this again", strings.Join(late, ", "))
 	}
-	e.printf("All are under JOORSYNC_MASTER_KEY. JOORSYNC_MASTER_KEY_PREVIOUS can go.\n")
+	printf("All are under JOORSYNC_MASTER_KEY. JOORSYNC_MASTER_KEY_PREVIOUS can go.\n")
 	return nil
 }

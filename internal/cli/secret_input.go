@@ -14,19 +14,19 @@ import (
 
 // readSecret reads a value from standard input. At a terminal it prompts, and
 // shows nothing of what is typed.
-func (e *env) readSecret(ctx context.Context, prompt string) (string, error) {
-	read := func() (string, error) { return accounts.ReadValue(e.stdin) }
-	if file, ok := e.stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		terminal := int(file.Fd())
+func readSecret(ctx context.Context, prompt string) (string, error) {
+	read := func() (string, error) { return accounts.ReadValue(os.Stdin) }
+	if isTerminal(os.Stdin) {
+		terminal := int(os.Stdin.Fd())
 		before, err := term.GetState(terminal)
 		if err != nil {
 			return "", fmt.Errorf("prepare the terminal: %w", err)
 		}
 		defer func() { // an interrupt leaves the read unfinished, with echo off
 			_ = term.Restore(terminal, before)
-			e.notef("\n")
+			notef("\n")
 		}()
-		e.notef("%s", prompt)
+		notef("%s", prompt)
 		read = func() (string, error) {
 			typed, err := term.ReadPassword(terminal)
 			if err != nil {

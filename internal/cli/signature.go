@@ -45,13 +45,13 @@ func (c signatureDetectCmd) Run(e *env) error {
 	}
 
 	// An empty value is printed too, to clear what an earlier guess left.
-	e.printf("%s=%s\n", config.SignatureHeader, quoteSetting(found.Settings.SignatureHeader))
-	e.printf("%s=%s\n", config.TimestampHeader, quoteSetting(found.Settings.TimestampHeader))
-	e.printf("%s=%s\n", config.SignedContent, quoteSetting(found.Settings.SignedContent))
-	e.printf("%s=%s\n", config.DeliveryIDHeader, quoteSetting(found.Settings.DeliveryIDHeader))
-	e.printf("# The request was signed with %s, read as %s.\n", found.Secret.Key(), found.Form)
+	printf("%s=%s\n", config.SignatureHeader, quoteSetting(found.Settings.SignatureHeader))
+	printf("%s=%s\n", config.TimestampHeader, quoteSetting(found.Settings.TimestampHeader))
+	printf("%s=%s\n", config.SignedContent, quoteSetting(found.Settings.SignedContent))
+	printf("%s=%s\n", config.DeliveryIDHeader, quoteSetting(found.Settings.DeliveryIDHeader))
+	printf("# The request was signed with %s, read as %s.\n", found.Secret.Key(), found.Form)
 	for _, warning := range found.Warnings {
-		e.printf("# %s\n", warning)
+		printf("# %s\n", warning)
 	}
 	return nil
 }

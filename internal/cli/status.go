@@ -33,13 +33,13 @@ func (c statusCmd) Run(ctx context.Context, e *env) error {
 	report := inspect.ReadStatus(ctx, sources)
 	found := problems.List(report)
 	if c.JSON {
-		err = e.printJSON(struct {
+		err = printJSON(struct {
 			Problems []problems.Problem `json:"problems"`
 			inspect.Status
 		}{found, report})
 	} else {
-		e.printStatus(report)
-		e.printProblems(found)
+		printStatus(report, e.settings.CreditBudget)
+		printProblems(found)
 	}
 	if err == nil && c.Check && len(found) > 0 {
 		err = errors.New(problems.Count(len(found)))

@@ -13,14 +13,14 @@ import (
 	"joorsync/internal/store/inbox"
 )
 
-func (e *env) printStatus(r inspect.Status) {
+func printStatus(r inspect.Status, creditBudget int) {
 	for _, account := range r.Accounts {
-		e.printf("Account %s\n", account.Name)
-		e.printTable(accountStatusRows(account, e.settings.CreditBudget))
-		e.printf("\n")
+		printf("Account %s\n", account.Name)
+		printTable(accountStatusRows(account, creditBudget))
+		printf("\n")
 	}
 	if r.Accounts == nil {
-		e.printf("Accounts unknown\n\n")
+		printf("Accounts unknown\n\n")
 	}
 
 	unapplied, awaiting, open := "unknown", "unknown", "unknown"
@@ -32,8 +32,8 @@ func (e *env) printStatus(r inspect.Status) {
 			open += fmt.Sprintf(", %d of them for over %s", w.Overdue, roughly(inspect.OverdueAfter))
 		}
 	}
-	e.printf("Backlog\n")
-	e.printTable(table{
+	printf("Backlog\n")
+	printTable(table{
 		{"  In the inbox, not applied", unapplied},
 		{"  Applied, no workflow yet", awaiting},
 		{"  Open workflows", open},
@@ -41,18 +41,18 @@ func (e *env) printStatus(r inspect.Status) {
 }
 
 // printProblems comes last, where a terminal leaves it in view.
-func (e *env) printProblems(list []problems.Problem) {
+func printProblems(list []problems.Problem) {
 	if len(list) == 0 {
-		e.printf("\nNo problems\n")
+		printf("\nNo problems\n")
 		return
 	}
-	e.printf("\n%s\n", problems.Count(len(list)))
+	printf("\n%s\n", problems.Count(len(list)))
 	for _, p := range list {
 		heading := p.Name()
 		if p.Since != nil {
 			heading += ", for " + roughly(time.Since(*p.Since))
 		}
-		e.printf("  %s\n    %s\n    %s\n", printable(heading), printable(p.Sentence), printable(p.Remedy))
+		printf("  %s\n    %s\n    %s\n", printable(heading), printable(p.Sentence), printable(p.Remedy))
 	}
 }
 

@@ -10,8 +10,8 @@ var version string
 
 type versionCmd struct{}
 
-func (versionCmd) Run(e *env) error {
-	e.printf("joorsync %s (%s, %s/%s)\n", Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+func (versionCmd) Run() error {
+	printf("joorsync %s (%s, %s/%s)\n", Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	return nil
 }
 
