@@ -6,6 +6,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -91,9 +92,7 @@ func (f follower) snapshot(ctx context.Context) (cursor string, err error) {
 			}
 			seen[f.file(key.ID)] = true
 		}
-		if *after == "" {
-			cursor = page.Cursor
-		}
+		cursor = cmp.Or(cursor, page.Cursor)
 		after = page.Next
 	}
 	log.Printf("snapshot of %d products", len(seen))

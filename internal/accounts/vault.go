@@ -50,8 +50,6 @@ type Stored struct {
 	Seal    Seal
 }
 
-func (s Stored) String() string { return s.Account + "/" + string(s.Key) }
-
 // version identifies a value, however it is encrypted.
 type version struct {
 	account, key string
@@ -72,7 +70,7 @@ func (s *Snapshot) SealedWith(seal Seal) []string {
 	var names []string
 	for _, value := range s.Stored {
 		if value.Seal == seal {
-			names = append(names, value.String())
+			names = append(names, value.Account+"/"+string(value.Key))
 		}
 	}
 	return names

@@ -18,8 +18,8 @@ import (
 
 type commands struct {
 	Serve   serveCmd   `cmd:"" group:"Run" help:"Run the ingress and the worker in one process."`
-	Ingress ingressCmd `cmd:"" group:"Run" help:"Run only the ingress, which verifies and stores webhooks."`
-	Worker  workerCmd  `cmd:"" group:"Run" help:"Run only the worker, which applies deliveries and heals the mirror."`
+	Ingress serveCmd   `cmd:"" group:"Run" help:"Run only the ingress, which verifies and stores webhooks."`
+	Worker  serveCmd   `cmd:"" group:"Run" help:"Run only the worker, which applies deliveries and heals the mirror."`
 	Migrate migrateCmd `cmd:"" group:"Run" help:"Create or update the tables. serve, ingress and worker do this too."`
 
 	Doctor    doctorCmd    `cmd:"" group:"Connect" help:"Check every setting and back end, and say how to mend each fault."`

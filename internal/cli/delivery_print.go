@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -104,7 +103,7 @@ func attemptLines(failed *subscriptions.FailedDelivery) (lines []string) {
 	for _, attempt := range failed.Attempts {
 		line := attempt.Status + ", no HTTP status"
 		if attempt.HTTPStatus != 0 {
-			line = attempt.Status + ", HTTP " + strconv.Itoa(attempt.HTTPStatus)
+			line = fmt.Sprintf("%s, HTTP %d", attempt.Status, attempt.HTTPStatus)
 		}
 		if !attempt.At.IsZero() {
 			line = instant(attempt.At) + "  " + line

@@ -52,13 +52,12 @@ func open[T interface{ Close() }](e *env, openPool func(url string, conns int32)
 	return db, err
 }
 
-// Mirror connects to the mirror and checks that its tables match this build. Later calls return the same pool.
+// Mirror connects to the mirror, and checks that its tables match this build. All calls share one pool.
 func (e *env) Mirror(ctx context.Context) (_ *mirror.Store, err error) {
-	if e.mirror != nil {
-		return e.mirror, nil
-	}
-	if e.mirror, err = open(e, mirror.Open, e.settings.DatabaseURL); err != nil {
-		return nil, err
+	if e.mirror == nil {
+		if e.mirror, err = open(e, mirror.Open, e.settings.DatabaseURL); err != nil {
+			return nil, err
+		}
 	}
 	return e.mirror, e.mirror.CheckSchema(ctx)
 }
@@ -122,6 +121,9 @@ func (e *env) accounts(ctx context.Context) (*accounts.Snapshot, error) {
 	}
 	return vault.Load(ctx)
 }
+
+// loadAccounts is accounts as an inspect.AccountLoader.
+func (e *env) loadAccounts(ctx context.Context) (config.Accounts, error) { return e.accounts(ctx) }
 
 // account fails if there is no account of that name.
 func (e *env) account(ctx context.Context, name string) (config.Account, error) {

@@ -40,8 +40,7 @@ func (c explainCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) error
 	if c.Part != "all" {
 		question.Part = c.Part
 	}
-	accounts := func(ctx context.Context) (config.Accounts, error) { return e.accounts(ctx) }
-	found, err := inspect.Explain(ctx, mirror, accounts, e.ui(), question)
+	found, err := inspect.Explain(ctx, mirror, e.loadAccounts, e.ui(), question)
 	switch {
 	case errors.Is(err, inspect.ErrNeverSeen):
 		return fmt.Errorf("account %s has never seen product %q: check the ID and --account, or ask JOOR with: %s",

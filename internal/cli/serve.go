@@ -5,46 +5,31 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/alecthomas/kong"
+
 	"joorsync/internal/app"
 	"joorsync/internal/config"
 	"joorsync/internal/logs"
 )
 
-type (
-	serveCmd   struct{ settingsHelp }
-	ingressCmd struct{ settingsHelp }
-	workerCmd  struct{ settingsHelp }
-)
+// serveCmd is serve, ingress and worker, which differ only in the roles that they run.
+type serveCmd struct{}
 
-func (serveCmd) Run(ctx context.Context, e *env) error {
-	return serve(ctx, e, app.Options{Ingress: true, Worker: true})
-}
-
-func (ingressCmd) Run(ctx context.Context, e *env) error {
-	return serve(ctx, e, app.Options{Ingress: true})
-}
-
-func (workerCmd) Run(ctx context.Context, e *env) error {
-	return serve(ctx, e, app.Options{Worker: true})
-}
-
-func serve(ctx context.Context, e *env, options app.Options) (err error) {
+func (serveCmd) Run(ctx context.Context, e *env, command *kong.Context) (err error) {
 	if err := config.ReadEnvironment().RefuseDemo(); err != nil {
 		return err
 	}
+	name := command.Selected().Name
+	options := app.Options{Ingress: name != "worker", Worker: name != "ingress", Log: logs.New(e.settings.LogLevel)}
 	if options.Temporal, err = temporalOptions(); err != nil {
 		return err
 	}
-	options.Log = logs.New(e.settings.LogLevel)
 	options.Log.Info("starting", "version", Version(), "ingress", options.Ingress, "worker", options.Worker,
 		"temporal", options.Temporal.HostPort, "namespace", options.Temporal.Namespace)
 	return app.Serve(ctx, e.settings, options)
 }
 
-// settingsHelp adds the list of settings to a command's --help.
-type settingsHelp struct{}
-
-func (settingsHelp) Help() string {
+func (serveCmd) Help() string {
 	var help strings.Builder
 	help.WriteString("It starts while PostgreSQL or Temporal is down, and stops gracefully on SIGINT or SIGTERM. " +
 		"Settings come from the environment:\n\n")

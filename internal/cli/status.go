@@ -7,7 +7,6 @@ import (
 
 	"go.temporal.io/sdk/client"
 
-	"joorsync/internal/config"
 	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
 	"joorsync/internal/starter"
@@ -54,16 +53,15 @@ func (c statusCmd) Run(ctx context.Context, e *env) error {
 	return err
 }
 
-// statusSources connects to nothing yet, since status is most wanted while a back end is down.
+// statusSources connects to nothing yet, since status must work while a back end is down.
 func (e *env) statusSources() (s inspect.Sources, err error) {
-	s.Settings = e.settings
-	if s.Mirror, err = open(e, mirror.Open, e.settings.DatabaseURL); err != nil {
+	if e.mirror, err = open(e, mirror.Open, e.settings.DatabaseURL); err != nil {
 		return s, err
 	}
+	s = inspect.Sources{Settings: e.settings, Mirror: e.mirror, Accounts: e.loadAccounts}
 	if s.Inbox, err = open(e, inbox.Open, e.settings.InboxDatabaseURL); err != nil {
 		return s, err
 	}
-
 	options, err := temporalOptions()
 	if err != nil {
 		return s, err
@@ -74,13 +72,5 @@ func (e *env) statusSources() (s inspect.Sources, err error) {
 	}
 	e.closers = append(e.closers, c.Close)
 	s.Temporal = starter.New(c, options.Namespace, noLog)
-
-	e.mirror = s.Mirror
-	s.Accounts = func(ctx context.Context) (config.Accounts, error) {
-		if err := s.Mirror.CheckSchema(ctx); err != nil {
-			return nil, err
-		}
-		return e.accounts(ctx)
-	}
 	return s, nil
 }

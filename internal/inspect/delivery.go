@@ -80,20 +80,17 @@ type BackEnds interface {
 // FindDelivery always returns what it has found. The error tells of the places that it could not ask.
 func FindDelivery(ctx context.Context, from BackEnds, ui UI, account, deliveryID string) (_ *Delivery, unreachable error) {
 	d := &Delivery{Account: account, DeliveryID: deliveryID, Unreachable: []string{}}
-	ask := func(place string, read func(context.Context, BackEnds) error) {
+	ask := func(place string, read func(context.Context) error) {
 		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 		defer cancel()
-		if err := read(ctx, from); err != nil {
+		if err := read(ctx); err != nil {
 			d.Unreachable, unreachable = append(d.Unreachable, place), errors.Join(unreachable, err)
 		}
 	}
 	// This is the order of a delivery's path, so one that moves on meanwhile is not missed.
-	ask(InInbox, d.readInbox)
-	ask(InTemporal, d.readWorkflow)
-	ask(InMirror, d.readMirror)
-	if d.Workflow != nil {
-		d.Workflow.URL = ui.Workflow(d.Workflow.ID)
-	}
+	ask(InInbox, func(ctx context.Context) error { return d.readInbox(ctx, from) })
+	ask(InTemporal, func(ctx context.Context) error { return d.readWorkflow(ctx, from, ui) })
+	ask(InMirror, func(ctx context.Context) error { return d.readMirror(ctx, from) })
 	d.State = d.state()
 	return d, unreachable
 }
@@ -106,14 +103,14 @@ func (d *Delivery) readInbox(ctx context.Context, from BackEnds) error {
 	return err
 }
 
-func (d *Delivery) readWorkflow(ctx context.Context, from BackEnds) error {
+func (d *Delivery) readWorkflow(ctx context.Context, from BackEnds, ui UI) error {
 	temporal, err := from.Temporal(ctx)
 	if err != nil {
 		return err
 	}
 	run, err := temporal.LastRun(ctx, d.Account, d.DeliveryID)
 	if run != nil {
-		d.Workflow = &Workflow{LastRun: *run}
+		d.Workflow = &Workflow{LastRun: *run, URL: ui.Workflow(run.ID)}
 	}
 	return err
 }

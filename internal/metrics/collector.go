@@ -70,7 +70,11 @@ func (c *Collector) Collect(metrics chan<- prometheus.Metric) {
 
 	out := gauges(metrics)
 	out.settings(c.sources.Settings, c.accounts)
-	out.problems(problems.List(report))
+	found := problems.List(report)
+	out.set(problemCount, float64(len(found)))
+	for _, p := range found {
+		out.set(problem, 1, string(p.Kind), p.Account, p.Subject)
+	}
 	out.flag(backendUp, report.Errors.Mirror == "", "mirror")
 	out.flag(backendUp, report.Errors.Inbox == "", "inbox")
 	out.flag(backendUp, report.Errors.Temporal == "", "temporal")
@@ -97,13 +101,6 @@ func (out gauges) settings(settings config.Settings, accounts config.Accounts) {
 		for feature, name := range inspect.FeatureNames {
 			out.flag(featureEnabled, account.IsOn(feature), account.Name, name)
 		}
-	}
-}
-
-func (out gauges) problems(list []problems.Problem) {
-	out.set(problemCount, float64(len(list)))
-	for _, p := range list {
-		out.set(problem, 1, string(p.Kind), p.Account, p.Subject)
 	}
 }
 

@@ -45,10 +45,8 @@ func Ended(p problems.Problem, since, until time.Time) Notice {
 
 // compose builds a notice. The title becomes a mail header, so it has only our own words.
 func compose(items []item) Notice {
-	var (
-		paragraphs, titles []string
-		open               int
-	)
+	var paragraphs, titles []string
+	open := 0
 	for _, it := range items {
 		p := it.Problem
 		lines := []string{string(it.news) + ": " + p.Name()}

@@ -10,12 +10,12 @@ import (
 	"joorsync/internal/store/deliveries"
 )
 
-// RecordStopped copies to the mirror the runs that have ended without success
-// since a time. A run that is terminated can record nothing itself, so only
-// Temporal's list tells of it. Each run's history is read once, and a call
-// that is cut short keeps most of its work.
+// RecordStopped copies to the mirror the runs that have ended without success since a time.
+// A terminated run cannot record anything itself, so this reads Temporal's list. Each
+// run's history is read once, and an interrupted call keeps most of its work.
 func (r *Replayer) RecordStopped(ctx context.Context, since time.Time) error {
-	return r.Temporal.EachRun(ctx, starter.Unsuccessful+` AND `+starter.ClosedSince(since), func(runs []starter.Run) error { return r.recordNew(ctx, runs) })
+	condition := starter.Unsuccessful + ` AND ` + starter.ClosedSince(since)
+	return r.Temporal.EachRun(ctx, condition, func(runs []starter.Run) error { return r.recordNew(ctx, runs) })
 }
 
 func (r *Replayer) recordNew(ctx context.Context, runs []starter.Run) error {

@@ -12,8 +12,7 @@ import (
 )
 
 func (d doctor) account(ctx context.Context, a config.Account) []Finding {
-	verifying := webhooks(a).as("webhooks")
-	findings := []Finding{verifying}
+	findings := []Finding{webhooks(a).as("webhooks")}
 	if _, err := signature.ForAccount(a); err != nil {
 		findings = append(findings, skipped("needs webhooks", "public_url")...)
 	} else {
@@ -72,10 +71,11 @@ func unavailable(a config.Account, feature config.Feature, telling ...config.Key
 	for _, key := range off.Missing {
 		missing = append(missing, string(key))
 	}
-	f = Finding{Status: Off, Detail: string(feature) + ": not set up", Remedy: "Set " + strings.Join(missing, ", ") + "."}
+	remedy := "Set " + strings.Join(missing, ", ")
 	if a.Name != config.DefaultAccount {
-		f.Remedy = "Set " + strings.Join(missing, ", ") + ", with joorsync secret set --account " + a.Name + " KEY."
+		remedy += ", with joorsync secret set --account " + a.Name + " KEY"
 	}
+	f = Finding{Status: Off, Detail: string(feature) + ": not set up", Remedy: remedy + "."}
 	if slices.ContainsFunc(telling, func(key config.Key) bool { return a.Get(key) != "" }) {
 		f.Status, f.Detail = Warn, string(feature)+": only partly set up"
 	}

@@ -113,10 +113,9 @@ func warned(detail, remedy string) Finding {
 }
 
 // skipped gives a finding for each check that cannot be made.
-func skipped(why string, checks ...string) []Finding {
-	findings := make([]Finding, len(checks))
-	for i, check := range checks {
-		findings[i] = Finding{Check: check, Status: Skipped, Detail: why}
+func skipped(why string, checks ...string) (findings []Finding) {
+	for _, check := range checks {
+		findings = append(findings, Finding{Check: check, Status: Skipped, Detail: why})
 	}
 	return findings
 }
