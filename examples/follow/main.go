@@ -97,7 +97,7 @@ func (f follower) snapshot(ctx context.Context) (cursor string, err error) {
 	}
 	log.Printf("snapshot of %d products", len(seen))
 
-	// What an earlier copy holds beyond these was deleted meanwhile.
+	// Any other file is from an earlier copy, and its product has been deleted since.
 	names, err := fs.Glob(os.DirFS(f.dir), "*.product.json")
 	for _, name := range names {
 		if file := filepath.Join(f.dir, name); !seen[file] {

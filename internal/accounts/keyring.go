@@ -1,6 +1,6 @@
 // Package accounts keeps each account's settings encrypted in the mirror's
-// database, and holds the current ones in memory. Which value applies is for
-// config.Resolve to say.
+// database, and holds the current ones in memory. config.Resolve decides whether
+// a stored value or the environment applies.
 package accounts
 
 import (

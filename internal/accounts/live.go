@@ -22,7 +22,7 @@ const (
 	refreshEvery = 2 * time.Second
 	refreshTime  = 2 * time.Second
 	copyTime     = time.Second
-	// firstReadEvery is shorter, as stored accounts may refuse deliveries meanwhile.
+	// firstReadEvery is shorter, as deliveries to stored accounts may be refused until the first read.
 	firstReadEvery = 250 * time.Millisecond
 )
 
@@ -84,7 +84,7 @@ func (l *Live) writeCopy(ctx context.Context) error {
 	return l.inbox.KeepAccounts(ctx, l.current.Load().rows)
 }
 
-// useCopy changes nothing if the inbox is away too, or has no copy yet.
+// useCopy changes nothing if the inbox is down too, or has no copy yet.
 func (l *Live) useCopy(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, copyTime)
 	defer cancel()
@@ -92,7 +92,7 @@ func (l *Live) useCopy(ctx context.Context) {
 	if err != nil || len(rows) == 0 {
 		return
 	}
-	if last, _ := l.take(rows); last.rows == nil {
+	if last, _ := l.install(rows); last.rows == nil {
 		l.log.Info("using the inbox's copy of the stored accounts", "accounts", len(rows))
 	}
 }
@@ -114,7 +114,7 @@ func (l *Live) Refresh(ctx context.Context) error {
 		}
 		return err
 	}
-	last, next := l.take(rows)
+	last, next := l.install(rows)
 	if !l.loaded.Swap(true) || l.failing {
 		l.log.Info("read the stored accounts", "accounts", len(next.Fixed))
 	} else {
@@ -124,8 +124,8 @@ func (l *Live) Refresh(ctx context.Context) error {
 	return nil
 }
 
-// take puts accounts in force, and returns those before and after.
-func (l *Live) take(rows []stored.Account) (last, next *Snapshot) {
+// install makes rows the current accounts, and returns the old and the new snapshot.
+func (l *Live) install(rows []stored.Account) (last, next *Snapshot) {
 	last = l.current.Load()
 	next = l.vault.open(rows, last)
 	l.current.Store(next)

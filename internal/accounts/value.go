@@ -19,8 +19,8 @@ import (
 // MaxValue is the most bytes that a stored value may have.
 const MaxValue = 16 << 10
 
-// ParseKey finds a key of the catalog. Its error does not quote the text,
-// which may be a value in the wrong place.
+// ParseKey finds a key in config.Catalog. Its error does not quote the text,
+// which may be a secret typed in the wrong place.
 func ParseKey(text string) (config.Key, error) {
 	var keys []string
 	for _, entry := range config.Catalog {
@@ -32,8 +32,8 @@ func ParseKey(text string) (config.Key, error) {
 	return "", errors.New("that is not a key that can be stored; give one of these, and its value on standard input:\n  " + strings.Join(keys, "\n  "))
 }
 
-// ReadValue reads a value as a pipe or an editor leaves it: a byte order mark
-// picks the encoding, and space around it is dropped, as in the environment.
+// ReadValue reads a value from a pipe or a file. A byte order mark picks the
+// encoding, and surrounding space is dropped, as for the environment.
 func ReadValue(r io.Reader) (string, error) {
 	decoded := transform.NewReader(r, textunicode.BOMOverride(textunicode.UTF8.NewDecoder()))
 	text, err := io.ReadAll(io.LimitReader(decoded, MaxValue+1))
@@ -46,7 +46,7 @@ func ReadValue(r io.Reader) (string, error) {
 	return strings.TrimSpace(string(text)), nil
 }
 
-// CheckValue refuses a value that cannot be what was meant.
+// CheckValue refuses a value that is clearly a mistake.
 func CheckValue(key config.Key, value string) error {
 	switch {
 	case value == "":

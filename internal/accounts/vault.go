@@ -42,7 +42,7 @@ type Snapshot struct {
 	values map[version]string
 }
 
-// Stored describes a stored value, without giving it away.
+// Stored describes a stored value, but does not hold it.
 type Stored struct {
 	Account string
 	Key     config.Key
@@ -50,13 +50,13 @@ type Stored struct {
 	Seal    Seal
 }
 
-// version identifies a value, however it is encrypted.
+// version identifies a stored value. Re-encrypting does not change it.
 type version struct {
 	account, key string
 	setAt        int64
 }
 
-// Account is Lookup with an error for a person.
+// Account is Lookup, with an error for an unknown name.
 func (s *Snapshot) Account(name string) (config.Account, error) {
 	account, found := s.Lookup(name)
 	if !found {
@@ -93,8 +93,8 @@ func (v *Vault) Load(ctx context.Context) (*Snapshot, error) {
 	return v.open(rows, &Snapshot{}), nil
 }
 
-// open decrypts accounts. It takes from the last snapshot any value that has
-// since been re-encrypted, but not changed, under a key that this process lacks.
+// open decrypts accounts. If a value was only re-encrypted, under a key that this
+// process lacks, it is taken from the last snapshot.
 func (v *Vault) open(rows []stored.Account, last *Snapshot) *Snapshot {
 	next := &Snapshot{rows: rows, values: map[version]string{}}
 	for _, row := range rows {
@@ -140,11 +140,11 @@ func (v *Vault) Remove(ctx context.Context, name string) error {
 	return err
 }
 
-// ErrForeignKey says that the master key opens none of the stored values. What
-// it encrypted would most likely be unreadable to the running processes.
+// ErrForeignKey says that the master key opens none of the stored values, so the
+// running processes probably could not read a value stored with it.
 var ErrForeignKey = errors.New("JOORSYNC_MASTER_KEY opens none of the values that are already stored")
 
-// CheckWritable tells, before a value is asked for, whether Set would store it in a form that the running processes can read.
+// CheckWritable reports whether the running processes could read what Set stores. Call it before prompting.
 func (v *Vault) CheckWritable(ctx context.Context, account string) error {
 	now, err := v.Load(ctx)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 
 const closedMessage = "the read API is off, because JOORSYNC_ADMIN_LISTEN is not a loopback address and JOORSYNC_ADMIN_TOKEN is not set"
 
-// guard lets through only reads by those who may make them.
+// guard lets through only authorised GET and HEAD requests.
 func (a *api) guard(next http.Handler) http.Handler {
 	closed := a.Token == "" && !hosts.IsLoopback(a.Address.String())
 	if closed {

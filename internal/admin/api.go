@@ -27,7 +27,7 @@ type Options struct {
 	Mirror   *mirror.Store
 	Accounts config.Accounts
 	Address  net.Addr // where the server listens
-	Token    string   // if set, every request must bear it
+	Token    string   // if set, every request must send it
 	Log      *slog.Logger
 }
 
@@ -53,7 +53,7 @@ func API(options Options) http.Handler {
 	return a.guard(mux)
 }
 
-// request is a call whose parameters are known ones, and whose account exists.
+// request is a call with only known parameters, for an account that exists.
 type request struct {
 	account   string
 	productID string

@@ -7,7 +7,7 @@ import (
 	"joorsync/internal/store/feed"
 )
 
-// pollInterval is how often the feed is looked at while anyone waits on it.
+// pollInterval is how often the feed is polled while a request waits.
 // NOTIFY would be quicker, but it makes every apply take one more global lock.
 const pollInterval = 100 * time.Millisecond
 
@@ -51,8 +51,8 @@ func (a *api) readChanges(ctx context.Context, account string, after feed.Cursor
 	return a.Mirror.Feed.Changes(ctx, account, after, limit)
 }
 
-// awaitMove waits until the feed is worth reading again, or reports false once
-// ctx ends. It holds no connection: all who wait share one query per interval.
+// awaitMove waits until the feed's head moves or cannot be read, and reports false if
+// ctx ends first. It holds no connection: all waiting requests share one query.
 func (a *api) awaitMove(ctx context.Context, from feed.Cursor) bool {
 	for ctx.Err() == nil {
 		select {
@@ -68,7 +68,7 @@ func (a *api) awaitMove(ctx context.Context, from feed.Cursor) bool {
 
 func (a *api) nextHead() (seq any, err error) {
 	time.Sleep(pollInterval)
-	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout) // no one waiter's to cancel
+	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout) // shared, so no single request may cancel it
 	defer cancel()
 	head, err := a.Mirror.Feed.Head(ctx)
 	return head.Seq, err

@@ -17,13 +17,13 @@ const (
 	queryTimeout = 10 * time.Second
 	writeTimeout = 60 * time.Second
 
-	// A reply stays in memory until its reader has taken it, so each path serves
-	// only so many at once. Readers who stall on one path leave the others free.
+	// A reply stays in memory until the client has read it, so each path has a limit on
+	// concurrent requests. Clients that stall on one path do not block the others.
 	maxPageReaders    = 8
 	maxProductReaders = 16
 	maxFeedReaders    = 256
 
-	// maxWaitForTurn lets a burst of brisk readers through without a refusal.
+	// maxWaitForTurn lets a burst of quick requests queue instead of being refused.
 	maxWaitForTurn = time.Second
 
 	maxConnections  = 1000
@@ -47,7 +47,7 @@ func LimitConnections() func(net.Conn, http.ConnState) {
 	}
 }
 
-// atMost lets so many requests into next at once, and refuses one that gets no turn.
+// atMost limits the concurrent requests to next, and answers 503 to one that waits too long.
 func (a *api) atMost(readers int, next http.Handler) http.Handler {
 	turns := make(chan struct{}, readers)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

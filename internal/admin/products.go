@@ -41,7 +41,7 @@ func (a *api) products(ctx context.Context, r request) (any, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 
-	// The cursor is read first: whatever the page then misses comes after it.
+	// Read the cursor first, so that the feed has every change that the page misses.
 	head, err := a.Mirror.Feed.Head(ctx)
 	if err != nil {
 		return nil, err

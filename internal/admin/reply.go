@@ -51,7 +51,7 @@ func reply(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
 	if err := json.MarshalWrite(w, body); err != nil {
-		panic(http.ErrAbortHandler) // so that half a reply does not pass for a whole one
+		panic(http.ErrAbortHandler) // so that the client sees that the reply is incomplete
 	}
 	_, _ = w.Write([]byte("\n"))
 }

@@ -43,12 +43,12 @@ type process struct {
 	settings config.Settings
 	metrics  *prometheus.Registry
 	mirror   *mirror.Store
-	reads    *mirror.Store // the mirror again, so that readers and writers cannot starve each other
+	reads    *mirror.Store // a second pool for the mirror, so that readers and writers cannot starve each other
 	inbox    *inbox.Store
 	temporal *starter.Starter
 	accounts *accounts.Live
 
-	fingerprint string // the mirror's, once it has answered
+	fingerprint string // of the mirror; set by awaitBackEnds
 	journal     *inspect.Journal
 	recipients  []notify.Recipient
 }
@@ -86,7 +86,7 @@ func Serve(ctx context.Context, settings config.Settings, options Options) (err 
 		return err
 	}
 	p.accounts = accounts.NewLive(vault, p.inbox, p.Log)
-	// One quick try before listening, so that a restart refuses no stored account's delivery. It logs its own failure.
+	// Read the accounts before listening, so that a restart refuses none of their deliveries. Refresh logs a failure.
 	_ = p.accounts.Refresh(ctx)
 	if p.journal, err = inspect.NewJournal(settings, p.accounts, p.Worker); err != nil {
 		return err

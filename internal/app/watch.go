@@ -21,9 +21,8 @@ func (p *process) statusSources() inspect.Sources {
 	}
 }
 
-// watch gathers the facts that problems are judged by and sends notices, until
-// ctx ends. Every process does so, and outside any workflow: it must go on
-// while the workers or a back end are down.
+// watch records facts for status and sends notices, until ctx ends. Every process
+// runs it outside any workflow, so it goes on while the workers or a back end are down.
 func (p *process) watch(ctx context.Context) error {
 	pace := min(p.settings.MonitorInterval, time.Minute)
 	var group sync.WaitGroup
@@ -73,8 +72,8 @@ func (p *process) stoppedFinder() func(context.Context) error {
 	}
 }
 
-// repeat runs a step after each pause. It logs only failures that go on, since
-// the first steps may come before the tables are made.
+// repeat runs a step after each pause. It logs a failure only after a minute without
+// success, since the first steps may run before the tables exist.
 func (p *process) repeat(ctx context.Context, pause time.Duration, what string, step func(context.Context) error) {
 	const stepTime = 30 * time.Second
 	log, worked := logs.Throttle(p.Log, 1, 10*time.Minute), time.Now()

@@ -33,7 +33,7 @@ func await(ctx context.Context, e *env, run client.WorkflowRun, result any, howT
 	}
 }
 
-// meter shows progress on standard error: as a bar on a terminal, and otherwise as a line now and then.
+// meter shows progress on standard error: as a bar on a terminal, and otherwise as a line every few seconds.
 type meter struct {
 	terminal bool
 	interval time.Duration
@@ -75,7 +75,7 @@ func (m *meter) draw(p reconcile.Progress) {
 			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionSetSpinnerChangeInterval(0))
 	}
 	if p.Total > 0 {
-		_ = m.bar.Set(min(p.Done, p.Total-1)) // a full bar is drawn no more, and an export may state too few
+		_ = m.bar.Set(min(p.Done, p.Total-1)) // a full bar stops drawing, and the export's total may be too low
 	}
 	m.bar.Describe(printable(progressText(p)))
 }

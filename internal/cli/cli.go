@@ -41,7 +41,7 @@ type commands struct {
 }
 
 // Main runs a command line and returns its exit code: 1 if the command failed,
-// and 2 if it was misspelt.
+// and 2 if it could not be parsed.
 func Main(args []string) int {
 	parser := kong.Must(&commands{},
 		kong.Name("joorsync"),
@@ -80,7 +80,7 @@ func run(command *kong.Context) error {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	settings, err := config.Load()
-	if err != nil && command.Selected().Name != "version" && command.Selected().Name != "completion" { // these read none
+	if err != nil && command.Selected().Name != "version" && command.Selected().Name != "completion" { // these need no settings
 		return err
 	}
 	e := &env{settings: settings}

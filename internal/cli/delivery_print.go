@@ -113,7 +113,7 @@ func attemptLines(failed *subscriptions.FailedDelivery) (lines []string) {
 	return lines
 }
 
-// resultLines says what a delivery changed, and what of it lost and why.
+// resultLines says what a delivery changed, and which parts were discarded and why.
 func resultLines(r catalog.Result) (lines []string) {
 	if r.Reason != "" {
 		lines = append(lines, r.Reason)
@@ -121,7 +121,7 @@ func resultLines(r catalog.Result) (lines []string) {
 	if len(r.Applied) > 0 {
 		lines = append(lines, "set "+strings.Join(r.Applied, ", "))
 	}
-	var parts []string // neighbours that lost for one reason share a line
+	var parts []string // consecutive parts with the same reason share a line
 	for i, d := range r.Discarded {
 		parts = append(parts, d.Part)
 		if i+1 == len(r.Discarded) || r.Discarded[i+1].Reason != d.Reason {
@@ -145,7 +145,7 @@ func instant(t time.Time) string {
 	return t.UTC().Format("2006-01-02T15:04:05.000Z")
 }
 
-// commandLine is a command to paste into a shell, whatever JOOR put in the ID.
+// commandLine returns a command that is safe to paste into a shell, whatever the ID holds.
 func commandLine(account, command, id string) string {
 	line := problems.Command(account, command)
 	if strings.HasPrefix(id, "-") {

@@ -42,7 +42,7 @@ func (c reopenCmd) Run(ctx context.Context, e *env) error {
 	return c.decide(ctx, e, starter.Reopen, false)
 }
 
-// asFlags rewords a workflow's failure, which speaks of the fields of its input.
+// asFlags replaces the input fields that a workflow's error names with the matching flags.
 var asFlags = strings.NewReplacer(`"force": true`, "--force", `"by" must`, "--by must")
 
 func (f decisionFlags) decide(ctx context.Context, e *env, decision starter.Decision, force bool) error {

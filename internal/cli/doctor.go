@@ -65,7 +65,7 @@ func printFindings(report doctor.Report) {
 		if f.Remedy != "" {
 			printf(line, "", "", "→ "+f.Remedy)
 		}
-		for _, setting := range f.Set { // at the margin, to be copied
+		for _, setting := range f.Set { // not indented, so that it can be copied
 			printf("%s\n", printable(setting))
 		}
 	}

@@ -102,7 +102,7 @@ func temporalOptions() (client.Options, error) {
 }
 
 func (e *env) ui() inspect.UI {
-	options, _ := temporalOptions() // a link is no reason to fail
+	options, _ := temporalOptions() // on an error the link uses the default namespace
 	return inspect.NewUI(e.settings.TemporalUIURL, options.Namespace)
 }
 

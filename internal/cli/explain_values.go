@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// contrast shows the entries that only one of two values has. Unless in full,
-// it shows the first few, and cuts long ones short.
+// contrast lists the entries that only one of two values has. Unless full is set,
+// it lists only the first few, and shortens long ones.
 func contrast(leftName string, left json.RawMessage, rightName string, right json.RawMessage, full bool) []string {
 	const fewEntries, width = 3, 120
 	side := func(name string, own, other []string) (lines []string) {
@@ -40,7 +40,7 @@ func contrast(leftName string, left json.RawMessage, rightName string, right jso
 }
 
 // entries splits a list into its items, or an object into its members. They
-// compare as text, since PostgreSQL writes equal values alike.
+// compare as text, since PostgreSQL gives equal values the same text.
 func entries(value json.RawMessage) (lines []string) {
 	var (
 		items   []json.RawMessage

@@ -21,7 +21,7 @@ func printJSON(value any) error {
 	return encoder.Encode(value)
 }
 
-// printf writes for a person. Whatever came from outside cannot steer the terminal.
+// printf escapes control characters, so that text from outside cannot control the terminal.
 func printf(format string, args ...any) {
 	fmt.Print(printableLines(fmt.Sprintf(format, args...)))
 }

@@ -41,8 +41,8 @@ func (c reconcileCmd) input() workflows.ReconcileInput {
 // valueOf returns an optional flag's value, or zero if the flag was not given.
 func valueOf[T any](flag *T) T { return *cmp.Or(flag, new(T)) }
 
-// splitIDs keeps an empty ID, which kong would drop, so that an unset shell
-// variable is refused and does not come to mean every product.
+// splitIDs keeps an empty ID, which kong would drop. An unset shell variable is
+// then refused, instead of selecting every product.
 func splitIDs(flags []string) (ids []string) {
 	for _, flag := range flags {
 		for id := range strings.SplitSeq(flag, ",") {
@@ -118,7 +118,7 @@ func (c reconcileCmd) exitError(r reconcile.Result) error {
 		return errors.New("the file is only a part of an export")
 	case r.Ending == reconcile.Partial:
 		return fmt.Errorf("the export may be cut short, so the mirror may still lack products: see what %s says of it", problems.Command(c.Account, "doctor"))
-	case r.Ending == reconcile.Empty && (c.Product == nil || c.File != nil): // JOOR may truly have none of a few products
+	case r.Ending == reconcile.Empty && (c.Product == nil || c.File != nil): // JOOR may really have none of the named products
 		return errors.New("the export is empty, so nothing was compared")
 	case r.Untrusted != nil && c.Product == nil:
 		return fmt.Errorf("the export is not trusted for %s", strings.Join(r.Untrusted, ", "))
@@ -138,7 +138,7 @@ func (c reconcileCmd) cancel(ctx context.Context, mirror *mirror.Store, starter 
 	switch {
 	case err != nil:
 		return err
-	case open != nil: // its workflow would end it too, but no worker may be running
+	case open != nil: // a worker would end it too, but there may be none; its steps cannot write after this
 		return mirror.Runs.End(ctx, open.ID, reconcile.RunEnd{Failure: "it was cancelled"})
 	case cancelled == nil:
 		printf("No reconciliation is running.\n")

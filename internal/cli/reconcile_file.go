@@ -14,7 +14,7 @@ import (
 	"joorsync/internal/store/mirror"
 )
 
-// maxExportFile is the size of the largest saved export, as it lies on disk.
+// maxExportFile limits the size of a saved export, before it is unpacked.
 const maxExportFile = 4 << 30
 
 var errFileTooLarge = fmt.Errorf("the file is over the limit of %d GiB: compress it with gzip", maxExportFile>>30)

@@ -25,7 +25,7 @@ func printReconciled(r reconcile.Result) {
 		return fmt.Sprintf("%d (%s)", n, list)
 	}
 	ending := []string{string(r.Ending)}
-	if r.Ending == reconcile.Complete { // a note gives the reasons for any other
+	if r.Ending == reconcile.Complete { // other endings are explained in the notes
 		ending = append(ending, r.Evidence...)
 	}
 	var rows table

@@ -40,7 +40,7 @@ func printStatus(r inspect.Status, creditBudget int) {
 	})
 }
 
-// printProblems comes last, where a terminal leaves it in view.
+// printProblems is called last, so that the problems stay on the screen.
 func printProblems(list []problems.Problem) {
 	if len(list) == 0 {
 		printf("\nNo problems\n")

@@ -13,7 +13,7 @@ import (
 	"joorsync/internal/store/subscriptions"
 )
 
-// Delivery is what each place knows of a delivery: nil if nothing.
+// Delivery is what the back ends know of a delivery. A field is nil if its source has no record.
 type Delivery struct {
 	Account     string                        `json:"account"`
 	DeliveryID  string                        `json:"delivery_id"`
@@ -70,14 +70,14 @@ const (
 	InTemporal = "temporal"
 )
 
-// BackEnds connects to each back end by itself, so that one that is down hides no other.
+// BackEnds connects to each back end separately, so that the others can be read while one is down.
 type BackEnds interface {
 	Mirror(context.Context) (*mirror.Store, error)
 	Inbox(context.Context) (*inbox.Store, error)
 	Temporal(context.Context) (*starter.Starter, error)
 }
 
-// FindDelivery always returns what it has found. The error tells of the places that it could not ask.
+// FindDelivery returns what it found even with an error, which covers the back ends that it could not ask.
 func FindDelivery(ctx context.Context, from BackEnds, ui UI, account, deliveryID string) (_ *Delivery, unreachable error) {
 	d := &Delivery{Account: account, DeliveryID: deliveryID, Unreachable: []string{}}
 	ask := func(place string, read func(context.Context) error) {
@@ -87,7 +87,7 @@ func FindDelivery(ctx context.Context, from BackEnds, ui UI, account, deliveryID
 			d.Unreachable, unreachable = append(d.Unreachable, place), errors.Join(unreachable, err)
 		}
 	}
-	// This is the order of a delivery's path, so one that moves on meanwhile is not missed.
+	// Asking in the order of a delivery's path finds it even if it moves on meanwhile.
 	ask(InInbox, func(ctx context.Context) error { return d.readInbox(ctx, from) })
 	ask(InTemporal, func(ctx context.Context) error { return d.readWorkflow(ctx, from, ui) })
 	ask(InMirror, func(ctx context.Context) error { return d.readMirror(ctx, from) })

@@ -28,7 +28,7 @@ type Question struct {
 	Limit              int    // on each of the lists of deliveries, repairs and decisions
 }
 
-// Explanation is all that the mirror knows of how a product came to be as it is.
+// Explanation is a product's state and history in the mirror.
 type Explanation struct {
 	Account       string                       `json:"account"`
 	ProductID     string                       `json:"product_id"`
@@ -54,7 +54,7 @@ type ProductState string
 const (
 	Live    ProductState = "live"
 	Deleted ProductState = "deleted"
-	Absent  ProductState = "absent" // something names it, but nothing has been applied
+	Absent  ProductState = "absent" // a delivery or discrepancy names it, but nothing has been applied
 )
 
 // Part is one part of a product, and where it came from.
@@ -63,11 +63,11 @@ type Part struct {
 	VersionAt time.Time       `json:"version_at,omitzero"`
 	SetBy     *Origin         `json:"set_by"`
 	ChangedBy string          `json:"changed_by,omitzero"` // an earlier delivery, whose content SetBy only repeated
-	Hidden    bool            `json:"hidden"`              // nothing has named it since the delete
+	Hidden    bool            `json:"hidden"`              // it has not been set since the delete
 	Content   json.RawMessage `json:"content"`
 }
 
-// Explain answers from the mirror alone.
+// Explain reads only the mirror.
 func Explain(ctx context.Context, mirror *mirror.Store, accounts AccountLoader, ui UI, q Question) (*Explanation, error) {
 	e := &Explanation{
 		Account: q.Account, ProductID: q.ProductID, State: Absent, Parts: []Part{},

@@ -35,7 +35,7 @@ func NewOrigin(id string, at time.Time, fromExport, accepted bool) *Origin {
 
 func (o *Origin) String() string { return o.Kind + " " + o.ID }
 
-// Origins lists what made the product as it is. One delivery may come several times.
+// Origins lists the origins of the tombstone and the parts. One delivery may appear several times.
 func (e *Explanation) Origins() []*Origin {
 	origins := []*Origin{e.Tombstone}
 	for _, part := range e.Parts {
@@ -62,8 +62,8 @@ func (e *Explanation) linkOrigins(ctx context.Context, mirror *mirror.Store, ui 
 	return nil
 }
 
-// findChangedBy finds the delivery that brought a part's content, where a later
-// one or an export has only repeated it. It needs the whole history for that.
+// findChangedBy finds the delivery that last changed each part, if a later delivery
+// or an export only repeated the content. It needs the whole history.
 func (e *Explanation) findChangedBy() {
 	if e.Truncated {
 		return

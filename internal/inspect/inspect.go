@@ -26,7 +26,7 @@ func NewUI(base, namespace string) UI {
 // Workflow is the page of a workflow's last run.
 func (ui UI) Workflow(id string) string { return string(ui) + "/" + url.PathEscape(id) }
 
-// CountText prints a count that stopped at a limit.
+// CountText formats a count from a query that stops counting at limit.
 func CountText(n, limit int) string {
 	if n >= limit {
 		return strconv.Itoa(limit) + " or more"

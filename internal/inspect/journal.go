@@ -15,13 +15,13 @@ import (
 	"joorsync/internal/store/inbox"
 )
 
-// RefusalGap is the pause after which refusals are counted anew. It is longer
+// RefusalGap is the pause after which the count of refusals starts again. It is longer
 // than the 36 minutes over which JOOR spreads the attempts of one delivery.
 const RefusalGap = time.Hour
 
 // Journal keeps in memory what only this process knows: what its ingress
-// accepted and refused, the room on its disk, and its duties as a worker. Its
-// size depends on the accounts, and not on the requests.
+// accepted and refused, its free disk space, and its duties as a worker. Its
+// size grows with the accounts, not with the requests.
 type Journal struct {
 	id       string
 	settings config.Settings
@@ -106,7 +106,7 @@ func dutiesOf(settings config.Settings, accounts config.Accounts) inbox.Duties {
 	return duties
 }
 
-// measureDisk returns nil for no directory. Free leaves out the room that is kept for root.
+// measureDisk returns nil for no directory. Free leaves out the space reserved for root.
 func measureDisk(dir string) (*inbox.Disk, error) {
 	if dir == "" {
 		return nil, nil

@@ -28,20 +28,19 @@ type Sources struct {
 	Self     *Journal // this process's own facts, which need no back end; nil for a command
 }
 
-// Status is the facts of a deployment's health, with one part for each back end.
-// A part that could not be read is nil,
-// never zero, and Errors says why.
+// Status is a deployment's health, with one part for each back end. A part that
+// could not be read is nil, never zero, and Errors says why.
 type Status struct {
 	Accounts  []Account      `json:"accounts"`
 	Inbox     *inbox.Backlog `json:"inbox"`
 	Workflows *Workflows     `json:"workflows"`
 	Errors    Errors         `json:"errors"`
 
-	// The rest shows only in the problems that it leads to.
+	// The other fields are only input for problems.List.
 	At             time.Time       `json:"-"`
 	MirrorReadOnly bool            `json:"-"`
 	InboxReadOnly  bool            `json:"-"`
-	Restores       []feed.Restore  `json:"-"` // that no replay has followed
+	Restores       []feed.Restore  `json:"-"` // not yet followed by a replay
 	Workers        *Workers        `json:"-"`
 	Processes      []inbox.Process `json:"-"` // the latest first
 	Duties         inbox.Duties    `json:"-"` // the latest worker's, or else what a worker with our settings would have
@@ -54,7 +53,7 @@ type Errors struct {
 	Temporal string `json:"temporal,omitempty"`
 }
 
-// ReadStatus asks the back ends side by side, so one that hangs hides no other.
+// ReadStatus asks the back ends at the same time, so one that hangs does not hide the others.
 func ReadStatus(ctx context.Context, from Sources) Status {
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
@@ -70,7 +69,7 @@ func ReadStatus(ctx context.Context, from Sources) Status {
 		others := slices.DeleteFunc(s.Processes, func(p inbox.Process) bool { return p.ID == self.ID })
 		s.Processes = append([]inbox.Process{self}, others...)
 	}
-	// An ingress or a command may lack the keys that the workers have.
+	// Prefer a worker's duties, since an ingress or a command may lack its API keys.
 	if i := slices.IndexFunc(s.Processes, func(p inbox.Process) bool { return p.Duties != nil }); i >= 0 {
 		s.Duties = *s.Processes[i].Duties
 	}

@@ -39,7 +39,7 @@ func (a Account) Has(feature config.Feature) bool {
 	return !slices.ContainsFunc(a.FeaturesOff, func(off FeatureOff) bool { return off.Feature == FeatureNames[feature] })
 }
 
-// FeatureOff says why an account goes without a feature.
+// FeatureOff says why an account cannot use a feature.
 type FeatureOff struct {
 	Feature string `json:"feature"`
 	Reason  string `json:"reason"`

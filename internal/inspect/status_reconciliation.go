@@ -16,7 +16,7 @@ type Reconciliation struct {
 	CompleteAt    *time.Time `json:"complete_at"`    // when the last complete one began
 	ResyncPending bool       `json:"resync_pending"` // deliveries may have been lost since then
 
-	// What the last full run that compared JOOR's export found.
+	// Findings of the last full run against JOOR's export.
 	Untrusted  []string `json:"untrusted,omitempty"`
 	NotCarried []string `json:"not_carried,omitempty"`
 }

@@ -59,7 +59,7 @@ func NewCollector(sources inspect.Sources, accounts config.Accounts) *Collector 
 	return &Collector{sources: sources, accounts: accounts}
 }
 
-// Describe promises nothing, since which figures are known varies by scrape.
+// Describe sends nothing, since the set of series varies from scrape to scrape.
 func (*Collector) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements prometheus.Collector. Scrapes that overlap share one read,
@@ -146,7 +146,7 @@ func (out gauges) flag(desc *prometheus.Desc, on bool, labels ...string) {
 	out.set(desc, value, labels...)
 }
 
-// time leaves out what has never happened.
+// time sends no series for a nil time.
 func (out gauges) time(desc *prometheus.Desc, at *time.Time, labels ...string) {
 	if at != nil {
 		out.set(desc, float64(at.UnixMilli())/1000, labels...)

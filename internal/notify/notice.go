@@ -8,7 +8,7 @@ import (
 	"joorsync/internal/inspect/problems"
 )
 
-// Notice is one message. Its text is whole without the title, which some services lack.
+// Notice is one message. Its text makes sense without the title, which some services lack.
 type Notice struct{ Title, Text string }
 
 // Test is what joorsync notify test sends.
@@ -76,8 +76,8 @@ var (
 	notPlain = regexp.MustCompile(`(?:[^\pL\pN_.,:;'"()/%+=?!-]|\b_+|_+\b)+`)
 )
 
-// plain leaves one line in which no service finds a mention, markup or a link
-// with a text of its own. Sentences quote JOOR, and the services share no way to escape.
+// plain returns one line without mentions, markup or labelled links. Sentences
+// quote JOOR, and the services have no common way to escape text.
 func plain(text string) string {
 	return strings.TrimSpace(notPlain.ReplaceAllString(lookalikes.Replace(text), " "))
 }

@@ -20,9 +20,9 @@ const (
 	longestRetry = 10 * time.Minute
 )
 
-// Notifier tells one recipient of problems. Processes take turns at the
-// recipient's record in the inbox. While that cannot be written, each goes on
-// from its own last copy, and so each sends what is new.
+// Notifier tells one recipient of problems. Processes share the recipient's
+// record in the inbox, and hold it one at a time. While the inbox cannot be
+// written, each uses its own last copy, so notices may be sent twice.
 type Notifier struct {
 	recipient Recipient
 	inbox     *inbox.Store
@@ -41,16 +41,16 @@ func NewNotifier(to Recipient, inbox *inbox.Store, pace time.Duration, log *slog
 	return &Notifier{recipient: to, inbox: inbox, pace: pace, log: log, holder: rand.Text(), record: record{}}
 }
 
-// Tell takes in one look at the problems, and sends one notice if there is
-// news. A notice that fails is logged and stays owed. The error says why the
-// record could not be shared. Calls must not overlap.
+// Tell records the current problems, and sends one notice if there is news.
+// A failed notice is logged, and retried by a later call. The error says why
+// the record could not be shared. Calls must not overlap.
 func (n *Notifier) Tell(ctx context.Context, found []problems.Problem, unread inspect.Errors, now time.Time) error {
 	ctx = context.WithoutCancel(ctx) // a stop between sending and saving would repeat the notice
 	err := n.hold(ctx)
 	if errors.Is(err, inbox.ErrNoticesHeld) {
 		return nil
 	}
-	if items := n.record.see(found, unread, now, n.pace); len(items) > 0 && !now.Before(n.retryAt) {
+	if items := n.record.update(found, unread, now, n.pace); len(items) > 0 && !now.Before(n.retryAt) {
 		n.send(items, now)
 	}
 	if err == nil {

@@ -118,7 +118,7 @@ func TestAFlappingProblemDoesNotFlood(t *testing.T) {
 		told, r, start := 0, record{}, time.Now()
 		for at := time.Duration(0); at < day; at += time.Minute {
 			found := map[bool][]problems.Problem{true: {suspended}}[at%period < period/2]
-			items := r.see(found, inspect.Errors{}, start.Add(at), time.Minute)
+			items := r.update(found, inspect.Errors{}, start.Add(at), time.Minute)
 			markTold(items, start.Add(at))
 			told += len(items)
 		}

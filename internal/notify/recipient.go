@@ -23,11 +23,11 @@ const Examples = "give slack://hook:T-B-X@webhook, teams://?host=ENCODED_URL, " 
 
 const sendTime = 15 * time.Second
 
-// Recipient is one place that notices go to. Its URL is a secret, so neither
-// printing it nor any error shows that.
+// Recipient is one place that notices go to. Its URL is a secret, and appears
+// neither when it is printed nor in errors.
 type Recipient struct {
 	name    string
-	id      string // stands for it in the database
+	id      string // its key in the database
 	url     string
 	mailbox string // for e-mail, one of the URL's addresses
 	titled  bool   // its service takes a title, and its URL sets none
@@ -35,7 +35,7 @@ type Recipient struct {
 }
 
 // Recipients reads JOORSYNC_NOTIFY_URL, and contacts nobody. Each address of an
-// e-mail URL is a recipient, so that retries for one repeat nothing to the others.
+// e-mail URL is a recipient, so that a retry for one sends the others no duplicate.
 func Recipients(setting string) (all []Recipient, err error) {
 	for i, raw := range strings.Fields(setting) {
 		some, err := recipientsOf(raw, fmt.Sprintf("URL %d", i+1))
@@ -57,11 +57,11 @@ func recipientsOf(raw, place string) (recipients []Recipient, err error) {
 		return nil, errors.New("it is not a valid URL: percent-encode any special characters in it")
 	}
 	scheme, _, _ := strings.Cut(u.Scheme, "+")
-	if _, err := new(router.ServiceRouter).NewService(scheme); err != nil || scheme == "logger" { // which would tell nobody
+	if _, err := new(router.ServiceRouter).NewService(scheme); err != nil || scheme == "logger" { // logger would notify nobody
 		return nil, errors.New("it names no service: " + Examples)
 	}
 	var service types.Service
-	if scheme != "matrix" { // which logs in at this step
+	if scheme != "matrix" { // Locate would log in to Matrix
 		err := guarded(func() (err error) {
 			service, err = new(router.ServiceRouter).Locate(raw)
 			return err
@@ -83,7 +83,7 @@ func recipientsOf(raw, place string) (recipients []Recipient, err error) {
 	for i, mailbox := range mailboxes {
 		r := Recipient{
 			name: scheme + " (" + place + ")", url: raw, mailbox: mailbox,
-			id:     fmt.Sprintf("%.6x", sha256.Sum256([]byte(u.Redacted()+" "+mailbox))), // a password could be guessed from its hash
+			id:     fmt.Sprintf("%.6x", sha256.Sum256([]byte(u.Redacted()+" "+mailbox))), // redacted, since a password could be guessed from its hash
 			titled: slices.Contains([]string{"slack", "teams", "smtp", "generic"}, scheme) && !setsTitle(u),
 			client: &http.Client{Timeout: sendTime, CheckRedirect: refuseRedirect},
 		}
@@ -104,7 +104,7 @@ func setsTitle(u *url.URL) bool {
 	return false
 }
 
-// refuseRedirect keeps a POST from becoming a GET, whose 200 would pass for a notice that was sent.
+// refuseRedirect keeps a POST from becoming a GET, whose 200 would look like a sent notice.
 func refuseRedirect(*http.Request, []*http.Request) error {
 	return errors.New("the answer is a redirect, so use the address that it leads to")
 }
@@ -139,8 +139,8 @@ func (r Recipient) Send(n Notice) error {
 	return nil
 }
 
-// guarded keeps a call into shoutrrr from hanging or ending the process. It
-// sets no deadline on an SMTP conversation, and panics at some wrong options.
+// guarded adds a time limit and recovers a panic. shoutrrr sets no deadline on
+// an SMTP conversation, and panics at some wrong options.
 func guarded(call func() error) error {
 	result := make(chan error, 1)
 	go func() {

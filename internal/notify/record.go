@@ -12,17 +12,17 @@ import (
 )
 
 const (
-	// A problem is told once it has lasted for settlePaces, so that a restart or
-	// a suspension that joorsync mends itself troubles nobody.
+	// A problem is announced once it has lasted for settlePaces, so that a restart or
+	// a suspension that joorsync repairs itself sends no notice.
 	settlePaces = 2
-	// It has ended once it has been away for calmPaces. Each time that it comes
-	// back within a day of its end, that takes four times as long, up to longestCalm.
+	// It has ended once it has been absent for calmPaces. Each time that it returns
+	// within a day of its end, that wait is multiplied by four, up to longestCalm.
 	calmPaces   = 5
 	longestCalm = 6 * time.Hour
 	day         = 24 * time.Hour
 )
 
-// record is what a recipient has been told and is owed, by the problems' names.
+// record holds, by problem name, what a recipient has been told and has yet to be told.
 // Its methods do no I/O and read no clock.
 type record map[string]*entry
 
@@ -31,13 +31,13 @@ type entry struct {
 	Since     time.Time        `json:"since"`
 	FirstSeen time.Time        `json:"first_seen"` // zero once it has ended
 	LastSeen  time.Time        `json:"last_seen"`  // by any process
-	Open      bool             `json:"open"`       // the last that was told is that it is a problem
+	Open      bool             `json:"open"`       // announced, and its end not yet
 	ToldAt    time.Time        `json:"told_at"`
-	Endings   int              `json:"endings"` // that were told, each within a day of the last
+	Endings   int              `json:"endings"` // announced ends, each within a day of the last
 }
 
-// see takes in one look at the problems, and returns what is to be told.
-func (r record) see(found []problems.Problem, unread inspect.Errors, now time.Time, pace time.Duration) (items []item) {
+// update records the current problems, and returns the items for the next notice.
+func (r record) update(found []problems.Problem, unread inspect.Errors, now time.Time, pace time.Duration) (items []item) {
 	present := map[string]bool{}
 	for _, p := range found {
 		e := cmp.Or(r[p.Name()], &entry{})
@@ -100,7 +100,7 @@ func markTold(items []item, now time.Time) {
 	}
 }
 
-// merge adds what a process noted while it could not share it. The entry that was told last wins.
+// merge adds what a process recorded while it could not save. The entry with the later ToldAt wins.
 func (r record) merge(own record) {
 	for name, e := range own {
 		shared := r[name]

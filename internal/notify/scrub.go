@@ -15,9 +15,9 @@ var (
 	word        = regexp.MustCompile(`[\pL\pN]+`)
 )
 
-// withoutURL takes a secret URL out of an error's text. shoutrrr quotes URLs
-// that it has rebuilt and single values, and a server may repeat any part, so
-// every word of the URL goes.
+// withoutURL removes a secret URL from an error's text. shoutrrr quotes rebuilt
+// URLs and single values, and a server may repeat any part, so every word of
+// the URL is masked.
 func withoutURL(text, secret string) string {
 	text = decode(anyURL.ReplaceAllString(text, "(URL)"))
 	if u, err := url.Parse(secret); err == nil {
@@ -27,7 +27,7 @@ func withoutURL(text, secret string) string {
 	}
 	words := word.FindAllString(decode(publicParts.ReplaceAllString(secret, " ")), -1)
 	text = word.ReplaceAllStringFunc(text, func(w string) string {
-		// A short word is in many innocent ones, so it counts only by itself.
+		// A short word occurs inside many harmless ones, so it must match exactly.
 		if slices.ContainsFunc(words, func(s string) bool { return w == s || (len(s) > 5 && strings.Contains(w, s)) }) {
 			return "***"
 		}

@@ -19,7 +19,7 @@ import (
 	"joorsync/internal/store/mirror"
 )
 
-// Replayer has the places where a delivery can be.
+// Replayer holds the back ends where a delivery's body can be.
 type Replayer struct {
 	Mirror   *mirror.Store
 	Inbox    *inbox.Store

@@ -56,9 +56,9 @@ func (d doctor) publicURL(ctx context.Context, a config.Account) Finding {
 	return passed("the ingress answers there, and can verify and store this account's deliveries")
 }
 
-// unavailable gives the finding for a feature that cannot run. If one of the telling
-// keys is set, someone meant to turn it on, so the finding is a warning.
-func unavailable(a config.Account, feature config.Feature, telling ...config.Key) (f Finding, stopped bool) {
+// unavailable gives the finding for a feature that cannot run. If one of ownKeys
+// is set, someone meant to turn the feature on, so the finding is a warning.
+func unavailable(a config.Account, feature config.Feature, ownKeys ...config.Key) (f Finding, stopped bool) {
 	err := a.Require(feature)
 	off, isOff := errors.AsType[*config.OffError](err)
 	switch {
@@ -76,7 +76,7 @@ func unavailable(a config.Account, feature config.Feature, telling ...config.Key
 		remedy += ", with joorsync secret set --account " + a.Name + " KEY"
 	}
 	f = Finding{Status: Off, Detail: string(feature) + ": not set up", Remedy: remedy + "."}
-	if slices.ContainsFunc(telling, func(key config.Key) bool { return a.Get(key) != "" }) {
+	if slices.ContainsFunc(ownKeys, func(key config.Key) bool { return a.Get(key) != "" }) {
 		f.Status, f.Detail = Warn, string(feature)+": only partly set up"
 	}
 	return f, true

@@ -11,9 +11,9 @@ import (
 	"joorsync/internal/subscription"
 )
 
-// api logs in and tries each reply that joorsync assumes, except that of a
-// resume. It spends about ten credits outside the workers' budget, and up to
-// 30 where it has to search for the way to read the export.
+// api logs in and tries every call that joorsync makes, except a resume. It
+// spends about ten credits outside the workers' budget, or up to 30 if it
+// has to find out how to read the export.
 func (d doctor) api(ctx context.Context, a config.Account) []Finding {
 	var c *joor.Client
 	login := d.check(ctx, "login", func(ctx context.Context) (f Finding) {
@@ -73,8 +73,7 @@ func checkSubscription(ctx context.Context, c *joor.Client) Finding {
 	return passed("active, and no delivery expired in the last 24 hours")
 }
 
-// callFailed picks the remedy by how a call failed. The settings are those that
-// say where it went.
+// callFailed picks the remedy for a failed call. settings names those that give its URL.
 func callFailed(err error, settings string) Finding {
 	failure, answered := errors.AsType[*joor.Error](err)
 	_, unusable := errors.AsType[*joor.SettingError](err)

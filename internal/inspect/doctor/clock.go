@@ -6,14 +6,14 @@ import (
 	"time"
 )
 
-// maxSkew is far more than a synchronised clock drifts. It matters well below
-// the signature's tolerance, as arrival stamps decide ties and deletes.
+// maxSkew is far more than a synchronised clock drifts. It is well below the
+// signature's tolerance, because arrival times decide ties and deletes.
 const maxSkew = 30 * time.Second
 
 // compareClock compares our clock with another. The time that the answer takes
 // is never counted as skew.
 func (d doctor) compareClock(ctx context.Context, whose string, read func(context.Context) (time.Time, error)) Finding {
-	asked := d.Now().Truncate(time.Second) // as an HTTP date is
+	asked := d.Now().Truncate(time.Second) // an HTTP date has whole seconds
 	theirs, err := read(ctx)
 	answered := d.Now()
 	if err != nil {

@@ -1,5 +1,5 @@
 // Package doctor checks that joorsync can do its work with the settings that
-// it has, and says how to mend what it cannot. No check changes anything.
+// it has, and says how to fix each fault. No check changes anything.
 package doctor
 
 import (
@@ -18,7 +18,7 @@ import (
 type Options struct {
 	Settings    config.Settings
 	Environment config.Environment             // what the settings were read from
-	Temporal    func() (client.Options, error) // its failure is a finding like any other
+	Temporal    func() (client.Options, error) // an error becomes a finding
 	Account     string                         // "" for every account
 	Timeout     time.Duration                  // for each check
 	Now         func() time.Time               // the clock that is checked

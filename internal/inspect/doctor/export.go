@@ -63,7 +63,7 @@ func judgeTrial(trial joor.Trial, err error) (f Finding, productID string) {
 	}
 }
 
-// withLinesToSet fails a finding that was made with other settings than the account has.
+// withLinesToSet turns a finding into a failure if the trial needed settings that the account lacks.
 func withLinesToSet(f Finding, lines []string, a config.Account) Finding {
 	if lines == nil {
 		return f

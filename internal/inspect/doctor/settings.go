@@ -36,7 +36,7 @@ func (d doctor) quotes(accounts []config.Account) []Finding {
 	}
 	f := warned("quotes are part of the value of "+strings.Join(names, ", "),
 		"Remove them where the value is set. A shell drops the quotes of an environment file, but docker run --env-file and others keep them.")
-	// A password may really have them, and the check that logs in with it will tell.
+	// A password may really have quotes. If not, the check that uses it fails.
 	if slices.ContainsFunc(names, func(name string) bool { return !strings.HasSuffix(name, "PASSWORD") }) {
 		f.Status = Fail
 	}

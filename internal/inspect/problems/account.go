@@ -104,8 +104,8 @@ func (a account) monitor() *Problem {
 	return nil
 }
 
-// expired lasts until a complete reconciliation has begun. While JOOR still
-// counts an expiry, that run must also be late enough for the export to show it.
+// expired is a problem until a complete reconciliation has begun. While JOOR still counts
+// an expiry, that run must also begin at least the export's lag after the loss.
 func (a account) expired() *Problem {
 	lost, count := a.sub.ResyncWantedAt, *cmp.Or(a.sub.Expired24h, new(0))
 	if lost == nil || a.isTooOld(*lost) {
@@ -153,7 +153,7 @@ func (a account) repair(loss time.Time) string {
 		"It is reported until " + Time(loss.Add(lossReported)) + "."
 }
 
-// export is one problem, whichever of its faults the export has.
+// export reports all of the export's faults as one problem.
 func (a account) export() *Problem {
 	r, last := a.Reconciliation, cmp.Or(a.Reconciliation.Last, &inspect.Run{})
 	if !a.reconciled || a.NoProducts {

@@ -84,10 +84,10 @@ const (
 	ampleRoom = 10 * gib
 )
 
-// running tells a process from one that is gone, as each saves its facts every minute.
+// running reports whether a process is alive. A live one saves its facts every minute.
 func running(p inbox.Process, now time.Time) bool { return now.Sub(p.At) < 3*time.Minute }
 
-// disks goes by the latest reading of each directory.
+// disks uses the latest reading of each directory.
 func disks(r inspect.Status) (list []Problem) {
 	seen := map[string]bool{}
 	for _, p := range r.Processes {
@@ -110,7 +110,7 @@ func disks(r inspect.Status) (list []Problem) {
 const (
 	// pollLapse is two of a worker's long polls.
 	pollLapse = 2 * time.Minute
-	// A burst's workflows are started long after the mirror has its deliveries.
+	// After a burst, workflows start long after the mirror has the deliveries.
 	workflowsDueAfter = 2 * time.Hour
 )
 

@@ -46,11 +46,11 @@ type Problem struct {
 	Account  string     `json:"account"` // empty if it is not one account's
 	Subject  string     `json:"subject"` // tells problems of one kind apart, such as by back end
 	Sentence string     `json:"sentence"`
-	Since    *time.Time `json:"since"` // nil if nothing has recorded that
+	Since    *time.Time `json:"since"` // nil if the start is not known
 	Remedy   string     `json:"remedy"`
 }
 
-// Name tells the problem from any other, as in "unapplied (stopped), account default".
+// Name identifies the problem, as in "unapplied (stopped), account default".
 func (p Problem) Name() string {
 	name := string(p.Kind)
 	if p.Subject != "" {
@@ -62,8 +62,8 @@ func (p Problem) Name() string {
 	return name
 }
 
-// CanHaveEnded reports whether the problem's absence from a report with these
-// errors shows that it is over. Most rules draw on more than one back end.
+// CanHaveEnded reports whether the problem is really over if a report with these errors
+// lacks it. Most rules need several back ends, so any error could hide it.
 func (p Problem) CanHaveEnded(errs inspect.Errors) bool {
 	return p.Kind == BackEndDown || errs == inspect.Errors{}
 }
@@ -82,7 +82,7 @@ func List(r inspect.Status) []Problem {
 // Count gives "1 problem" or "2 problems".
 func Count(n int) string { return counted(n, math.MaxInt, "problem", "problems") }
 
-// counted gives a count that stopped at a limit, with its noun.
+// counted is inspect.CountText with a noun.
 func counted(n, limit int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
@@ -90,5 +90,5 @@ func counted(n, limit int, one, many string) string {
 	return inspect.CountText(n, limit) + " " + many
 }
 
-// Time gives a time as sentences and notices do.
+// Time formats a time for problems and notices.
 func Time(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }

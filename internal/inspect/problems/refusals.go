@@ -12,10 +12,10 @@ import (
 	"joorsync/internal/store/inbox"
 )
 
-// refusalRule is how to take one of the ingress's reasons for a 503.
+// refusalRule describes one of the ingress's reasons for a 503.
 type refusalRule struct {
 	kind Kind
-	// signed requests had the headers of JOOR's, which a scanner does not send.
+	// signed means that the request had JOOR's signature headers, which a scanner does not send.
 	signed        bool
 	cause, remedy string
 }
@@ -36,14 +36,14 @@ var refusalRules = map[string]refusalRule{
 const (
 	// For stillAccepting after a 200, refused requests are assumed not to be JOOR's.
 	stillAccepting = 2 * time.Minute
-	// retries is how many requests it takes to suggest a sender that tries again, as JOOR does.
+	// From this many requests on, the sender seems to retry, as JOOR does.
 	retries = 3
-	// signedRefusalKept outlasts a night without webhooks, since a wrong secret stays wrong.
+	// signedRefusalKept covers a night without webhooks, since the secret is still wrong afterwards.
 	signedRefusalKept = 24 * time.Hour
 )
 
 func refusals(r inspect.Status) (list []Problem) {
-	for _, refused := range sumRefusals(unexplained(r)) {
+	for _, refused := range sumRefusals(unresolved(r)) {
 		if rule := refusalRules[refused.Reason]; rule.signed || refused.Requests >= retries {
 			list = append(list, Problem{
 				Kind: rule.kind, Account: refused.Account, Subject: refused.Reason, Since: &refused.FirstAt,
@@ -56,8 +56,8 @@ func refusals(r inspect.Status) (list []Problem) {
 	return list
 }
 
-// unexplained returns the recent refusals that no accepted webhook has followed.
-func unexplained(r inspect.Status) (all []inbox.Refusals) {
+// unresolved returns the recent refusals that no accepted webhook has followed.
+func unresolved(r inspect.Status) (all []inbox.Refusals) {
 	accepted := map[string]time.Time{} // by any ingress; under "", for any account
 	for _, p := range r.Processes {
 		for account, at := range p.Accepted {
