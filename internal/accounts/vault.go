@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	stored "joorsync/internal/store/accounts"
@@ -23,11 +22,15 @@ type Vault struct {
 // NewVault fails only on a malformed master key. Without any, it still serves
 // the environment's values.
 func NewVault(mirror *mirror.Store, settings config.Settings) (*Vault, error) {
-	keys, err := newKeyring(settings)
+	current, err := parseMasterKey("JOORSYNC_MASTER_KEY", settings.MasterKey)
 	if err != nil {
 		return nil, err
 	}
-	return &Vault{mirror: mirror, keys: keys, env: settings.Env}, nil
+	previous, err := parseMasterKey("JOORSYNC_MASTER_KEY_PREVIOUS", settings.MasterKeyPrevious)
+	if err != nil {
+		return nil, err
+	}
+	return &Vault{mirror: mirror, keys: keyring{current, previous}, env: settings.Env}, nil
 }
 
 // Snapshot is the accounts as of one moment.
@@ -39,7 +42,7 @@ type Snapshot struct {
 	values map[version]string
 }
 
-// Stored describes a stored value, without giving it away.
+// Stored describes a stored value, but does not hold it.
 type Stored struct {
 	Account string
 	Key     config.Key
@@ -47,15 +50,13 @@ type Stored struct {
 	Seal    Seal
 }
 
-func (s Stored) String() string { return s.Account + "/" + string(s.Key) }
-
-// version identifies a value, however it is encrypted.
+// version identifies a stored value. Re-encrypting does not change it.
 type version struct {
 	account, key string
 	setAt        int64
 }
 
-// Account is Lookup with an error for a person.
+// Account is Lookup, with an error for an unknown name.
 func (s *Snapshot) Account(name string) (config.Account, error) {
 	account, found := s.Lookup(name)
 	if !found {
@@ -69,7 +70,7 @@ func (s *Snapshot) SealedWith(seal Seal) []string {
 	var names []string
 	for _, value := range s.Stored {
 		if value.Seal == seal {
-			names = append(names, value.String())
+			names = append(names, value.Account+"/"+string(value.Key))
 		}
 	}
 	return names
@@ -92,8 +93,8 @@ func (v *Vault) Load(ctx context.Context) (*Snapshot, error) {
 	return v.open(rows, &Snapshot{}), nil
 }
 
-// open decrypts accounts. It takes from the last snapshot any value that has
-// since been re-encrypted, but not changed, under a key that this process lacks.
+// open decrypts accounts. If a value was only re-encrypted, under a key that this
+// process lacks, it is taken from the last snapshot.
 func (v *Vault) open(rows []stored.Account, last *Snapshot) *Snapshot {
 	next := &Snapshot{rows: rows, values: map[version]string{}}
 	for _, row := range rows {
@@ -139,11 +140,11 @@ func (v *Vault) Remove(ctx context.Context, name string) error {
 	return err
 }
 
-// ErrForeignKey says that the master key opens none of the stored values. What
-// it encrypted would most likely be unreadable to the running processes.
+// ErrForeignKey says that the master key opens none of the stored values, so the
+// running processes probably could not read a value stored with it.
 var ErrForeignKey = errors.New("JOORSYNC_MASTER_KEY opens none of the values that are already stored")
 
-// CheckWritable tells, before a value is asked for, whether Set would store it in a form that the running processes can read.
+// CheckWritable reports whether the running processes could read what Set stores. Call it before prompting.
 func (v *Vault) CheckWritable(ctx context.Context, account string) error {
 	now, err := v.Load(ctx)
 	if err != nil {
@@ -155,7 +156,7 @@ func (v *Vault) CheckWritable(ctx context.Context, account string) error {
 	if v.keys.current == nil {
 		return errNoMasterKey
 	}
-	if len(now.Stored) > 0 && !slices.ContainsFunc(now.Stored, func(s Stored) bool { return s.Seal != UnknownKey }) {
+	if len(now.Stored) > 0 && len(now.SealedWith(UnknownKey)) == len(now.Stored) {
 		return ErrForeignKey
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"time"
 
 	"joorsync/internal/reconcile"
@@ -12,19 +13,18 @@ import (
 	"go.temporal.io/sdk/client"
 )
 
-// await waits for a workflow's result, and shows what progress says meanwhile.
-// stop says how to stop the workflow.
-func await[T any](ctx context.Context, e *env, run client.WorkflowRun, result *T, stop string, progress func() reconcile.Progress) error {
-	e.notef("Started %s\n", e.ui().Workflow(run.GetID()))
+// await waits for a workflow's result and shows its progress meanwhile.
+func await(ctx context.Context, e *env, run client.WorkflowRun, result any, howToStop string, progress func() reconcile.Progress) error {
+	notef("Started %s\n", e.ui().Workflow(run.GetID()))
 	done := make(chan error, 1)
 	go func() { done <- run.Get(ctx, result) }()
-	meter := e.newMeter()
+	meter := newMeter()
 	defer meter.clear()
 	for tick := time.Tick(meter.interval); ; {
 		select {
 		case err := <-done:
 			if err != nil && ctx.Err() != nil {
-				return fmt.Errorf("stopped waiting, but the workflow goes on; %s", stop)
+				return fmt.Errorf("stopped waiting, but the workflow goes on; %s", howToStop)
 			}
 			return err
 		case <-tick:
@@ -33,36 +33,36 @@ func await[T any](ctx context.Context, e *env, run client.WorkflowRun, result *T
 	}
 }
 
-// meter shows progress on standard error: as a bar on a terminal, and otherwise as a line now and then.
+// meter shows progress on standard error: as a bar on a terminal, and otherwise as a line every few seconds.
 type meter struct {
-	e        *env
 	terminal bool
 	interval time.Duration
 
-	bar  *progressbar.ProgressBar
-	last reconcile.Progress
-	said string // the last reason for a wait
+	bar        *progressbar.ProgressBar
+	last       reconcile.Progress
+	lastReason string // for waiting
 }
 
-func (e *env) newMeter() *meter {
-	if isTerminal(e.stderr) {
-		return &meter{e: e, terminal: true, interval: 200 * time.Millisecond}
+func newMeter() *meter {
+	if isTerminal(os.Stderr) {
+		return &meter{terminal: true, interval: 200 * time.Millisecond}
 	}
-	return &meter{e: e, interval: 3 * time.Second}
+	return &meter{interval: 3 * time.Second}
 }
 
 func (m *meter) show(p reconcile.Progress) {
-	if p.Waiting != "" && p.Waiting != m.said {
+	if p.Waiting != "" && p.Waiting != m.lastReason {
 		m.clear()
-		m.e.notef("Waiting: %s\n", p.Waiting)
-		m.said = p.Waiting
+		notef("Waiting: %s\n", p.Waiting)
+		m.lastReason = p.Waiting
 	}
-	switch p.Waiting = ""; {
+	p.Waiting = "" // a new reason alone must not repeat the progress line
+	switch {
 	case p.Step == "":
 	case m.terminal:
 		m.draw(p)
 	case p != m.last:
-		m.e.notef("%s\n", inWords(p))
+		notef("%s\n", progressText(p))
 	}
 	m.last = p
 }
@@ -71,16 +71,16 @@ func (m *meter) draw(p reconcile.Progress) {
 	if m.bar == nil || p.Step != m.last.Step || p.Total != m.last.Total {
 		m.clear()
 		const spinner = -1
-		m.bar = progressbar.NewOptions(cmp.Or(p.Total, spinner), progressbar.OptionSetWriter(m.e.stderr), progressbar.OptionSetWidth(30),
+		m.bar = progressbar.NewOptions(cmp.Or(p.Total, spinner), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetWidth(30),
 			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionSetSpinnerChangeInterval(0))
 	}
 	if p.Total > 0 {
-		_ = m.bar.Set(min(p.Done, p.Total-1)) // a full bar is drawn no more, and an export may state too few
+		_ = m.bar.Set(min(p.Done, p.Total-1)) // a full bar stops drawing, and the export's total may be too low
 	}
-	m.bar.Describe(printable(inWords(p)))
+	m.bar.Describe(printable(progressText(p)))
 }
 
-func inWords(p reconcile.Progress) string {
+func progressText(p reconcile.Progress) string {
 	switch {
 	case p.Total > 0:
 		return fmt.Sprintf("%s: %d of %d", p.Step, p.Done, p.Total)

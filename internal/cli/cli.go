@@ -18,8 +18,8 @@ import (
 
 type commands struct {
 	Serve   serveCmd   `cmd:"" group:"Run" help:"Run the ingress and the worker in one process."`
-	Ingress ingressCmd `cmd:"" group:"Run" help:"Run only the ingress, which verifies and stores webhooks."`
-	Worker  workerCmd  `cmd:"" group:"Run" help:"Run only the worker, which applies deliveries and heals the mirror."`
+	Ingress serveCmd   `cmd:"" group:"Run" help:"Run only the ingress, which verifies and stores webhooks."`
+	Worker  serveCmd   `cmd:"" group:"Run" help:"Run only the worker, which applies deliveries and heals the mirror."`
 	Migrate migrateCmd `cmd:"" group:"Run" help:"Create or update the tables. serve, ingress and worker do this too."`
 
 	Doctor    doctorCmd    `cmd:"" group:"Connect" help:"Check every setting and back end, and say how to mend each fault."`
@@ -41,7 +41,7 @@ type commands struct {
 }
 
 // Main runs a command line and returns its exit code: 1 if the command failed,
-// and 2 if it was misspelt.
+// and 2 if it could not be parsed.
 func Main(args []string) int {
 	parser := kong.Must(&commands{},
 		kong.Name("joorsync"),
@@ -80,10 +80,10 @@ func run(command *kong.Context) error {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	settings, err := config.Load()
-	if err != nil && command.Selected().Name != "version" && command.Selected().Name != "completion" { // these read none
+	if err != nil && command.Selected().Name != "version" && command.Selected().Name != "completion" { // these need no settings
 		return err
 	}
-	e := &env{settings: settings, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	e := &env{settings: settings}
 	defer e.close()
 	command.BindTo(ctx, (*context.Context)(nil))
 	if err := e.bind(command); err != nil {

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -16,34 +15,31 @@ import (
 	"joorsync/internal/store/subscriptions"
 )
 
-func printDelivery(e *env, d *inspect.Delivery) {
-	rows := [][]string{{"Delivery", d.DeliveryID + " (account " + d.Account + ")"}, {"State", string(d.State) + ": " + d.State.Meaning()}}
+func printDelivery(d *inspect.Delivery) {
+	rows := table{{"Delivery", d.DeliveryID + " (account " + d.Account + ")"}, {"State", string(d.State) + ": " + d.State.Meaning()}}
 	section := func(label, place string, lines []string, none string) {
 		if slices.Contains(d.Unreachable, place) {
 			none = "cannot be reached"
 		}
-		if len(lines) == 0 {
-			lines = []string{none}
-		}
-		rows = append(rows, labelled([]string{label}, lines)...)
+		rows.addLines(orElse(lines, none), label)
 	}
 	if entry := d.Ledger; entry != nil {
 		if entry.Event != "" {
-			rows = append(rows, []string{"Event", strings.TrimSpace(entry.Event + " " + entry.ProductID)})
+			rows.add("Event", strings.TrimSpace(entry.Event+" "+entry.ProductID))
 		}
-		rows = append(rows, labelled([]string{"Result"}, resultLines(entry.Result))...)
+		rows.addLines(resultLines(entry.Result), "Result")
 	}
 	for _, other := range d.Dropped {
-		rows = append(rows, []string{"Dropped", fmt.Sprintf("%s  %s %s, another event under this ID", instant(other.ReceivedAt), other.Event, other.ProductID)})
+		rows.add("Dropped", fmt.Sprintf("%s  %s %s, another event under this ID", instant(other.ReceivedAt), other.Event, other.ProductID))
 	}
 	section("Ledger", inspect.InMirror, ledgerLines(d.Ledger), "no entry")
 	section("Inbox", inspect.InInbox, inboxLines(d.Inbox), "no entry")
 	section("Workflow", inspect.InTemporal, workflowLines(d.Workflow), "none")
 	section("At JOOR", inspect.InMirror, attemptLines(d.JOOR), "no failed attempt that we know of")
 	if next := nextCommand(d); next != "" {
-		rows = append(rows, []string{"Next", next})
+		rows.add("Next", next)
 	}
-	e.printTable(rows)
+	printTable(rows)
 }
 
 // nextCommand is the command that an operator would run next, if there is one.
@@ -107,7 +103,7 @@ func attemptLines(failed *subscriptions.FailedDelivery) (lines []string) {
 	for _, attempt := range failed.Attempts {
 		line := attempt.Status + ", no HTTP status"
 		if attempt.HTTPStatus != 0 {
-			line = attempt.Status + ", HTTP " + strconv.Itoa(attempt.HTTPStatus)
+			line = fmt.Sprintf("%s, HTTP %d", attempt.Status, attempt.HTTPStatus)
 		}
 		if !attempt.At.IsZero() {
 			line = instant(attempt.At) + "  " + line
@@ -117,7 +113,7 @@ func attemptLines(failed *subscriptions.FailedDelivery) (lines []string) {
 	return lines
 }
 
-// resultLines says what a delivery changed, and what of it lost and why.
+// resultLines says what a delivery changed, and which parts were discarded and why.
 func resultLines(r catalog.Result) (lines []string) {
 	if r.Reason != "" {
 		lines = append(lines, r.Reason)
@@ -125,9 +121,10 @@ func resultLines(r catalog.Result) (lines []string) {
 	if len(r.Applied) > 0 {
 		lines = append(lines, "set "+strings.Join(r.Applied, ", "))
 	}
-	var parts []string // neighbours that lost for one reason share a line
+	var parts []string // consecutive parts with the same reason share a line
 	for i, d := range r.Discarded {
-		if parts = append(parts, d.Part); i+1 == len(r.Discarded) || r.Discarded[i+1].Reason != d.Reason {
+		parts = append(parts, d.Part)
+		if i+1 == len(r.Discarded) || r.Discarded[i+1].Reason != d.Reason {
 			lines, parts = append(lines, "discarded "+strings.Join(parts, ", ")+": "+d.Reason), nil
 		}
 	}
@@ -140,17 +137,6 @@ func resultLines(r catalog.Result) (lines []string) {
 	return append(lines, r.Warnings...)
 }
 
-// labelled makes table rows of lines, of which only the first has the labels.
-func labelled(labels, lines []string) (rows [][]string) {
-	if len(lines) == 0 {
-		lines = []string{"-"}
-	}
-	for _, line := range lines {
-		rows, labels = append(rows, append(slices.Clone(labels), line)), make([]string, len(labels))
-	}
-	return rows
-}
-
 // instant shows milliseconds, since the order of close arrivals matters.
 func instant(t time.Time) string {
 	if t.IsZero() {
@@ -159,7 +145,7 @@ func instant(t time.Time) string {
 	return t.UTC().Format("2006-01-02T15:04:05.000Z")
 }
 
-// commandLine is a command to paste into a shell, whatever JOOR put in the ID.
+// commandLine returns a command that is safe to paste into a shell, whatever the ID holds.
 func commandLine(account, command, id string) string {
 	line := problems.Command(account, command)
 	if strings.HasPrefix(id, "-") {

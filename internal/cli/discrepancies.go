@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"joorsync/activities"
-	"joorsync/internal/accounts"
 	"joorsync/internal/reconcile"
 	"joorsync/internal/store/discrepancies"
 	"joorsync/internal/store/mirror"
@@ -29,11 +28,7 @@ type discrepancyFlags struct {
 }
 
 func (f discrepancyFlags) choice() activities.Choice {
-	in := activities.Choice{Account: f.Account, ProductIDs: splitIDs(f.Product), All: f.All}
-	if f.Kind != nil {
-		in.Kind = *f.Kind
-	}
-	return in
+	return activities.Choice{Account: f.Account, ProductIDs: splitIDs(f.Product), Kind: valueOf(f.Kind), All: f.All}
 }
 
 func (f discrepancyFlags) check() error {
@@ -67,8 +62,8 @@ func (c listDiscrepanciesCmd) Validate() error {
 	return c.check()
 }
 
-func (c listDiscrepanciesCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, all *accounts.Snapshot) error {
-	if _, err := all.Account(c.Account); err != nil { // a misspelt one would seem to have no discrepancies
+func (c listDiscrepanciesCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) error {
+	if _, err := e.account(ctx, c.Account); err != nil { // a misspelt one would seem to have no discrepancies
 		return err
 	}
 	found, err := mirror.Discrepancies.List(ctx, c.choice().Selection(c.Dismissed), c.Limit)
@@ -76,16 +71,16 @@ func (c listDiscrepanciesCmd) Run(ctx context.Context, e *env, mirror *mirror.St
 		return err
 	}
 	if len(found) == c.Limit {
-		defer e.notef("These are the first %d. Raise --limit to see any others.\n", c.Limit)
+		defer notef("These are the first %d. Raise --limit to see any others.\n", c.Limit)
 	}
 	switch {
 	case c.JSON:
-		return e.printJSON(found)
+		return printJSON(found)
 	case len(found) == 0:
-		e.printf("No %s discrepancies.\n", openOrDismissed(c.Dismissed))
+		printf("No %s discrepancies.\n", openOrDismissed(c.Dismissed))
 		return nil
 	}
-	rows := [][]string{{"PRODUCT", "KIND", "PART", "OPENED", "OURS", "THEIRS"}}
+	rows := table{{"PRODUCT", "KIND", "PART", "OPENED", "OURS", "THEIRS"}}
 	if c.Dismissed {
 		rows[0][3] = "DISMISSED"
 	}
@@ -95,9 +90,9 @@ func (c listDiscrepanciesCmd) Run(ctx context.Context, e *env, mirror *mirror.St
 			when = dismissal(d)
 		}
 		ours, theirs := reconcile.Excerpts(string(d.Ours), string(d.Theirs), valueWidth)
-		rows = append(rows, []string{d.ProductID, string(d.Kind), d.Part, when, ours, theirs})
+		rows.add(d.ProductID, string(d.Kind), d.Part, when, ours, theirs)
 	}
-	e.printTable(rows)
+	printTable(rows)
 	return nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"os/user"
 	"strings"
 
-	"joorsync/internal/accounts"
 	"joorsync/internal/reconcile"
 	"joorsync/internal/starter"
 	"joorsync/workflows"
@@ -27,27 +26,27 @@ type acceptCmd struct {
 	Force bool `help:"Allow deleting, emptying or rolling back more than a tenth of the catalog."`
 }
 
-func (c acceptCmd) Run(ctx context.Context, e *env, all *accounts.Snapshot) error {
-	return c.decide(ctx, e, all, starter.Accept, c.Force)
+func (c acceptCmd) Run(ctx context.Context, e *env) error {
+	return c.decide(ctx, e, starter.Accept, c.Force)
 }
 
 type dismissCmd struct{ decisionFlags }
 
-func (c dismissCmd) Run(ctx context.Context, e *env, all *accounts.Snapshot) error {
-	return c.decide(ctx, e, all, starter.Dismiss, false)
+func (c dismissCmd) Run(ctx context.Context, e *env) error {
+	return c.decide(ctx, e, starter.Dismiss, false)
 }
 
 type reopenCmd struct{ decisionFlags }
 
-func (c reopenCmd) Run(ctx context.Context, e *env, all *accounts.Snapshot) error {
-	return c.decide(ctx, e, all, starter.Reopen, false)
+func (c reopenCmd) Run(ctx context.Context, e *env) error {
+	return c.decide(ctx, e, starter.Reopen, false)
 }
 
-// asFlags rewords a workflow's failure, which speaks of the fields of its input.
+// asFlags replaces the input fields that a workflow's error names with the matching flags.
 var asFlags = strings.NewReplacer(`"force": true`, "--force", `"by" must`, "--by must")
 
-func (f decisionFlags) decide(ctx context.Context, e *env, all *accounts.Snapshot, decision starter.Decision, force bool) error {
-	if _, err := all.Account(f.Account); err != nil {
+func (f decisionFlags) decide(ctx context.Context, e *env, decision starter.Decision, force bool) error {
+	if _, err := e.account(ctx, f.Account); err != nil {
 		return err
 	}
 	temporal, err := e.Temporal(ctx)
@@ -69,9 +68,9 @@ func (f decisionFlags) decide(ctx context.Context, e *env, all *accounts.Snapsho
 		return errors.New(asFlags.Replace(workflows.MessageOf(err)))
 	}
 	if f.JSON {
-		err = e.printJSON(result)
+		err = printJSON(result)
 	} else {
-		printDecided(e, result)
+		printDecided(result)
 	}
 	if err == nil && result.Unwritten != nil {
 		return errors.New("some products could not be written")
@@ -79,7 +78,7 @@ func (f decisionFlags) decide(ctx context.Context, e *env, all *accounts.Snapsho
 	return err
 }
 
-func printDecided(e *env, r workflows.DecisionResult) {
+func printDecided(r workflows.DecisionResult) {
 	did, would, count := "Accepted", "accept", r.Accepted
 	if r.Dismissed != nil {
 		did, would, count = "Dismissed", "dismiss", r.Dismissed
@@ -88,22 +87,22 @@ func printDecided(e *env, r workflows.DecisionResult) {
 	}
 	chosen := *count + r.Skipped
 	if chosen == 0 {
-		e.printf("No %s discrepancy matches.\n", openOrDismissed(r.Reopened != nil))
+		printf("No %s discrepancy matches.\n", openOrDismissed(r.Reopened != nil))
 		return
 	}
-	printExamples(e, r.Discrepancies)
+	printExamples(r.Discrepancies)
 	if more := chosen - len(r.Discrepancies); more > 0 {
-		e.printf("and %d more\n", more)
+		printf("and %d more\n", more)
 	}
 	if r.DryRun {
 		did = "Dry run: nothing was changed. This would " + would
 	}
-	e.printf("\n%s %d.\n", did, *count)
+	printf("\n%s %d.\n", did, *count)
 	if r.NeedsForce {
-		e.printf("That takes from more than a tenth of the catalog, so it needs --force.\n")
+		printf("That takes from more than a tenth of the catalog, so it needs --force.\n")
 	}
 	if r.Skipped > len(r.Unwritten) {
-		e.printf("Skipped %d where either side has changed since. Run joorsync reconcile to judge those again.\n", r.Skipped-len(r.Unwritten))
+		printf("Skipped %d where either side has changed since. Run joorsync reconcile to judge those again.\n", r.Skipped-len(r.Unwritten))
 	}
-	printBadRows(e, r.Unwritten)
+	printBadRows(r.Unwritten)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"time"
 
@@ -22,13 +21,11 @@ import (
 	"joorsync/internal/store/mirror"
 )
 
-// env is a command's settings, streams and back ends. Whatever it opens is closed when the command ends.
+// env is a command's settings and back ends. Whatever it opens is closed when the command ends.
 type env struct {
-	settings       config.Settings
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	mirror         *mirror.Store
-	closers        []func()
+	settings config.Settings
+	mirror   *mirror.Store
+	closers  []func()
 }
 
 // bind lets a command's Run method take a back end or the accounts as a parameter.
@@ -55,17 +52,17 @@ func open[T interface{ Close() }](e *env, openPool func(url string, conns int32)
 	return db, err
 }
 
-// Mirror connects to the mirror once, and checks that its tables are this build's.
+// Mirror connects to the mirror, and checks that its tables match this build. All calls share one pool.
 func (e *env) Mirror(ctx context.Context) (_ *mirror.Store, err error) {
 	if e.mirror == nil {
-		if e.mirror, err = open(e, mirror.Open, e.settings.DatabaseURL); err == nil {
-			err = e.mirror.CheckSchema(ctx)
+		if e.mirror, err = open(e, mirror.Open, e.settings.DatabaseURL); err != nil {
+			return nil, err
 		}
 	}
-	return e.mirror, err
+	return e.mirror, e.mirror.CheckSchema(ctx)
 }
 
-// Inbox connects to the inbox, and checks that its tables are this build's.
+// Inbox connects to the inbox, and checks that its tables match this build.
 func (e *env) Inbox(ctx context.Context) (*inbox.Store, error) {
 	inbox, err := open(e, inbox.Open, e.settings.InboxDatabaseURL)
 	if err != nil {
@@ -105,7 +102,7 @@ func temporalOptions() (client.Options, error) {
 }
 
 func (e *env) ui() inspect.UI {
-	options, _ := temporalOptions() // a link is no reason to fail
+	options, _ := temporalOptions() // on an error the link uses the default namespace
 	return inspect.NewUI(e.settings.TemporalUIURL, options.Namespace)
 }
 
@@ -123,6 +120,18 @@ func (e *env) accounts(ctx context.Context) (*accounts.Snapshot, error) {
 		return nil, err
 	}
 	return vault.Load(ctx)
+}
+
+// loadAccounts is accounts as an inspect.AccountLoader.
+func (e *env) loadAccounts(ctx context.Context) (config.Accounts, error) { return e.accounts(ctx) }
+
+// account fails if there is no account of that name.
+func (e *env) account(ctx context.Context, name string) (config.Account, error) {
+	all, err := e.accounts(ctx)
+	if err != nil {
+		return config.Account{}, err
+	}
+	return all.Account(name)
 }
 
 // accountFlag is the --account of every command that works on one.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"joorsync/internal/accounts"
 	"joorsync/internal/cli/shell"
 	"joorsync/internal/config"
 	"joorsync/internal/inspect"
@@ -36,12 +35,12 @@ func (c explainCmd) Validate() error {
 	return config.CheckAccountName(c.Account)
 }
 
-func (c explainCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, all *accounts.Snapshot) error {
+func (c explainCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) error {
 	question := inspect.Question{Account: c.Account, ProductID: c.ProductID, Limit: c.Limit}
 	if c.Part != "all" {
 		question.Part = c.Part
 	}
-	found, err := inspect.Explain(ctx, mirror, all, e.ui(), question)
+	found, err := inspect.Explain(ctx, mirror, e.loadAccounts, e.ui(), question)
 	switch {
 	case errors.Is(err, inspect.ErrNeverSeen):
 		return fmt.Errorf("account %s has never seen product %q: check the ID and --account, or ask JOOR with: %s",
@@ -49,9 +48,9 @@ func (c explainCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, all *
 	case err != nil:
 		return err
 	case c.JSON:
-		return e.printJSON(found)
+		return printJSON(found)
 	}
-	printExplanation(e, found, question.Part != "")
+	printExplanation(found, question.Part != "")
 	return nil
 }
 

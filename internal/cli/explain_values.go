@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// contrast shows the entries that only one of two values has. Unless in full,
-// it shows the first few, and cuts long ones short.
+// contrast lists the entries that only one of two values has. Unless full is set,
+// it lists only the first few, and shortens long ones.
 func contrast(leftName string, left json.RawMessage, rightName string, right json.RawMessage, full bool) []string {
 	const fewEntries, width = 3, 120
 	side := func(name string, own, other []string) (lines []string) {
@@ -16,7 +16,7 @@ func contrast(leftName string, left json.RawMessage, rightName string, right jso
 		if len(only) == 0 && len(own) > 0 {
 			only = []string{"nothing in their place"}
 		}
-		for i, entry := range orNothing(only) {
+		for i, entry := range orElse(only, "nothing") {
 			if !full && i == fewEntries {
 				return append(lines, fmt.Sprintf("%s and %d more", name, len(only)-i))
 			}
@@ -40,7 +40,7 @@ func contrast(leftName string, left json.RawMessage, rightName string, right jso
 }
 
 // entries splits a list into its items, or an object into its members. They
-// compare as text, since PostgreSQL writes equal values alike.
+// compare as text, since PostgreSQL gives equal values the same text.
 func entries(value json.RawMessage) (lines []string) {
 	var (
 		items   []json.RawMessage
@@ -64,11 +64,4 @@ func without(all, unwanted []string) []string {
 		set[entry] = true
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(entry string) bool { return set[entry] })
-}
-
-func orNothing(lines []string) []string {
-	if len(lines) == 0 {
-		return []string{"nothing"}
-	}
-	return lines
 }

@@ -9,7 +9,6 @@ import (
 
 	"go.temporal.io/sdk/temporal"
 
-	"joorsync/internal/accounts"
 	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
 	"joorsync/internal/reconcile"
@@ -36,15 +35,14 @@ func (reconcileCmd) Help() string {
 }
 
 func (c reconcileCmd) input() workflows.ReconcileInput {
-	in := workflows.ReconcileInput{Account: c.Account, ProductIDs: splitIDs(c.Product), DryRun: c.DryRun}
-	if c.ExpectCount != nil {
-		in.ExpectCount = *c.ExpectCount
-	}
-	return in
+	return workflows.ReconcileInput{Account: c.Account, ProductIDs: splitIDs(c.Product), DryRun: c.DryRun, ExpectCount: valueOf(c.ExpectCount)}
 }
 
-// splitIDs keeps an empty ID, which kong would drop, so that an unset shell
-// variable is refused and does not come to mean every product.
+// valueOf returns an optional flag's value, or zero if the flag was not given.
+func valueOf[T any](flag *T) T { return *cmp.Or(flag, new(T)) }
+
+// splitIDs keeps an empty ID, which kong would drop. An unset shell variable is
+// then refused, instead of selecting every product.
 func splitIDs(flags []string) (ids []string) {
 	for _, flag := range flags {
 		for id := range strings.SplitSeq(flag, ",") {
@@ -66,8 +64,8 @@ func (c reconcileCmd) Validate() error {
 	return c.input().Check()
 }
 
-func (c reconcileCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, all *accounts.Snapshot) error {
-	account, err := all.Account(c.Account)
+func (c reconcileCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) error {
+	account, err := e.account(ctx, c.Account)
 	if err != nil {
 		return err
 	}
@@ -76,12 +74,12 @@ func (c reconcileCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, all
 		return err
 	}
 	if c.Cancel {
-		return c.cancel(ctx, e, mirror, starter)
+		return c.cancel(ctx, mirror, starter)
 	}
 	in := c.input()
 	in.Complete = c.Complete
 	if c.File != nil {
-		if in.FileID, err = e.stageFile(ctx, mirror, account, *c.File, in.ProductIDs); err != nil {
+		if in.FileID, err = stageFile(ctx, mirror, account, *c.File, in.ProductIDs); err != nil {
 			return fmt.Errorf("--file: %w", err)
 		}
 	}
@@ -102,15 +100,15 @@ func (c reconcileCmd) Run(ctx context.Context, e *env, mirror *mirror.Store, all
 		}
 	}
 	if c.JSON {
-		err = e.printJSON(result)
+		err = printJSON(result)
 	} else {
-		printReconciled(e, result)
+		printReconciled(result)
 	}
-	return cmp.Or(err, c.shortfall(result))
+	return cmp.Or(err, c.exitError(result))
 }
 
-// shortfall is why the command exits with 1 after a run that has ended, or nil.
-func (c reconcileCmd) shortfall(r reconcile.Result) error {
+// exitError says why a finished run makes the command exit with 1, or is nil.
+func (c reconcileCmd) exitError(r reconcile.Result) error {
 	switch {
 	case r.Error != "":
 		return errors.New(r.Error)
@@ -120,7 +118,7 @@ func (c reconcileCmd) shortfall(r reconcile.Result) error {
 		return errors.New("the file is only a part of an export")
 	case r.Ending == reconcile.Partial:
 		return fmt.Errorf("the export may be cut short, so the mirror may still lack products: see what %s says of it", problems.Command(c.Account, "doctor"))
-	case r.Ending == reconcile.Empty && (c.Product == nil || c.File != nil): // JOOR may truly have none of a few products
+	case r.Ending == reconcile.Empty && (c.Product == nil || c.File != nil): // JOOR may really have none of the named products
 		return errors.New("the export is empty, so nothing was compared")
 	case r.Untrusted != nil && c.Product == nil:
 		return fmt.Errorf("the export is not trusted for %s", strings.Join(r.Untrusted, ", "))
@@ -128,22 +126,22 @@ func (c reconcileCmd) shortfall(r reconcile.Result) error {
 	return nil
 }
 
-func (c reconcileCmd) cancel(ctx context.Context, e *env, mirror *mirror.Store, starter *starter.Starter) error {
+func (c reconcileCmd) cancel(ctx context.Context, mirror *mirror.Store, starter *starter.Starter) error {
 	open, err := mirror.Runs.Open(ctx, c.Account)
 	if err != nil {
 		return err
 	}
 	cancelled, err := starter.CancelReconcile(ctx, c.Account, open)
 	for _, id := range cancelled {
-		e.printf("Cancelled %s\n", id)
+		printf("Cancelled %s\n", id)
 	}
 	switch {
 	case err != nil:
 		return err
-	case open != nil: // its workflow would end it too, but no worker may be running
+	case open != nil: // a worker would end it too, but there may be none; its steps cannot write after this
 		return mirror.Runs.End(ctx, open.ID, reconcile.RunEnd{Failure: "it was cancelled"})
 	case cancelled == nil:
-		e.printf("No reconciliation is running.\n")
+		printf("No reconciliation is running.\n")
 	}
 	return nil
 }

@@ -14,18 +14,18 @@ import (
 	"joorsync/internal/store/mirror"
 )
 
-// maxExportFile is the size of the largest saved export, as it lies on disk.
+// maxExportFile limits the size of a saved export, before it is unpacked.
 const maxExportFile = 4 << 30
 
 var errFileTooLarge = fmt.Errorf("the file is over the limit of %d GiB: compress it with gzip", maxExportFile>>30)
 
 // stageFile reads a saved export, or standard input, into PostgreSQL.
-func (e *env) stageFile(ctx context.Context, mirror *mirror.Store, account config.Account, path string, productIDs []string) (id string, err error) {
+func stageFile(ctx context.Context, mirror *mirror.Store, account config.Account, path string, productIDs []string) (id string, err error) {
 	fields, err := joor.FieldsOf(account)
 	if err != nil {
 		return "", err
 	}
-	source := &meteredFile{file: e.stdin, meter: e.newMeter(), shownAt: time.Now()}
+	source := &meteredFile{file: os.Stdin, meter: newMeter(), shownAt: time.Now()}
 	defer source.meter.clear()
 	if path != "-" {
 		file, err := os.Open(path)
@@ -37,9 +37,10 @@ func (e *env) stageFile(ctx context.Context, mirror *mirror.Store, account confi
 		if err != nil {
 			return "", err
 		}
-		if source.file, source.size = file, info.Size(); source.size > maxExportFile {
+		if info.Size() > maxExportFile {
 			return "", errFileTooLarge
 		}
+		source.file, source.size = file, info.Size()
 	}
 	return activities.StageFile(ctx, mirror, fields, source, productIDs)
 }

@@ -7,7 +7,6 @@ import (
 
 	"go.temporal.io/sdk/client"
 
-	"joorsync/internal/config"
 	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
 	"joorsync/internal/starter"
@@ -33,33 +32,36 @@ func (c statusCmd) Run(ctx context.Context, e *env) error {
 	report := inspect.ReadStatus(ctx, sources)
 	found := problems.List(report)
 	if c.JSON {
-		err = e.printJSON(struct {
+		err = printJSON(struct {
 			Problems []problems.Problem `json:"problems"`
 			inspect.Status
 		}{found, report})
 	} else {
-		e.printStatus(report)
-		e.printProblems(found)
+		printStatus(report, e.settings.CreditBudget)
+		printProblems(found)
 	}
 	if err == nil && c.Check && len(found) > 0 {
 		err = errors.New(problems.Count(len(found)))
 	}
-	return errors.Join(err,
-		unreadBackEnd("the mirror", report.Errors.Mirror),
-		unreadBackEnd("the inbox", report.Errors.Inbox),
-		unreadBackEnd("Temporal", report.Errors.Temporal))
+	for _, b := range []struct{ name, cause string }{
+		{"the mirror", report.Errors.Mirror}, {"the inbox", report.Errors.Inbox}, {"Temporal", report.Errors.Temporal},
+	} {
+		if b.cause != "" {
+			err = errors.Join(err, fmt.Errorf("%s cannot be read: %s", b.name, b.cause))
+		}
+	}
+	return err
 }
 
-// statusSources connects to nothing yet, since status is most wanted while a back end is down.
+// statusSources connects to nothing yet, since status must work while a back end is down.
 func (e *env) statusSources() (s inspect.Sources, err error) {
-	s.Settings = e.settings
-	if s.Mirror, err = open(e, mirror.Open, e.settings.DatabaseURL); err != nil {
+	if e.mirror, err = open(e, mirror.Open, e.settings.DatabaseURL); err != nil {
 		return s, err
 	}
+	s = inspect.Sources{Settings: e.settings, Mirror: e.mirror, Accounts: e.loadAccounts}
 	if s.Inbox, err = open(e, inbox.Open, e.settings.InboxDatabaseURL); err != nil {
 		return s, err
 	}
-
 	options, err := temporalOptions()
 	if err != nil {
 		return s, err
@@ -70,20 +72,5 @@ func (e *env) statusSources() (s inspect.Sources, err error) {
 	}
 	e.closers = append(e.closers, c.Close)
 	s.Temporal = starter.New(c, options.Namespace, noLog)
-
-	e.mirror = s.Mirror
-	s.Accounts = func(ctx context.Context) (config.Accounts, error) {
-		if err := s.Mirror.CheckSchema(ctx); err != nil {
-			return nil, err
-		}
-		return e.accounts(ctx)
-	}
 	return s, nil
-}
-
-func unreadBackEnd(name, cause string) error {
-	if cause == "" {
-		return nil
-	}
-	return fmt.Errorf("%s cannot be read: %s", name, cause)
 }

@@ -13,14 +13,14 @@ import (
 	"joorsync/internal/store/inbox"
 )
 
-func (e *env) printStatus(r inspect.Status) {
+func printStatus(r inspect.Status, creditBudget int) {
 	for _, account := range r.Accounts {
-		e.printf("Account %s\n", account.Name)
-		e.printTable(accountStatusRows(account, e.settings.CreditBudget))
-		e.printf("\n")
+		printf("Account %s\n", account.Name)
+		printTable(accountStatusRows(account, creditBudget))
+		printf("\n")
 	}
 	if r.Accounts == nil {
-		e.printf("Accounts unknown\n\n")
+		printf("Accounts unknown\n\n")
 	}
 
 	unapplied, awaiting, open := "unknown", "unknown", "unknown"
@@ -32,32 +32,32 @@ func (e *env) printStatus(r inspect.Status) {
 			open += fmt.Sprintf(", %d of them for over %s", w.Overdue, roughly(inspect.OverdueAfter))
 		}
 	}
-	e.printf("Backlog\n")
-	e.printTable([][]string{
+	printf("Backlog\n")
+	printTable(table{
 		{"  In the inbox, not applied", unapplied},
 		{"  Applied, no workflow yet", awaiting},
 		{"  Open workflows", open},
 	})
 }
 
-// printProblems comes last, where a terminal leaves it in view.
-func (e *env) printProblems(list []problems.Problem) {
+// printProblems is called last, so that the problems stay on the screen.
+func printProblems(list []problems.Problem) {
 	if len(list) == 0 {
-		e.printf("\nNo problems\n")
+		printf("\nNo problems\n")
 		return
 	}
-	e.printf("\n%s\n", problems.Count(len(list)))
+	printf("\n%s\n", problems.Count(len(list)))
 	for _, p := range list {
 		heading := p.Name()
 		if p.Since != nil {
 			heading += ", for " + roughly(time.Since(*p.Since))
 		}
-		e.printf("  %s\n    %s\n    %s\n", printable(heading), printable(p.Sentence), printable(p.Remedy))
+		printf("  %s\n    %s\n    %s\n", printable(heading), printable(p.Sentence), printable(p.Remedy))
 	}
 }
 
-func accountStatusRows(a inspect.Account, creditBudget int) (rows [][]string) {
-	add := func(label string, lines ...string) { rows = append(rows, labelled([]string{"  " + label}, lines)...) }
+func accountStatusRows(a inspect.Account, creditBudget int) (rows table) {
+	add := func(label string, lines ...string) { rows.addLines(lines, "  "+label) }
 
 	add("Subscription", subscriptionLines(a)...)
 	expired := "unknown"
@@ -76,19 +76,16 @@ func accountStatusRows(a inspect.Account, creditBudget int) (rows [][]string) {
 	for _, feature := range a.FeaturesOff {
 		off = append(off, feature.Reason)
 	}
-	if off == nil {
-		off = []string{"none"}
-	}
-	add("Features off", off...)
+	add("Features off", orElse(off, "none")...)
 	return rows
 }
 
 func subscriptionLines(a inspect.Account) []string {
 	s := a.Subscription
-	switch {
-	case !a.Has(config.Monitoring) && (s == nil || s.StateSince == nil):
-		return []string{"not monitored"}
-	case s == nil || s.StateSince == nil:
+	if s == nil || s.StateSince == nil {
+		if !a.Has(config.Monitoring) {
+			return []string{"not monitored"}
+		}
 		return []string{"no check has succeeded yet"}
 	}
 	lines := []string{fmt.Sprintf("%s for %s", s.Status, roughly(time.Since(*s.StateSince)))}

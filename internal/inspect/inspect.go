@@ -4,10 +4,16 @@
 package inspect
 
 import (
+	"context"
 	"net/url"
 	"strconv"
 	"strings"
+
+	"joorsync/internal/config"
 )
+
+// AccountLoader reads the accounts, which can fail if the mirror is down or a master key is malformed.
+type AccountLoader func(context.Context) (config.Accounts, error)
 
 // UI is the URL of a namespace's workflows in the Temporal UI.
 type UI string
@@ -20,7 +26,7 @@ func NewUI(base, namespace string) UI {
 // Workflow is the page of a workflow's last run.
 func (ui UI) Workflow(id string) string { return string(ui) + "/" + url.PathEscape(id) }
 
-// CountText prints a count that stopped at a limit.
+// CountText formats a count from a query that stops counting at limit.
 func CountText(n, limit int) string {
 	if n >= limit {
 		return strconv.Itoa(limit) + " or more"

@@ -23,25 +23,24 @@ type Sources struct {
 	Mirror   *mirror.Store
 	Inbox    *inbox.Store
 	Temporal *starter.Starter
-	Accounts func(context.Context) (config.Accounts, error) // its error counts as the mirror's
+	Accounts AccountLoader // its error counts as the mirror's
 	Settings config.Settings
 	Self     *Journal // this process's own facts, which need no back end; nil for a command
 }
 
-// Status is the facts of a deployment's health, with one part for each back end.
-// A part that could not be read is nil,
-// never zero, and Errors says why.
+// Status is a deployment's health, with one part for each back end. A part that
+// could not be read is nil, never zero, and Errors says why.
 type Status struct {
 	Accounts  []Account      `json:"accounts"`
 	Inbox     *inbox.Backlog `json:"inbox"`
 	Workflows *Workflows     `json:"workflows"`
 	Errors    Errors         `json:"errors"`
 
-	// The rest shows only in the problems that it leads to.
+	// The other fields are only input for problems.List.
 	At             time.Time       `json:"-"`
 	MirrorReadOnly bool            `json:"-"`
 	InboxReadOnly  bool            `json:"-"`
-	Restores       []feed.Restore  `json:"-"` // that no replay has followed
+	Restores       []feed.Restore  `json:"-"` // not yet followed by a replay
 	Workers        *Workers        `json:"-"`
 	Processes      []inbox.Process `json:"-"` // the latest first
 	Duties         inbox.Duties    `json:"-"` // the latest worker's, or else what a worker with our settings would have
@@ -54,15 +53,15 @@ type Errors struct {
 	Temporal string `json:"temporal,omitempty"`
 }
 
-// ReadStatus asks the back ends side by side, so one that hangs hides no other.
+// ReadStatus asks the back ends at the same time, so one that hangs does not hide the others.
 func ReadStatus(ctx context.Context, from Sources) Status {
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
 	s := Status{At: time.Now()}
 	var group sync.WaitGroup
-	group.Go(func() { s.Errors.Mirror = describe(s.readMirror(ctx, from)) })
-	group.Go(func() { s.Errors.Inbox = describe(s.readInbox(ctx, from.Inbox)) })
-	group.Go(func() { s.Errors.Temporal = describe(s.readTemporal(ctx, from.Temporal)) })
+	group.Go(func() { s.Errors.Mirror = errorText(s.readMirror(ctx, from)) })
+	group.Go(func() { s.Errors.Inbox = errorText(s.readInbox(ctx, from.Inbox)) })
+	group.Go(func() { s.Errors.Temporal = errorText(s.readTemporal(ctx, from.Temporal)) })
 	group.Wait()
 
 	if from.Self != nil {
@@ -70,7 +69,7 @@ func ReadStatus(ctx context.Context, from Sources) Status {
 		others := slices.DeleteFunc(s.Processes, func(p inbox.Process) bool { return p.ID == self.ID })
 		s.Processes = append([]inbox.Process{self}, others...)
 	}
-	// An ingress or a command may lack the keys that the workers have.
+	// Prefer a worker's duties, since an ingress or a command may lack its API keys.
 	if i := slices.IndexFunc(s.Processes, func(p inbox.Process) bool { return p.Duties != nil }); i >= 0 {
 		s.Duties = *s.Processes[i].Duties
 	}
@@ -89,8 +88,16 @@ func (s *Status) readMirror(ctx context.Context, from Sources) error {
 	if s.Restores, err = from.Mirror.Feed.UnreplayedRestores(ctx); err != nil {
 		return err
 	}
-	s.Accounts, err = readAccounts(ctx, from.Mirror, all)
-	return err
+	accounts := []Account{}
+	for _, settings := range all.All() {
+		account, err := readAccount(ctx, from.Mirror, settings)
+		if err != nil {
+			return err
+		}
+		accounts = append(accounts, account)
+	}
+	s.Accounts = accounts
+	return nil
 }
 
 func (s *Status) readInbox(ctx context.Context, inbox *inbox.Store) error {
@@ -108,20 +115,7 @@ func (s *Status) readInbox(ctx context.Context, inbox *inbox.Store) error {
 	return nil
 }
 
-func (s *Status) readTemporal(ctx context.Context, temporal *starter.Starter) error {
-	workflows, err := readWorkflows(ctx, temporal, s.At)
-	if err != nil {
-		return err
-	}
-	workers, err := readWorkers(ctx, temporal)
-	if err != nil {
-		return err
-	}
-	s.Workflows, s.Workers = &workflows, &workers
-	return nil
-}
-
-func describe(err error) string {
+func errorText(err error) string {
 	switch {
 	case err == nil:
 		return ""

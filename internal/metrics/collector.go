@@ -59,7 +59,7 @@ func NewCollector(sources inspect.Sources, accounts config.Accounts) *Collector 
 	return &Collector{sources: sources, accounts: accounts}
 }
 
-// Describe promises nothing, since which figures are known varies by scrape.
+// Describe sends nothing, since the set of series varies from scrape to scrape.
 func (*Collector) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements prometheus.Collector. Scrapes that overlap share one read,
@@ -70,7 +70,11 @@ func (c *Collector) Collect(metrics chan<- prometheus.Metric) {
 
 	out := gauges(metrics)
 	out.settings(c.sources.Settings, c.accounts)
-	out.problems(problems.List(report))
+	found := problems.List(report)
+	out.set(problemCount, float64(len(found)))
+	for _, p := range found {
+		out.set(problem, 1, string(p.Kind), p.Account, p.Subject)
+	}
 	out.flag(backendUp, report.Errors.Mirror == "", "mirror")
 	out.flag(backendUp, report.Errors.Inbox == "", "inbox")
 	out.flag(backendUp, report.Errors.Temporal == "", "temporal")
@@ -97,13 +101,6 @@ func (out gauges) settings(settings config.Settings, accounts config.Accounts) {
 		for feature, name := range inspect.FeatureNames {
 			out.flag(featureEnabled, account.IsOn(feature), account.Name, name)
 		}
-	}
-}
-
-func (out gauges) problems(list []problems.Problem) {
-	out.set(problemCount, float64(len(list)))
-	for _, p := range list {
-		out.set(problem, 1, string(p.Kind), p.Account, p.Subject)
 	}
 }
 
@@ -149,7 +146,7 @@ func (out gauges) flag(desc *prometheus.Desc, on bool, labels ...string) {
 	out.set(desc, value, labels...)
 }
 
-// time leaves out what has never happened.
+// time sends no series for a nil time.
 func (out gauges) time(desc *prometheus.Desc, at *time.Time, labels ...string) {
 	if at != nil {
 		out.set(desc, float64(at.UnixMilli())/1000, labels...)

@@ -8,7 +8,7 @@ import (
 	"joorsync/internal/inspect/problems"
 )
 
-// Notice is one message. Its text is whole without the title, which some services lack.
+// Notice is one message. Its text makes sense without the title, which some services lack.
 type Notice struct{ Title, Text string }
 
 // Test is what joorsync notify test sends.
@@ -45,10 +45,8 @@ func Ended(p problems.Problem, since, until time.Time) Notice {
 
 // compose builds a notice. The title becomes a mail header, so it has only our own words.
 func compose(items []item) Notice {
-	var (
-		paragraphs, titles []string
-		open               int
-	)
+	var paragraphs, titles []string
+	open := 0
 	for _, it := range items {
 		p := it.Problem
 		lines := []string{string(it.news) + ": " + p.Name()}
@@ -78,8 +76,8 @@ var (
 	notPlain = regexp.MustCompile(`(?:[^\pL\pN_.,:;'"()/%+=?!-]|\b_+|_+\b)+`)
 )
 
-// plain leaves one line in which no service finds a mention, markup or a link
-// with a text of its own. Sentences quote JOOR, and the services share no way to escape.
+// plain returns one line without mentions, markup or labelled links. Sentences
+// quote JOOR, and the services have no common way to escape text.
 func plain(text string) string {
 	return strings.TrimSpace(notPlain.ReplaceAllString(lookalikes.Replace(text), " "))
 }

@@ -12,8 +12,7 @@ import (
 )
 
 func (d doctor) account(ctx context.Context, a config.Account) []Finding {
-	verifying := webhooks(a).as("webhooks")
-	findings := []Finding{verifying}
+	findings := []Finding{webhooks(a).as("webhooks")}
 	if _, err := signature.ForAccount(a); err != nil {
 		findings = append(findings, skipped("needs webhooks", "public_url")...)
 	} else {
@@ -57,9 +56,9 @@ func (d doctor) publicURL(ctx context.Context, a config.Account) Finding {
 	return passed("the ingress answers there, and can verify and store this account's deliveries")
 }
 
-// unavailable gives the finding for a feature that cannot run. If one of the telling
-// keys is set, someone meant to turn it on, so the finding is a warning.
-func unavailable(a config.Account, feature config.Feature, telling ...config.Key) (f Finding, stopped bool) {
+// unavailable gives the finding for a feature that cannot run. If one of ownKeys
+// is set, someone meant to turn the feature on, so the finding is a warning.
+func unavailable(a config.Account, feature config.Feature, ownKeys ...config.Key) (f Finding, stopped bool) {
 	err := a.Require(feature)
 	off, isOff := errors.AsType[*config.OffError](err)
 	switch {
@@ -72,11 +71,12 @@ func unavailable(a config.Account, feature config.Feature, telling ...config.Key
 	for _, key := range off.Missing {
 		missing = append(missing, string(key))
 	}
-	f = Finding{Status: Off, Detail: string(feature) + ": not set up", Remedy: "Set " + strings.Join(missing, ", ") + "."}
+	remedy := "Set " + strings.Join(missing, ", ")
 	if a.Name != config.DefaultAccount {
-		f.Remedy = "Set " + strings.Join(missing, ", ") + ", with joorsync secret set --account " + a.Name + " KEY."
+		remedy += ", with joorsync secret set --account " + a.Name + " KEY"
 	}
-	if slices.ContainsFunc(telling, func(key config.Key) bool { return a.Get(key) != "" }) {
+	f = Finding{Status: Off, Detail: string(feature) + ": not set up", Remedy: remedy + "."}
+	if slices.ContainsFunc(ownKeys, func(key config.Key) bool { return a.Get(key) != "" }) {
 		f.Status, f.Detail = Warn, string(feature)+": only partly set up"
 	}
 	return f, true

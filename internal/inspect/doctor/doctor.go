@@ -1,5 +1,5 @@
 // Package doctor checks that joorsync can do its work with the settings that
-// it has, and says how to mend what it cannot. No check changes anything.
+// it has, and says how to fix each fault. No check changes anything.
 package doctor
 
 import (
@@ -18,7 +18,7 @@ import (
 type Options struct {
 	Settings    config.Settings
 	Environment config.Environment             // what the settings were read from
-	Temporal    func() (client.Options, error) // its failure is a finding like any other
+	Temporal    func() (client.Options, error) // an error becomes a finding
 	Account     string                         // "" for every account
 	Timeout     time.Duration                  // for each check
 	Now         func() time.Time               // the clock that is checked
@@ -63,27 +63,21 @@ func (r Report) Count(status Status) (n int) {
 	return n
 }
 
-// Run makes every check. Those that do not depend on each other run side by side.
+// Run makes every check. Those that do not depend on each other run at the same time.
 func Run(ctx context.Context, o Options) Report {
 	d := doctor{o}
-	var mirror, inbox, temporal, accounts []Finding
-	var found []config.Account
+	var inbox, temporal []Finding
 	var group sync.WaitGroup
 	group.Go(func() { inbox = d.inbox(ctx) })
 	group.Go(func() { temporal = d.temporal(ctx) })
-	group.Go(func() {
-		mirror, found = d.mirror(ctx)
-		each := make([][]Finding, len(found))
-		var perAccount sync.WaitGroup
-		for i, account := range found {
-			perAccount.Go(func() { each[i] = d.account(ctx, account) })
-		}
-		perAccount.Wait()
-		accounts = slices.Concat(each...)
-	})
+	mirror, accounts := d.mirror(ctx)
+	byAccount := make([][]Finding, len(accounts))
+	for i, account := range accounts {
+		group.Go(func() { byAccount[i] = d.account(ctx, account) })
+	}
 	group.Wait()
 
-	report := Report{Checks: slices.Concat(d.demo(), d.quotes(found), mirror, inbox, temporal, accounts)}
+	report := Report{Checks: slices.Concat(d.demo(), d.quotes(accounts), mirror, inbox, temporal, slices.Concat(byAccount...))}
 	report.OK = report.Count(Fail) == 0
 	return report
 }
@@ -119,10 +113,9 @@ func warned(detail, remedy string) Finding {
 }
 
 // skipped gives a finding for each check that cannot be made.
-func skipped(why string, checks ...string) []Finding {
-	findings := make([]Finding, len(checks))
-	for i, check := range checks {
-		findings[i] = Finding{Check: check, Status: Skipped, Detail: why}
+func skipped(why string, checks ...string) (findings []Finding) {
+	for _, check := range checks {
+		findings = append(findings, Finding{Check: check, Status: Skipped, Detail: why})
 	}
 	return findings
 }
