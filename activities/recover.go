@@ -52,11 +52,15 @@ func (a *Subscriptions) ResumeSubscription(ctx context.Context, req ResumeReques
 		_ = a.noteBlocked(ctx, req.Account, err.Error()) // the failure itself says more
 		return result, Classify(err)
 	}
-	if result.Resumed {
-		a.Log.Info("resumed the subscription", "account", req.Account, "resync_advised", result.ResyncAdvised)
-		_, err = a.Mirror.Subscriptions.Update(ctx, req.Account, func(s *subscription.Subscription, now time.Time) {
-			s.NoteResume(result.ResyncAdvised, now)
-		})
+	if !result.Resumed {
+		return result, nil
+	}
+	a.Log.Info("resumed the subscription", "account", req.Account, "resync_advised", result.ResyncAdvised)
+	after, err := a.Mirror.Subscriptions.Update(ctx, req.Account, func(s *subscription.Subscription, now time.Time) {
+		s.NoteResume(result.ResyncAdvised, now)
+	})
+	if err == nil && after.ResumedAt == nil { // the record is gone; a retry starts a new one
+		err = fmt.Errorf("subscription of account %s: no rows in result set", req.Account)
 	}
 	return result, Classify(err)
 }

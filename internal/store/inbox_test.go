@@ -2,11 +2,13 @@ package store_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
@@ -139,4 +141,27 @@ func TestTheInboxIsNotReadyUntilItsMigrationsHaveMadeWhatPutNeeds(t *testing.T) 
 	_, err := inbox.Exec(t.Context(), `ALTER TABLE joor.inbox DROP body_hash`) // as 0.1.0 left it
 	require.NoError(t, err)
 	require.Error(t, inbox.Ping(t.Context()))
+}
+
+func TestAnEmptyInboxGivesNoBatch(t *testing.T) {
+	t.Parallel()
+	empty := testenv.InboxAt(t, testenv.Database(t))
+	require.NoError(t, empty.EachAppliedSince(t.Context(), time.Time{}, func([]catalog.Delivery) error { return errors.New("a batch came") }))
+}
+
+func TestErrorsNameWhatWasBeingDone(t *testing.T) {
+	t.Parallel()
+	url := testenv.Database(t)
+	m, in := testenv.MirrorAt(t, url), testenv.InboxAt(t, url)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	errorOf := func(_ any, err error) error { return err }
+	for doing, err := range map[string]error{
+		"prune the ledger":                      errorOf(m.PruneLedger(ctx, time.Now(), 1)),
+		"prune the inbox":                       errorOf(in.Prune(ctx, time.Now(), 1)),
+		"read the inbox's copy of the accounts": errorOf(in.Accounts(ctx)),
+		"subscription of account a":             errorOf(m.Subscriptions.Update(ctx, "a", nil)),
+	} {
+		assert.EqualError(t, err, doing+": context canceled")
+	}
 }

@@ -79,5 +79,6 @@ func (db *DB) DeleteOld(ctx context.Context, table, column string, before time.T
 	where := strings.Join(append(condition, column+` < $1`), ` AND `)
 	n, err := Affected(db.Exec(ctx, `
 		DELETE FROM `+table+` WHERE ctid = ANY (ARRAY(SELECT ctid FROM `+table+` WHERE `+where+` ORDER BY `+column+` LIMIT $2))`, before, limit))
-	return n, Wrap(err, "prune %s", table)
+	names := map[string]string{"joor.ledger": "the ledger", "joor.inbox": "the inbox"}
+	return n, Wrap(err, "prune %s", cmp.Or(names[table], table))
 }

@@ -49,8 +49,9 @@ func TestSubscriptionRecord(t *testing.T) {
 	})
 	t.Run("an update does not bring back a removed account", func(t *testing.T) {
 		t.Parallel()
-		_, err := s.Subscriptions.Update(t.Context(), t.Name(), func(sub *subscription.Subscription, now time.Time) { sub.NoteResume(true, now) })
+		updated, err := s.Subscriptions.Update(t.Context(), t.Name(), func(sub *subscription.Subscription, now time.Time) { sub.NoteResume(true, now) })
 		require.NoError(t, err)
+		require.Equal(t, subscription.Subscription{Account: t.Name()}, updated, "it reports no change that it did not store")
 		sub, err := s.Subscriptions.Get(t.Context(), t.Name())
 		require.NoError(t, err)
 		require.Equal(t, subscription.Subscription{Account: t.Name()}, sub)

@@ -45,10 +45,10 @@ type Check struct {
 // to be a relapse. It is several times the 36 minutes after which JOOR gives up on a delivery.
 const calmPeriod = 2 * time.Hour
 
-// NoteCheck takes in a check. It ignores one that a resume has overtaken, whose
-// outdated "suspended" would look like a relapse.
+// NoteCheck records a check. It ignores the check if ResumedAt changed while JOOR
+// was being asked, since an outdated "suspended" would look like a relapse.
 func (s *Subscription) NoteCheck(check Check, now time.Time) {
-	if isAfter(s.ResumedAt, check.LastResume) {
+	if isAfter(s.ResumedAt, check.LastResume) || isAfter(check.LastResume, s.ResumedAt) {
 		return
 	}
 	// A rising count is a loss, whether or not JOOR lists the deliveries. So is a

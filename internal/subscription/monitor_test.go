@@ -76,3 +76,10 @@ func TestACheckWithoutTheCountChangesNothingElse(t *testing.T) {
 	require.Nil(t, after(active).Expired24h)
 	require.Equal(t, after(see(Active, 2)), after(see(Active, 2), active))
 }
+
+func TestACheckIsIgnoredIfARestoreUndidItsLastResume(t *testing.T) {
+	t.Parallel()
+	restored := after(active)
+	restored.NoteCheck(Check{State: Suspended, LastResume: &start}, start.Add(time.Minute))
+	require.Equal(t, after(active), restored)
+}

@@ -15,5 +15,6 @@ func (s *Store) KeepAccounts(ctx context.Context, all []accounts.Account) error 
 
 // Accounts returns the copy. It is empty until the first KeepAccounts.
 func (s *Store) Accounts(ctx context.Context) ([]accounts.Account, error) {
-	return store.Value[[]accounts.Account](s.Query(ctx, `SELECT accounts FROM joor.accounts_copy`))
+	all, err := store.Value[[]accounts.Account](s.Query(ctx, `SELECT accounts FROM joor.accounts_copy`))
+	return all, store.Wrap(err, "read the inbox's copy of the accounts")
 }

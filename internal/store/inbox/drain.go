@@ -67,7 +67,7 @@ func (s *Store) EachAppliedSince(ctx context.Context, since time.Time, do func([
 		}
 		return err
 	})
-	if err != nil {
+	if err != nil || len(batch) == 0 {
 		return err
 	}
 	return do(batch)

@@ -5,6 +5,7 @@ package subscriptions
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -18,23 +19,26 @@ type Store struct{ DB *store.DB }
 
 const columns = `account, watched_since, status, state, state_since, expired_24h, checked_at, resync_wanted_at, resumed_at, resumes, blocked_by`
 
+const selectRecord = `SELECT ` + columns + ` FROM joor.subscriptions WHERE account = $1`
+
 // Get returns what is known of an account. Before the monitor's first run that is only its name.
 func (s *Store) Get(ctx context.Context, account string) (subscription.Subscription, error) {
-	return read(ctx, s.DB, account, `SELECT `+columns+` FROM joor.subscriptions WHERE account = $1`)
+	return s.read(ctx, account, selectRecord)
 }
 
 // Watch is Get, but starts the account's record if it has none.
 func (s *Store) Watch(ctx context.Context, account string) (subscription.Subscription, error) {
-	return read(ctx, s.DB, account, `
+	return s.read(ctx, account, `
 		INSERT INTO joor.subscriptions (account) VALUES ($1)
 		ON CONFLICT (account) DO UPDATE SET account = excluded.account RETURNING `+columns)
 }
 
-// Update changes an account's record under its lock, and returns the result. now
-// is the database's time, so workers' clocks do not matter. It starts no record.
+// Update changes an account's record under its lock, and returns what Get would then. now is
+// the database's time, so workers' clocks do not matter. Without a record it changes nothing.
 func (s *Store) Update(ctx context.Context, account string, change func(sub *subscription.Subscription, now time.Time)) (sub subscription.Subscription, err error) {
 	err = pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
-		if sub, err = read(ctx, tx, account, `SELECT `+columns+` FROM joor.subscriptions WHERE account = $1 FOR UPDATE`); err != nil {
+		sub, err = store.One[subscription.Subscription](tx.Query(ctx, selectRecord+` FOR UPDATE`, account))
+		if err != nil {
 			return err
 		}
 		now, err := store.Value[time.Time](tx.Query(ctx, `SELECT clock_timestamp()`))
@@ -47,10 +51,13 @@ func (s *Store) Update(ctx context.Context, account string, change func(sub *sub
 			sub.ResyncWantedAt, sub.ResumedAt, sub.Resumes, sub.BlockedBy)
 		return err
 	})
-	return sub, store.Wrap(err, "update the subscription's record")
+	if errors.Is(err, store.ErrNotFound) {
+		return subscription.Subscription{Account: account}, nil
+	}
+	return sub, store.Wrap(err, "subscription of account %s", account)
 }
 
-func read(ctx context.Context, db store.Querier, account, query string) (subscription.Subscription, error) {
-	sub, err := store.Optional[subscription.Subscription](db.Query(ctx, query, account))
+func (s *Store) read(ctx context.Context, account, query string) (subscription.Subscription, error) {
+	sub, err := store.Optional[subscription.Subscription](s.DB.Query(ctx, query, account))
 	return *cmp.Or(sub, &subscription.Subscription{Account: account}), store.Wrap(err, "subscription of account %s", account)
 }
