@@ -19,7 +19,6 @@ func CatchUp(ctx workflow.Context, _ activities.NoInput) (done activities.Caught
 		HeartbeatTimeout:       10 * time.Second,
 		RetryPolicy:            &temporal.RetryPolicy{MaximumAttempts: 3},
 	})
-	var drain *activities.Drain
 	err = workflow.ExecuteActivity(ctx, drain.ApplyWaiting).Get(ctx, &done)
 	return done, err
 }

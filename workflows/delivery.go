@@ -12,12 +12,7 @@ import (
 
 // ApplyDelivery applies one webhook to the mirror and says what changed. It
 // fails only if the body cannot be applied; an outage just delays it.
-func ApplyDelivery(ctx workflow.Context, delivery activities.Delivery) (catalog.Result, error) {
-	var (
-		deliveries *activities.Deliveries
-		result     catalog.Result
-	)
-
+func ApplyDelivery(ctx workflow.Context, delivery activities.Delivery) (result catalog.Result, _ error) {
 	// A local activity costs no further round trip to Temporal.
 	quick := workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
 		StartToCloseTimeout: 5 * time.Second,
@@ -25,7 +20,7 @@ func ApplyDelivery(ctx workflow.Context, delivery activities.Delivery) (catalog.
 	})
 	if err := workflow.ExecuteLocalActivity(quick, deliveries.ApplyToMirror, delivery).Get(ctx, &result); err != nil {
 		// Only an ordinary one shows its attempts and last error in the UI.
-		retried := withEndlessRetries(ctx, workflow.ActivityOptions{
+		retried := withBackOff(ctx, workflow.ActivityOptions{
 			Summary:             "The first try failed; retrying until the mirror takes it",
 			TaskQueue:           RetryQueue,
 			StartToCloseTimeout: 5 * time.Minute,
@@ -56,8 +51,8 @@ func isFirstReport(run *workflow.Info, result catalog.Result) bool {
 	return !wasReset && (run.Memo.GetFields()[DrainMemo] != nil || result.RecordedAt.After(run.WorkflowStartTime))
 }
 
-// withEndlessRetries is for activities that wait out an outage of our own.
-func withEndlessRetries(ctx workflow.Context, options workflow.ActivityOptions) workflow.Context {
+// withBackOff retries an activity through an outage of a back end, with no limit on attempts.
+func withBackOff(ctx workflow.Context, options workflow.ActivityOptions) workflow.Context {
 	options.RetryPolicy = &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 30 * time.Second}
 	return workflow.WithActivityOptions(ctx, options)
 }

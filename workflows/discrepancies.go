@@ -20,9 +20,6 @@ type DecisionResult struct {
 	Discrepancies []reconcile.Example `json:"discrepancies"`         // the first that were chosen, with both values
 }
 
-// discrepancies names the activities. Temporal calls them on the worker's own value.
-var discrepancies *activities.Discrepancies
-
 // AcceptDiscrepancies takes JOOR's side of the chosen discrepancies. It is the
 // only way in which an export deletes anything.
 func AcceptDiscrepancies(ctx workflow.Context, in activities.Choice) (DecisionResult, error) {
@@ -48,12 +45,12 @@ func decide(
 	if err := in.Check(); err != nil {
 		return DecisionResult{}, activities.Final(err)
 	}
-	var chosen activities.Chosen
-	if err := workflow.ExecuteActivity(withHeartbeat(ctx, "List the chosen discrepancies, with both values"), list, in).Get(ctx, &chosen); err != nil {
+	chosen, err := runStep(ctx, "List the chosen discrepancies, with both values", list, in)
+	if err != nil {
 		return DecisionResult{}, err
 	}
 	result := DecisionResult{DryRun: in.DryRun, By: in.By, NeedsForce: chosen.NeedsForce, Discrepancies: append([]reconcile.Example{}, chosen.First...)}
 	chosen.First = nil // the history has them already
-	err := workflow.ExecuteActivity(withHeartbeat(ctx, WithDryRun(summary, in.DryRun)), act, chosen).Get(ctx, &result.Decided)
+	result.Decided, err = runStep(ctx, WithDryRun(summary, in.DryRun), act, chosen)
 	return result, err
 }

@@ -13,7 +13,7 @@ import (
 // DrainInbox applies the deliveries that wait in the inbox, and then gives
 // each its workflow. A worker starts it whenever it sees such deliveries, so a
 // run may end early to keep its history small.
-func DrainInbox(ctx workflow.Context, _ activities.NoInput) (activities.Drained, error) {
+func DrainInbox(ctx workflow.Context, _ activities.NoInput) (total activities.Drained, _ error) {
 	const maxRounds = 100
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:             "Apply the backlog in batches, then start its workflows",
@@ -22,10 +22,6 @@ func DrainInbox(ctx workflow.Context, _ activities.NoInput) (activities.Drained,
 		// The whole backlog waits on this one activity, so it never backs off far.
 		RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 2 * time.Second},
 	})
-	var (
-		drain *activities.Drain
-		total activities.Drained
-	)
 	for range maxRounds {
 		var round activities.Drained
 		if err := workflow.ExecuteActivity(ctx, drain.WorkOffInbox).Get(ctx, &round); err != nil {

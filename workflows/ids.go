@@ -2,12 +2,26 @@
 // is in package activities, and package starter starts them.
 package workflows
 
-import "strings"
+import (
+	"strings"
+
+	"joorsync/activities"
+)
 
 // The task queues.
 const (
 	TaskQueue  = "joorsync"         // of every workflow, and of all activities but one
 	RetryQueue = "joorsync-retries" // of deliveries that wait for the mirror
+)
+
+// These nil values only name activities. Temporal calls each on the value that the worker registered.
+var (
+	deliveries    *activities.Deliveries
+	drain         *activities.Drain
+	subscriptions *activities.Subscriptions
+	exports       *activities.Exports
+	discrepancies *activities.Discrepancies
+	pruning       *activities.Pruning
 )
 
 // SystemID names a workflow or schedule that is not a delivery's, such as

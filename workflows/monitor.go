@@ -36,18 +36,14 @@ type MonitorResult struct {
 // resume, a reconciliation, or a re-walk of the products in doubt. It waits for
 // none of them, so the next run comes on time. A step that fails does not stop
 // the later ones, but fails the run at its end.
-func MonitorSubscription(ctx workflow.Context, in MonitorInput) (MonitorResult, error) {
-	var (
-		subscriptions                  *activities.Subscriptions
-		result                         MonitorResult
-		recoverErr, listErr, repairErr error
-		account                        = cmp.Or(in.Account, config.DefaultAccount)
-		check                          = &result.Subscription
-	)
+func MonitorSubscription(ctx workflow.Context, in MonitorInput) (result MonitorResult, _ error) {
+	account := cmp.Or(in.Account, config.DefaultAccount)
 	if err := activities.CheckScope(account, nil); err != nil {
 		return result, activities.Final(err)
 	}
 
+	var recoverErr, listErr, repairErr error
+	check := &result.Subscription
 	checkErr := workflow.ExecuteActivity(withFewRetries(ctx, "Read the subscription's status and stats"),
 		subscriptions.CheckSubscription, account).Get(ctx, check)
 	if check.Problem != "" {
@@ -62,12 +58,15 @@ func MonitorSubscription(ctx workflow.Context, in MonitorInput) (MonitorResult, 
 
 	// The count rolls over 24 hours, so it can stay flat while deliveries are lost.
 	if check.Problem != "" || (check.Expired24h != nil && *check.Expired24h > 0) {
-		listErr = workflow.ExecuteActivity(withFewRetries(ctx, "Record JOOR's failed attempts and their codes"),
-			subscriptions.RecordFailedAttempts, account).Get(ctx, &result.Attempts)
+		listErr = recordFailedAttempts(ctx, account).Get(ctx, &result.Attempts)
 	}
 
 	result.Repair, repairErr = repair(ctx, account)
 	return result, cmp.Or(checkErr, recoverErr, listErr, repairErr)
+}
+
+func recordFailedAttempts(ctx workflow.Context, account string) workflow.Future {
+	return workflow.ExecuteActivity(withFewRetries(ctx, "Record JOOR's failed attempts and their codes"), subscriptions.RecordFailedAttempts, account)
 }
 
 // startDetached starts a workflow that outlives this one, unless one with that

@@ -10,17 +10,13 @@ import (
 
 // Prune removes what has outlived its retention, and says how much of each
 // kind. It is bounded, since its schedule skips while a run is open.
-func Prune(ctx workflow.Context, _ activities.NoInput) (activities.Pruned, error) {
-	ctx = withEndlessRetries(ctx, workflow.ActivityOptions{
+func Prune(ctx workflow.Context, _ activities.NoInput) (pruned activities.Pruned, err error) {
+	ctx = withBackOff(ctx, workflow.ActivityOptions{
 		Summary:                "Remove old bodies, inbox rows and ledger rows",
 		StartToCloseTimeout:    20 * time.Minute,
 		ScheduleToCloseTimeout: 45 * time.Minute,
 		HeartbeatTimeout:       30 * time.Second,
 	})
-	var (
-		pruning *activities.Pruning
-		pruned  activities.Pruned
-	)
-	err := workflow.ExecuteActivity(ctx, pruning.PruneOldRows).Get(ctx, &pruned)
+	err = workflow.ExecuteActivity(ctx, pruning.PruneOldRows).Get(ctx, &pruned)
 	return pruned, err
 }

@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"time"
 
@@ -59,15 +60,15 @@ func Reconcile(ctx workflow.Context, in ReconcileInput) (reconcile.Result, error
 type stage string
 
 const (
-	reading    stage = "reading"
-	listing    stage = "listing JOOR's products"
-	tryingWays stage = "trying other ways of paging"
-	askingByID stage = "asking the export by ID"
-	checking   stage = "checking"
-	confirming stage = "asking the live API"
-	comparing  stage = "comparing"
-	applying   stage = "applying"
-	finished   stage = "finished"
+	reading       stage = "reading"
+	listing       stage = "listing JOOR's products"
+	tryingPaging  stage = "trying other ways of paging"
+	askingByID    stage = "asking the export by ID"
+	checking      stage = "checking"
+	askingLiveAPI stage = "asking the live API"
+	comparing     stage = "comparing"
+	applying      stage = "applying"
+	finished      stage = "finished"
 )
 
 // step does the next piece of work, and moves on to another stage when this one is done.
@@ -77,13 +78,13 @@ func (r *reconciliation) step(ctx workflow.Context) error {
 		return r.readPage(ctx)
 	case listing:
 		return r.listProducts(ctx)
-	case tryingWays:
+	case tryingPaging:
 		return r.tryOtherPaging(ctx)
 	case askingByID:
 		return r.askByID(ctx)
 	case checking:
 		return r.check(ctx)
-	case confirming:
+	case askingLiveAPI:
 		return r.askLiveAPI(ctx)
 	case comparing:
 		return r.compare(ctx)
@@ -111,9 +112,6 @@ type runState struct {
 	Notes   []string `json:"notes,omitempty"`
 	Failure string   `json:"failure,omitempty"` // fails the run, once the rows that it has are applied
 }
-
-// exports names the activities. Temporal calls them on the worker's own value.
-var exports *activities.Exports
 
 func (r *reconciliation) begin(ctx workflow.Context) error {
 	waiting := workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
@@ -157,6 +155,12 @@ func (r *reconciliation) end(ctx workflow.Context, stopped error) (reconcile.Res
 		return result, temporal.NewNonRetryableApplicationError(r.Failure, ReconcileFailed, stopped, result)
 	}
 	return result, nil
+}
+
+// runStep runs an activity under withHeartbeat, and waits for its result.
+func runStep[In, Out any](ctx workflow.Context, summary string, activity func(context.Context, In) (Out, error), in In) (out Out, err error) {
+	err = workflow.ExecuteActivity(withHeartbeat(ctx, summary), activity, in).Get(ctx, &out)
+	return out, err
 }
 
 // withHeartbeat is for a long step. Temporal retries it while it waits for credits or

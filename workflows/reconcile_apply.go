@@ -4,16 +4,14 @@ import (
 	"fmt"
 
 	"go.temporal.io/sdk/workflow"
-
-	"joorsync/activities"
 )
 
 // apply writes the next products of the plan.
 func (r *reconciliation) apply(ctx workflow.Context) error {
-	var applied activities.Applied
 	done, total := r.Written.Products, r.Plan.Due
 	summary := fmt.Sprintf("Write to the mirror (%d of %d done so far)", done, total)
-	if err := workflow.ExecuteActivity(withHeartbeat(ctx, summary), exports.Apply, r.nextBatches(done, total)).Get(ctx, &applied); err != nil {
+	applied, err := runStep(ctx, summary, exports.Apply, r.nextBatches(done, total))
+	if err != nil {
 		return err
 	}
 	r.Written.Add(applied.Written)

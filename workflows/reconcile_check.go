@@ -24,11 +24,10 @@ func (s *checkState) isWhole() bool { return s.Checked.Ending == reconcile.Compl
 
 // listProducts learns from JOOR's live API which products the export should have had.
 func (r *reconciliation) listProducts(ctx workflow.Context) error {
-	var listing activities.Listing
-	err := workflow.ExecuteActivity(withHeartbeat(ctx, "Ask GET /products which products JOOR has"), exports.ListProducts, r.RunID).Get(ctx, &listing)
+	listing, err := runStep(ctx, "Ask GET /products which products JOOR has", exports.ListProducts, r.RunID)
 	r.Stage, r.Evidence.Listed, r.NoLiveAPI = askingByID, listing.Listed, err != nil
 	if r.mayHaveSecondPage() {
-		r.Stage = tryingWays
+		r.Stage = tryingPaging
 	}
 	return r.goOnWithout("GET /products", err)
 }
@@ -39,9 +38,8 @@ func (r *reconciliation) mayHaveSecondPage() bool {
 
 // tryOtherPaging finds out whether an export's only page has a second after all.
 func (r *reconciliation) tryOtherPaging(ctx workflow.Context) error {
-	var lines []string
 	request := activities.PageRequest{RunID: r.RunID, Place: r.Pages.Place}
-	err := workflow.ExecuteActivity(withHeartbeat(ctx, "Ask for a second page in other ways"), exports.FindOtherPaging, request).Get(ctx, &lines)
+	lines, err := runStep(ctx, "Ask for a second page in other ways", exports.FindOtherPaging, request)
 	if err != nil {
 		return r.stopReading(err)
 	}
@@ -66,14 +64,14 @@ func (r *reconciliation) goOnWithout(what string, err error) error {
 
 // check decides whether the export is whole.
 func (r *reconciliation) check(ctx workflow.Context) error {
-	var checked activities.Checked
 	request := activities.CheckRequest{RunID: r.RunID, Evidence: r.Evidence}
 	request.Evidence.RowsWithoutID = nil // the history has them already
-	if err := workflow.ExecuteActivity(withHeartbeat(ctx, "Check that the export is whole"), exports.CheckExport, request).Get(ctx, &checked); err != nil {
+	checked, err := runStep(ctx, "Check that the export is whole", exports.CheckExport, request)
+	if err != nil {
 		return err
 	}
 	r.Checked, r.Failure = checked, cmp.Or(r.Failure, checked.Failure)
-	r.Stage, r.After = confirming, ""
+	r.Stage, r.After = askingLiveAPI, ""
 	if r.Evidence.File || r.NoLiveAPI || checked.ToCompare == 0 {
 		r.Stage = comparing
 	}
@@ -83,9 +81,8 @@ func (r *reconciliation) check(ctx workflow.Context) error {
 // askLiveAPI asks about the next products that exist on only one side. The
 // export may be too old to know.
 func (r *reconciliation) askLiveAPI(ctx workflow.Context) error {
-	var listing activities.Listing
 	search := activities.Search{RunID: r.RunID, After: r.After, Whole: r.isWhole()}
-	err := workflow.ExecuteActivity(withHeartbeat(ctx, "Ask GET /products about products that only one side has"), exports.AskLiveAPI, search).Get(ctx, &listing)
+	listing, err := runStep(ctx, "Ask GET /products about products that only one side has", exports.AskLiveAPI, search)
 	r.After, r.Relisted = listing.Next, r.Relisted || listing.Listed > 0
 	if listing.Next == "" {
 		r.Stage, r.NoLiveAPI = comparing, true
@@ -94,7 +91,7 @@ func (r *reconciliation) askLiveAPI(ctx workflow.Context) error {
 		}
 	}
 	if err != nil && r.Evidence.SomeProducts && r.isWhole() && r.mayHaveSecondPage() { // a full run has tried already
-		r.Stage = tryingWays
+		r.Stage = tryingPaging
 	}
 	return r.goOnWithout("GET /products", err)
 }

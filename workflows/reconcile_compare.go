@@ -26,10 +26,10 @@ func (r *reconciliation) nextBatches(done, total int) activities.Batches {
 
 // compare adds the next products to the plan. It changes none.
 func (r *reconciliation) compare(ctx workflow.Context) error {
-	var compared activities.Compared
 	done, total := r.Plan.Products, r.Checked.ToCompare
 	summary := fmt.Sprintf("Compare with the mirror (%d of %d done so far)", done, total)
-	if err := workflow.ExecuteActivity(withHeartbeat(ctx, summary), exports.Compare, r.nextBatches(done, total)).Get(ctx, &compared); err != nil {
+	compared, err := runStep(ctx, summary, exports.Compare, r.nextBatches(done, total))
+	if err != nil {
 		return err
 	}
 	r.Plan.Add(compared.Plan)

@@ -27,9 +27,8 @@ func (r *reconciliation) readPage(ctx workflow.Context) error {
 	if workflow.Now(ctx).After(r.ReadUntil) {
 		return r.stopReading(fmt.Errorf("the export had not ended after %d rows and %s", r.Evidence.Rows, MaxReconcileTime))
 	}
-	var page activities.Page
 	request := activities.PageRequest{RunID: r.RunID, Place: r.Pages.Place, Read: r.Evidence.Rows}
-	err := workflow.ExecuteActivity(withHeartbeat(ctx, "Read "+request.Place.DescribeNext()), exports.ReadPage, request).Get(ctx, &page)
+	page, err := runStep(ctx, "Read "+request.Place.DescribeNext(), exports.ReadPage, request)
 	if err != nil {
 		return r.stopReading(err)
 	}
@@ -61,9 +60,8 @@ const maxAskedOfPartial = 1000
 // askByID asks the export for the next products that have no row yet. For a run
 // on some products that is all the reading. For a full run it tests the pages.
 func (r *reconciliation) askByID(ctx workflow.Context) error {
-	var question activities.Question
-	search := activities.Search{RunID: r.RunID, After: r.After}
-	if err := workflow.ExecuteActivity(withHeartbeat(ctx, "Find products that have no row"), exports.FindLacking, search).Get(ctx, &question); err != nil {
+	question, err := runStep(ctx, "Find products that have no row", exports.FindLacking, activities.Search{RunID: r.RunID, After: r.After})
+	if err != nil {
 		return err
 	}
 	e := &r.Evidence
@@ -105,9 +103,9 @@ func (r *reconciliation) ask(ctx workflow.Context, question activities.Question)
 	}
 	came := map[string]bool{}
 	for !request.Place.Ended && len(came) < len(question.ProductIDs) {
-		var page activities.Page
 		summary := fmt.Sprintf("Ask by ID for %s: read %s", reconcile.Plural(len(question.ProductIDs), "product"), request.Place.DescribeNext())
-		if err := workflow.ExecuteActivity(withHeartbeat(ctx, summary), exports.ReadPage, request).Get(ctx, &page); err != nil {
+		page, err := runStep(ctx, summary, exports.ReadPage, request)
+		if err != nil {
 			return all, "", err
 		}
 		if page.Unasked || page.Place.Requests > maxRequests {
@@ -117,7 +115,9 @@ func (r *reconciliation) ask(ctx workflow.Context, question activities.Question)
 			came[id] = true
 		}
 		all.Add(page.Reading)
-		all.Controls, all.FoundByID, request.Place = all.Controls+page.Controls, all.FoundByID+page.FoundByID, page.Place
+		all.Controls += page.Controls
+		all.FoundByID += page.FoundByID
+		request.Place = page.Place
 	}
 
 	answer := reconcile.Answer{Asked: len(question.ProductIDs), Came: len(came), Controls: len(question.Controls), ControlsCame: all.Controls}

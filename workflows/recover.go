@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"joorsync/activities"
@@ -37,20 +36,14 @@ type RecoverResult struct {
 // RecoverSubscription resumes a suspended subscription once the ingress can
 // take JOOR's replay, and starts a reconciliation if JOOR advises one. If the
 // ingress stays broken it fails, and the monitor starts another.
-func RecoverSubscription(ctx workflow.Context, in RecoverInput) (RecoverResult, error) {
-	var (
-		subscriptions *activities.Subscriptions
-		result        RecoverResult
-		account       = cmp.Or(in.Account, config.DefaultAccount)
-	)
+func RecoverSubscription(ctx workflow.Context, in RecoverInput) (result RecoverResult, err error) {
+	account := cmp.Or(in.Account, config.DefaultAccount)
 	if err := activities.CheckScope(account, nil); err != nil {
 		return result, activities.Final(err)
 	}
 
 	// The record explains the suspension, but the resume does not depend on it.
-	err := workflow.ExecuteActivity(withFewRetries(ctx, "Record JOOR's failed attempts and their codes"),
-		subscriptions.RecordFailedAttempts, account).Get(ctx, &result.Attempts)
-	if err != nil {
+	if err := recordFailedAttempts(ctx, account).Get(ctx, &result.Attempts); err != nil {
 		result.AttemptsError = MessageOf(err)
 	}
 
@@ -77,10 +70,5 @@ func RecoverSubscription(ctx workflow.Context, in RecoverInput) (RecoverResult, 
 
 // withLongRetries is for a step that waits out an outage, up to half an hour.
 func withLongRetries(ctx workflow.Context, summary string, eachTry time.Duration) workflow.Context {
-	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		Summary:                summary,
-		StartToCloseTimeout:    eachTry,
-		ScheduleToCloseTimeout: 30 * time.Minute,
-		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 30 * time.Second},
-	})
+	return withBackOff(ctx, workflow.ActivityOptions{Summary: summary, StartToCloseTimeout: eachTry, ScheduleToCloseTimeout: 30 * time.Minute})
 }

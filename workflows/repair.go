@@ -3,7 +3,6 @@ package workflows
 import (
 	"go.temporal.io/sdk/workflow"
 
-	"joorsync/activities"
 	"joorsync/internal/subscription"
 )
 
@@ -16,10 +15,7 @@ type Repair struct {
 
 // repair starts the reconciliation that is due. It returns nil if none is needed.
 func repair(ctx workflow.Context, account string) (*Repair, error) {
-	var (
-		subscriptions *activities.Subscriptions
-		plan          subscription.RepairPlan
-	)
+	var plan subscription.RepairPlan
 	err := workflow.ExecuteActivity(withFewRetries(ctx, "See whether a reconciliation is due"), subscriptions.PlanRepair, account).Get(ctx, &plan)
 	if err != nil || plan.Reason == "" {
 		return nil, err
