@@ -26,18 +26,15 @@ type Pruned struct {
 
 // PruneOldRows prunes in short transactions, for a quarter of an hour at most.
 // Safe to call twice.
-func (a *Pruning) PruneOldRows(ctx context.Context) (Pruned, error) {
+func (a *Pruning) PruneOldRows(ctx context.Context) (pruned Pruned, _ error) {
 	const batch = 1000
 	defer keepAlive(ctx)()
-	var pruned Pruned
 	kinds := []struct {
 		prune func(ctx context.Context, now time.Time, limit int) (int, error)
 		count *int
 	}{
 		{a.Mirror.PruneBodies, &pruned.Bodies},
 		{a.Mirror.PruneLedger, &pruned.LedgerRows},
-		{a.Mirror.PruneDroppedEvents, &pruned.LedgerRows},
-		{a.Mirror.PruneStopped, &pruned.LedgerRows},
 		{a.Mirror.PruneChanges, &pruned.Changes},
 		{a.Mirror.PruneSyncErrors, &pruned.JOORErrors},
 		{a.Mirror.PruneFailedDeliveries, &pruned.JOORErrors},

@@ -3,6 +3,7 @@ package store_test
 import (
 	"testing"
 
+	"joorsync/internal/store"
 	"joorsync/internal/store/products"
 
 	"github.com/stretchr/testify/require"
@@ -18,4 +19,19 @@ func TestCountingAnAccountsProductsStopsAtTheLimit(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, want, count, account)
 	}
+}
+
+func TestAProductIsReadWithEveryDigit(t *testing.T) {
+	t.Parallel()
+	m := newTestMirror(t)
+	m.apply(renaming("a", 1, 1), picturing(1, 2, `[12345678901234567890.10]`), renaming("b", 2, 1))
+	product, err := m.Products.Get(t.Context(), "default", "1")
+	require.NoError(t, err)
+	require.Equal(t, `{"name": "v1"} [12345678901234567890.10]`, string(product.Core)+" "+string(product.Images))
+	page, more, err := m.Products.List(t.Context(), "default", "", 1, 1<<20)
+	require.NoError(t, err)
+	require.Equal(t, []products.Row{product}, page)
+	require.True(t, more)
+	_, err = m.Products.Get(t.Context(), "default", "3")
+	require.Equal(t, store.ErrNotFound, err)
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// readOnlyStay is how long a pool keeps a connection to a server that cannot
+// readOnlyLifetime is how long a pool keeps a connection to a server that cannot
 // write. The next one may find that the address leads to the primary by then.
-const readOnlyStay = time.Second
+const readOnlyLifetime = time.Second
 
 // connector adapts a pool's connections to what is behind its address: a server
 // or a pooler, a primary or a standby. That can change at any time.
@@ -43,7 +43,7 @@ func (c *connector) newPool(cfg *pgxpool.Config, setting string) (*pgxpool.Pool,
 		return closeIfFatal(conn, err)
 	}
 	cfg.BeforeConnect, cfg.AfterConnect = c.beforeConnect, c.afterConnect
-	cfg.PrepareConn, cfg.BeforeClose = c.isInService, c.beforeClose
+	cfg.PrepareConn, cfg.BeforeClose = c.checkBeforeUse, c.beforeClose
 	return pgxpool.NewWithConfig(context.Background(), cfg)
 }
 
@@ -91,7 +91,7 @@ func (c *connector) afterConnect(ctx context.Context, conn *pgx.Conn) error {
 	case pooler && cfg.DefaultQueryExecMode != pgx.QueryExecModeCacheDescribe:
 		retireAfter(conn.PgConn(), 0) // a connection's mode is fixed, so the pool must make another
 	case s.readOnly:
-		retireAfter(conn.PgConn(), readOnlyStay)
+		retireAfter(conn.PgConn(), readOnlyLifetime)
 		conn.PgConn().CustomData()[standbyKey] = s.standby
 	}
 	return nil
@@ -111,9 +111,9 @@ func retireAfter(conn *pgconn.PgConn, wait time.Duration) {
 	conn.CustomData()[retireKey] = time.Now().Add(wait)
 }
 
-// isInService refuses a retired connection, and a standby that is behind. A reader who
+// checkBeforeUse refuses a retired connection, and a standby that is behind. A reader who
 // was just told of a change would get the old product from there, and keep it for good.
-func (c *connector) isInService(ctx context.Context, conn *pgx.Conn) (bool, error) {
+func (c *connector) checkBeforeUse(ctx context.Context, conn *pgx.Conn) (bool, error) {
 	data := conn.PgConn().CustomData()
 	if at, retiring := data[retireKey].(time.Time); retiring && !time.Now().Before(at) {
 		return false, nil

@@ -76,13 +76,13 @@ func (db *DB) CheckWrite(ctx context.Context) error {
 		return fmt.Errorf("%w: default_transaction_read_only is on", ErrReadOnly)
 	}
 
-	rows, _ := conn.Query(ctx, `
+	lacking, err := Values[string](conn.Query(ctx, `
 		SELECT string_agg(privilege, ', ') || ' on joor.' || relname
 		FROM pg_class AS c, unnest(CASE relkind WHEN 'r' THEN '{SELECT,INSERT,UPDATE,DELETE}' WHEN 'v' THEN '{SELECT}'::text[] END) AS privilege
 		WHERE relnamespace = 'joor'::regnamespace AND NOT has_table_privilege(c.oid, privilege)
 		AND relowner = (SELECT relowner FROM pg_class WHERE oid = $1::text::regclass) -- others' tables are not joorsync's
-		GROUP BY relname ORDER BY relname LIMIT 3`, db.schema.versionTable)
-	if lacking, err := pgx.CollectRows(rows, pgx.RowTo[string]); err != nil {
+		GROUP BY relname ORDER BY relname LIMIT 3`, db.schema.versionTable))
+	if err != nil {
 		return err
 	} else if len(lacking) > 0 {
 		return fmt.Errorf("%w, such as %s", ErrNoRights, strings.Join(lacking, "; "))

@@ -36,14 +36,14 @@ func backdate(ctx context.Context, tx *products.Tx, p *pending) error {
 	} else if err != nil || p.receipt.Outcome == catalog.OutcomeFailed || p.receipt.Outcome == catalog.OutcomeIgnored {
 		return err
 	}
-	again, complete, err := rebuild(ctx, tx, p.product(), p.change().RebuildFrom())
+	rebuilt, complete, err := rebuild(ctx, tx, p.product(), p.change().RebuildFrom())
 	if err != nil {
 		return err
 	}
 	product := tx.Products[p.product()]
 	before := product.Product
 	if complete {
-		takeContent(product, product.Backdate(late, again), again)
+		takeContent(product, product.Backdate(late, rebuilt), rebuilt)
 	}
 	if changed := product.Diff(&before) != 0; changed || !complete {
 		product.Doubt(late.ArrivedAt)
@@ -68,11 +68,11 @@ func (s *Store) CorrectFutureVersions(ctx context.Context, now time.Time) error 
 		Product: func(k store.Key) store.Key { return k },
 		Edit: func(tx *products.Tx, _ []store.Key) error {
 			for k, product := range tx.Products {
-				again, _, err := rebuild(ctx, tx, k, time.Time{})
+				rebuilt, _, err := rebuild(ctx, tx, k, time.Time{})
 				if err != nil {
 					return err
 				}
-				takeContent(product, product.CorrectFutureVersions(now, again), again)
+				takeContent(product, product.CorrectFutureVersions(now, rebuilt), rebuilt)
 			}
 			return nil
 		},
@@ -82,7 +82,7 @@ func (s *Store) CorrectFutureVersions(ctx context.Context, now time.Time) error 
 
 // rebuild applies a product's deliveries since a time to an empty product.
 // complete is false if the body of one has been pruned.
-func rebuild(ctx context.Context, tx *products.Tx, product store.Key, since time.Time) (again *catalog.Rebuilt, complete bool, err error) {
+func rebuild(ctx context.Context, tx *products.Tx, product store.Key, since time.Time) (rebuilt *catalog.Rebuilt, complete bool, err error) {
 	rows, _ := tx.Conn.Query(ctx, `
 		SELECT delivery_id, received_at, body FROM joor.ledger
 		WHERE account = $1 AND product_id = $2 AND received_at >= $3 AND outcome NOT IN ('failed', 'ignored')`,
@@ -91,16 +91,16 @@ func rebuild(ctx context.Context, tx *products.Tx, product store.Key, since time
 		c    catalog.Change
 		body []byte
 	)
-	again, complete = &catalog.Rebuilt{}, true
+	rebuilt, complete = &catalog.Rebuilt{}, true
 	_, err = pgx.ForEachRow(rows, []any{&c.Source, &c.ArrivedAt, &body}, func() (unreadable error) {
 		if c.Event, unreadable = catalog.Parse(body); unreadable == nil {
-			again.Add(c)
+			rebuilt.Add(c)
 		} else {
 			complete = false
 		}
 		return nil
 	})
-	return again, complete, err
+	return rebuilt, complete, err
 }
 
 func takeContent(product *products.Locked, parts catalog.Parts, from *catalog.Rebuilt) {

@@ -132,10 +132,10 @@ func applyAll(ctx context.Context, tx *products.Tx, batch []*pending) error {
 // rules that out. It fills in the receipt, and returns the row to write, if any.
 func applyOnce(tx *products.Tx, p *pending, recorded *ledgerRow) *ledgerRow {
 	*p.receipt, p.earlierCopy = Receipt{Headline: p.event.Headline()}, false
-	isCopy := recorded != nil && recorded.hasEventOf(p)
+	isCopy := recorded != nil && recorded.isSameEvent(p)
 	switch {
 	case recorded == nil: // a new delivery
-	case isCopy && p.endsOtherwiseThan(recorded.result): // a failed one, which keeps its first arrival
+	case isCopy && p.changesFailure(recorded.result): // a failed one, which keeps its first arrival
 		if recorded.ReceivedAt.Before(p.ReceivedAt) {
 			p.ReceivedAt = recorded.ReceivedAt
 		}
@@ -155,22 +155,20 @@ func applyOnce(tx *products.Tx, p *pending, recorded *ledgerRow) *ledgerRow {
 	return &ledgerRow{Delivery: p.Delivery, result: p.receipt.Result, replaces: recorded}
 }
 
-// endsOtherwiseThan reports whether a delivery failed before, and now succeeds or fails for another reason.
-func (p *pending) endsOtherwiseThan(recorded catalog.Result) bool {
+// changesFailure reports whether a delivery failed before, and now succeeds or fails for another reason.
+func (p *pending) changesFailure(recorded catalog.Result) bool {
 	return recorded.Outcome == catalog.OutcomeFailed && (p.fault == nil || p.fault.Error() != recorded.Reason)
 }
 
 func applyEvent(tx *products.Tx, p *pending) catalog.Result {
-	switch {
-	case p.fault != nil:
-		doubtProduct(tx, p)
-		return catalog.Failure(p.event, p.fault)
-	case p.event.Kind == catalog.Ignored:
-		doubtProduct(tx, p)
-		return catalog.Ignore(p.event)
-	default:
+	if p.fault == nil && p.event.Kind != catalog.Ignored {
 		return tx.Products[p.product()].Apply(p.change())
 	}
+	doubtProduct(tx, p)
+	if p.fault != nil {
+		return catalog.Failure(p.event, p.fault)
+	}
+	return catalog.Ignore(p.event)
 }
 
 // doubtProduct puts in doubt the product of a delivery that is not applied, if it names one.

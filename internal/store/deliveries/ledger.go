@@ -69,8 +69,8 @@ type ledgerRow struct {
 	replaces         *ledgerRow // a failure, or another event that came later or from a person
 }
 
-// hasEventOf reports whether p is a copy of this delivery, and not another event under its ID.
-func (r *ledgerRow) hasEventOf(p *pending) bool {
+// isSameEvent reports whether p is a copy of this delivery, and not another event under its ID.
+func (r *ledgerRow) isSameEvent(p *pending) bool {
 	if r.Body == nil {
 		return r.result.Event == p.event.Name && r.result.ProductID == p.event.ProductID
 	}

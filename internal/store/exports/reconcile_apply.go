@@ -23,11 +23,7 @@ func (s *Store) Apply(ctx context.Context, run *reconcile.Run, x reconcile.Expor
 	if err != nil {
 		return written, wrapStep(err, "read the staged export")
 	}
-	slices.Sort(b.due)
-	due := slices.DeleteFunc(b.cases(), func(c *reconcile.Case) bool {
-		_, isDue := slices.BinarySearch(b.due, c.ProductID)
-		return !isDue
-	})
+	due := slices.DeleteFunc(b.cases(), func(c *reconcile.Case) bool { return !slices.Contains(b.due, c.ProductID) })
 	err = products.Batch[*reconcile.Case]{
 		Store:    s.Products,
 		Product:  func(c *reconcile.Case) store.Key { return store.Key{Account: run.Account, ID: c.ProductID} },

@@ -27,8 +27,8 @@ func (s *Store) withSets(ctx context.Context, run *reconcile.Run, query string, 
 		append([]any{run.ExportID(), run.Account, run.ProductIDs}, args...)...)
 }
 
-// firstOf returns the first IDs of a set that come after one.
-func (s *Store) firstOf(ctx context.Context, run *reconcile.Run, set, after string, limit int) ([]string, error) {
+// idsAfter returns the first IDs of a set that come after one.
+func (s *Store) idsAfter(ctx context.Context, run *reconcile.Run, set, after string, limit int) ([]string, error) {
 	return collectIDs(s.withSets(ctx, run, `SELECT id FROM (`+set+`) AS s (id) WHERE id > $4 COLLATE "C" ORDER BY id COLLATE "C" LIMIT $5`, after, limit))
 }
 
@@ -43,7 +43,7 @@ func (s *Store) Lacking(ctx context.Context, run *reconcile.Run, after string, l
 	if run.ProductIDs != nil {
 		wanted = `SELECT unnest($3)`
 	}
-	return s.firstOf(ctx, run, wanted+` EXCEPT TABLE exported`, after, limit)
+	return s.idsAfter(ctx, run, wanted+` EXCEPT TABLE exported`, after, limit)
 }
 
 // OnOneSide lists, in order, the products that only the mirror or only the export has, and
@@ -53,7 +53,7 @@ func (s *Store) OnOneSide(ctx context.Context, run *reconcile.Run, whole bool, a
 	if whole {
 		set += ` UNION ALL (TABLE live UNION ALL TABLE in_doubt EXCEPT TABLE exported)`
 	}
-	return s.firstOf(ctx, run, set+` EXCEPT TABLE listed`, after, limit)
+	return s.idsAfter(ctx, run, set+` EXCEPT TABLE listed`, after, limit)
 }
 
 // Controls returns a few products that JOOR should have, other than those asked for.
@@ -107,7 +107,7 @@ func (s *Store) dropRepeats(ctx context.Context, run *reconcile.Run) error {
 		return err
 	}
 	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
-		var best reconcile.BestRows
+		var best reconcile.BestRows // two passes, so that only one batch is in memory at a time
 		for _, id := range batchIDs {
 			b, err := readBatch(ctx, tx, run, id)
 			if err != nil {

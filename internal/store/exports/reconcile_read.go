@@ -39,7 +39,7 @@ const (
 type Stager struct {
 	db       *store.DB
 	exportID string
-	next     *newBatch
+	next     newBatch
 	storing  errgroup.Group
 }
 
@@ -53,10 +53,8 @@ type newBatch struct {
 }
 
 // Stager returns a Stager for more rows of an open run.
-func (s *Store) Stager(run *reconcile.Run) *Stager { return s.stager(run.ExportID()) }
-
-func (s *Store) stager(exportID string) *Stager {
-	return &Stager{db: s.DB, exportID: exportID, next: &newBatch{}}
+func (s *Store) Stager(run *reconcile.Run) *Stager {
+	return &Stager{db: s.DB, exportID: run.ExportID()}
 }
 
 // Survey notes what a row tells of the export, whether or not the row is wanted.
@@ -70,7 +68,7 @@ func (st *Stager) Survey(row *reconcile.Row) {
 
 // Add stages a row, by the next Flush at the latest.
 func (st *Stager) Add(ctx context.Context, row reconcile.Row) error {
-	b := st.next
+	b := &st.next
 	b.rows, b.bytes = append(b.rows, row), b.bytes+row.Bytes()
 	if len(b.rows) < stagedProducts && b.bytes < stagedBytes {
 		return nil
@@ -91,9 +89,9 @@ func (st *Stager) storeInBackground(ctx context.Context) error {
 		return err
 	}
 	full := st.next
-	st.next = &newBatch{}
+	st.next = newBatch{}
 	if len(full.rows) > 0 || full.surveyed {
-		st.storing.Go(func() error { return wrapStep(st.storeBatch(ctx, full), "stage the export's rows") })
+		st.storing.Go(func() error { return wrapStep(st.storeBatch(ctx, &full), "stage the export's rows") })
 	}
 	return nil
 }
@@ -168,7 +166,7 @@ func (s *Store) StageFile(ctx context.Context, read func(*Stager) (StagedFile, e
 	if _, err := s.DB.Exec(ctx, `INSERT INTO joor.exports (id) VALUES ($1)`, id); err != nil {
 		return "", fmt.Errorf("stage the file: %w", err)
 	}
-	stager := s.stager(id)
+	stager := &Stager{db: s.DB, exportID: id}
 	file, err := read(stager)
 	if err == nil {
 		err = stager.Flush(ctx)

@@ -4,7 +4,6 @@ package feed
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -57,20 +56,16 @@ const rowsPerPage = 5000
 // Head returns the cursor of the latest change in any account.
 func (s *Store) Head(ctx context.Context) (Cursor, error) {
 	head, err := scanCursor(s.DB.QueryRow(ctx, store.SelectFeedHead))
-	if err != nil {
-		return head, fmt.Errorf("read the end of the feed: %w", err)
-	}
 	s.DB.NoteSeen(head.Seq)
-	return head, nil
+	return head, store.Wrap(err, "read the end of the feed")
 }
 
 // Changes returns up to limit of an account's changes after a cursor. If any
 // could be missing, it returns ErrCursorExpired or ErrCursorUnknown.
-func (s *Store) Changes(ctx context.Context, account string, after Cursor, limit int) (Page, error) {
-	var page Page
+func (s *Store) Changes(ctx context.Context, account string, after Cursor, limit int) (page Page, err error) {
 	// One snapshot, so that pruning cannot come between the check and the read.
 	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-	err := pgx.BeginTxFunc(ctx, s.DB, snapshot, func(tx pgx.Tx) error {
+	err = pgx.BeginTxFunc(ctx, s.DB, snapshot, func(tx pgx.Tx) error {
 		head, err := scanCursor(tx.QueryRow(ctx, store.SelectFeedHead))
 		if err != nil {
 			return err

@@ -29,10 +29,10 @@ type put struct {
 }
 
 const (
-	groupRows    = 512
-	groupBytes   = 4 << 20
-	soloBytes    = 1 << 20 // a larger body is written by itself, so that it delays no other
-	groupTimeout = 4 * time.Second
+	groupRows      = 512
+	groupBytes     = 4 << 20
+	maxGroupedBody = 1 << 20 // a larger body is written by itself, so that it delays no other
+	groupTimeout   = 4 * time.Second
 )
 
 // Open is store.Open for the inbox.
@@ -73,7 +73,7 @@ func (s *Store) Ping(ctx context.Context) error {
 // If ctx ends first the delivery may still be stored, so do not reuse its body.
 func (s *Store) Put(ctx context.Context, d catalog.Delivery) error {
 	p := put{d, make(chan error, 1)}
-	if len(d.Body) > soloBytes {
+	if len(d.Body) > maxGroupedBody {
 		return s.insert(ctx, []put{p})
 	}
 	select {
@@ -91,18 +91,17 @@ func (s *Store) Put(ctx context.Context, d catalog.Delivery) error {
 // commitGroups writes whatever queued up during the last commit as the next one.
 func (s *Store) commitGroups(ctx context.Context) {
 	for {
-		var group []put
 		select {
-		case first := <-s.queue:
-			group = s.gather(first)
 		case <-ctx.Done():
 			return
-		}
-		bounded, cancel := context.WithTimeout(ctx, groupTimeout)
-		err := s.insert(bounded, group)
-		cancel()
-		for _, p := range group {
-			p.done <- err
+		case first := <-s.queue:
+			group := s.gather(first)
+			limited, cancel := context.WithTimeout(ctx, groupTimeout)
+			err := s.insert(limited, group)
+			cancel()
+			for _, p := range group {
+				p.done <- err
+			}
 		}
 	}
 }
@@ -126,8 +125,7 @@ func (s *Store) insert(ctx context.Context, group []put) error {
 	insert := insertRows(`VALUES ($1, $2, $3, $4, $5, coalesce($6, ''::bytea))`)
 	var batch pgx.Batch // one implicit transaction
 	for _, p := range group {
-		batch.Queue(insert,
-			p.Account, p.ID, p.BodyHash(), p.ReceivedAt, catalog.Size(p.Body), p.Body)
+		batch.Queue(insert, p.Account, p.ID, p.BodyHash(), p.ReceivedAt, catalog.Size(p.Body), p.Body)
 	}
 	return store.Wrap(s.SendBatch(ctx, &batch).Close(), "write to the inbox")
 }

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -9,7 +10,7 @@ import (
 	"joorsync/internal/store/runs"
 )
 
-// Each method here removes up to limit rows that are too old at now, and counts them.
+// Each method here removes the rows that are too old at now, up to limit from each table, and counts them.
 
 // PruneBodies drops raw bodies from the ledger. Those that failed stay as long as their rows.
 func (s *Store) PruneBodies(ctx context.Context, now time.Time, limit int) (int, error) {
@@ -22,19 +23,12 @@ func (s *Store) PruneBodies(ctx context.Context, now time.Time, limit int) (int,
 	return n, store.Wrap(err, "prune bodies")
 }
 
-// PruneLedger forgets deliveries whose bodies are already gone.
+// PruneLedger forgets deliveries whose bodies are already gone, dropped events, and stopped workflows.
 func (s *Store) PruneLedger(ctx context.Context, now time.Time, limit int) (int, error) {
-	return s.DeleteOld(ctx, "joor.ledger", "received_at", now.Add(-store.LedgerRetention), limit, `body IS NULL`)
-}
-
-// PruneDroppedEvents forgets events that came under another's delivery ID.
-func (s *Store) PruneDroppedEvents(ctx context.Context, now time.Time, limit int) (int, error) {
-	return s.DeleteOld(ctx, "joor.dropped_events", "received_at", now.Add(-store.BodyRetention), limit)
-}
-
-// PruneStopped forgets workflows that were stopped.
-func (s *Store) PruneStopped(ctx context.Context, now time.Time, limit int) (int, error) {
-	return s.DeleteOld(ctx, "joor.stopped_deliveries", "stopped_at", now.Add(-store.StoppedRetention), limit)
+	rows, rowsErr := s.DeleteOld(ctx, "joor.ledger", "received_at", now.Add(-store.LedgerRetention), limit, `body IS NULL`)
+	dropped, droppedErr := s.DeleteOld(ctx, "joor.dropped_events", "received_at", now.Add(-store.BodyRetention), limit)
+	stopped, stoppedErr := s.DeleteOld(ctx, "joor.stopped_deliveries", "stopped_at", now.Add(-store.StoppedRetention), limit)
+	return rows + dropped + stopped, cmp.Or(rowsErr, droppedErr, stoppedErr)
 }
 
 // PruneChanges shortens the feed from its start, and notes how far.

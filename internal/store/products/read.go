@@ -28,20 +28,13 @@ type Row struct {
 	Collections jsontext.Value `json:"collections"`
 }
 
-func scanRow(row pgx.CollectableRow) (p Row, err error) {
-	err = row.Scan(&p.Account, &p.ProductID, &p.VersionAt,
-		(*[]byte)(&p.Core), (*[]byte)(&p.Images), (*[]byte)(&p.Colors), (*[]byte)(&p.Prices), (*[]byte)(&p.Collections))
-	return p, err
-}
-
 // Get returns a product, or store.ErrNotFound if it is unknown or deleted.
 func (s *Store) Get(ctx context.Context, account, productID string) (Row, error) {
-	rows, _ := s.DB.Query(ctx, `
+	product, err := store.One[Row](s.DB.Query(ctx, `
 		SELECT account, product_id, version_at, core::text, images::text, colors::text, prices::text, collections::text
-		FROM joor.products WHERE account = $1 AND product_id = $2`, account, productID)
-	product, err := pgx.CollectOneRow(rows, scanRow)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return product, store.ErrNotFound
+		FROM joor.products WHERE account = $1 AND product_id = $2`, account, productID))
+	if errors.Is(err, store.ErrNotFound) {
+		return product, err
 	}
 	return product, store.Wrap(err, "read product %q", productID)
 }
@@ -51,7 +44,7 @@ func (s *Store) Get(ctx context.Context, account, productID string) (Row, error)
 // takes its JSON to maxBytes.
 func (s *Store) List(ctx context.Context, account, after string, maxRows, maxBytes int) (page []Row, more bool, err error) {
 	// One index probe for each row, so that PostgreSQL unpacks no product beyond the page.
-	rows, _ := s.DB.Query(ctx, `
+	page, err = store.All[Row](s.DB.Query(ctx, `
 		WITH RECURSIVE page (n, bytes, product_id, version_at, core, images, colors, prices, collections) AS (
 			SELECT 0, 0::bigint, $2::text COLLATE "C", NULL::timestamptz, '', '', '', '', ''
 			UNION ALL
@@ -64,8 +57,8 @@ func (s *Store) List(ctx context.Context, account, after string, maxRows, maxByt
 				FROM joor.products WHERE account = $1 AND product_id > page.product_id ORDER BY product_id LIMIT 1) AS p
 			WHERE n < $3 AND bytes < $4)
 		SELECT $1::text, product_id, version_at, core, images, colors, prices, collections FROM page WHERE n > 0 ORDER BY n`,
-		account, after, maxRows, maxBytes)
-	if page, err = pgx.CollectRows(rows, scanRow); err == nil && len(page) > 0 {
+		account, after, maxRows, maxBytes))
+	if err == nil && len(page) > 0 {
 		err = s.DB.QueryRow(ctx, `
 			SELECT (SELECT product_id FROM joor.products WHERE account = $1 AND product_id > $2 ORDER BY product_id LIMIT 1) IS NOT NULL`,
 			account, page[len(page)-1].ProductID).Scan(&more)
