@@ -74,15 +74,15 @@ func (in Delivery) Check() error {
 }
 
 func (in Delivery) check(unpacked catalog.Delivery) error {
-	for _, field := range []struct {
-		name   string
-		usable bool
-	}{{"account", in.Account != ""}, {"delivery_id", in.ID != "" && in.ID == catalog.CleanID(in.ID)}, {"received_at", !in.ReceivedAt.IsZero()}} {
-		if !field.usable {
-			return fmt.Errorf("the input has no usable %q: copy it whole from the first run", field.name)
-		}
-	}
-	if unpacked.Body != nil && in.Checksum != "" && in.Checksum != in.checksum(unpacked.BodyHash()) {
+	const unusable = "the input has no usable %q: copy it whole from the first run"
+	switch {
+	case in.Account == "":
+		return fmt.Errorf(unusable, "account")
+	case in.ID == "" || in.ID != catalog.CleanID(in.ID):
+		return fmt.Errorf(unusable, "delivery_id")
+	case in.ReceivedAt.IsZero():
+		return fmt.Errorf(unusable, "received_at")
+	case unpacked.Body != nil && in.Checksum != "" && in.Checksum != in.checksum(unpacked.BodyHash()):
 		return errors.New("the input has been edited, and only what JOOR signed is applied: " +
 			"copy it from the first run, or start Reconcile for the product")
 	}

@@ -107,17 +107,15 @@ func (a *Discrepancies) ListDismissed(ctx context.Context, in Choice) (Chosen, e
 func (a *Discrepancies) list(ctx context.Context, in Choice, dismissed bool) (Chosen, error) {
 	const shown = 100
 	defer keepAlive(ctx)()
-	var (
-		chosen = Chosen{Choice: in}
-		first  []discrepancies.Row
-	)
-	_, err := a.JOOR.knownAccount(ctx, in.Account) // a misspelt one would seem to have no discrepancies
-	if err == nil {
-		chosen.Impact, err = a.Mirror.Discrepancies.Impact(ctx, in.Selection(dismissed))
+	if _, err := a.JOOR.knownAccount(ctx, in.Account); err != nil { // a misspelt one would seem to have no discrepancies
+		return Chosen{}, Classify(err)
 	}
-	if err == nil {
-		first, err = a.Mirror.Discrepancies.List(ctx, in.Selection(dismissed), shown)
+	impact, err := a.Mirror.Discrepancies.Impact(ctx, in.Selection(dismissed))
+	if err != nil {
+		return Chosen{}, Classify(err)
 	}
+	chosen := Chosen{Choice: in, Impact: impact}
+	first, err := a.Mirror.Discrepancies.List(ctx, in.Selection(dismissed), shown)
 	for _, d := range first {
 		chosen.First = append(chosen.First, reconcile.NewExample(string(d.Kind), d.ProductID, d.Part, d.Ours, d.Theirs))
 	}

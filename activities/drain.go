@@ -49,9 +49,8 @@ const (
 // WorkOffInbox applies what waits in the inbox. Whenever it has caught up, it starts
 // some of those deliveries' workflows. A row that fails either step is postponed, and
 // the rest go on. Safe to call twice.
-func (a *Drain) WorkOffInbox(ctx context.Context) (Drained, error) {
+func (a *Drain) WorkOffInbox(ctx context.Context) (done Drained, _ error) {
 	defer keepAlive(ctx)()
-	var done Drained
 	deadline := time.Now().Add(drainRound)
 	for lastWork := time.Now(); time.Since(lastWork) < drainQuiet; {
 		if time.Now().After(deadline) || stopping(ctx) {

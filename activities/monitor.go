@@ -114,15 +114,15 @@ func (a *Subscriptions) RecordFailedAttempts(ctx context.Context, account string
 	if err != nil {
 		return Attempts{}, Classify(err)
 	}
-	deliveries, sum := byDelivery(failed)
-	sum.Latest = latest(failed)
+	deliveries, sum := summarize(failed)
 	if sum.NewlyExpired, err = a.Mirror.Subscriptions.RecordFailedDeliveries(ctx, account, deliveries); sum.NewlyExpired > 0 {
 		a.Log.Error("JOOR has given up on deliveries; only a reconciliation repairs them", "account", account, "expired", sum.NewlyExpired)
 	}
 	return sum, Classify(err)
 }
 
-func byDelivery(attempts []joor.Attempt) ([]subscriptions.FailedDelivery, Attempts) {
+// summarize groups attempts by delivery, and counts them. It also sorts its argument.
+func summarize(attempts []joor.Attempt) ([]subscriptions.FailedDelivery, Attempts) {
 	var deliveries []subscriptions.FailedDelivery
 	sum := Attempts{Failed: len(attempts), ByHTTPStatus: map[int]int{}}
 	index := map[string]int{}
@@ -141,16 +141,11 @@ func byDelivery(attempts []joor.Attempt) ([]subscriptions.FailedDelivery, Attemp
 		}
 		sum.ByHTTPStatus[attempt.HTTPStatus]++
 	}
-	return deliveries, sum
-}
-
-// latest sorts the attempts and lists the newest. Those that JOOR gives no time come last.
-func latest(attempts []joor.Attempt) (listed []Attempt) {
-	slices.SortStableFunc(attempts, func(a, b joor.Attempt) int { return b.At.Compare(a.At) })
+	slices.SortStableFunc(attempts, func(a, b joor.Attempt) int { return b.At.Compare(a.At) }) // those without a time come last
 	for _, attempt := range attempts[:min(len(attempts), attemptsListed)] {
-		listed = append(listed, Attempt{attempt.DeliveryID, recordOf(attempt)})
+		sum.Latest = append(sum.Latest, Attempt{attempt.DeliveryID, recordOf(attempt)})
 	}
-	return listed
+	return deliveries, sum
 }
 
 func recordOf(attempt joor.Attempt) subscriptions.FailedAttempt {

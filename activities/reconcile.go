@@ -114,11 +114,11 @@ func (a *Exports) EndRun(ctx context.Context, in Ended) error {
 
 // step does one piece of an open run's work. It records the progress for whoever
 // waits for the run, and the cause if the work fails.
-func (a *Exports) step(ctx context.Context, runID int64, progress reconcile.Progress, work func(*reconcile.Run) error) error {
+func step[T any](ctx context.Context, a *Exports, runID int64, progress reconcile.Progress, work func(*reconcile.Run) (T, error)) (result T, _ error) {
 	defer keepAlive(ctx)()
 	run, err := a.Mirror.Runs.NoteProgress(ctx, runID, progress)
 	if err == nil {
-		err = work(run)
+		result, err = work(run)
 	}
 	switch {
 	case errors.Is(err, runs.ErrEnded):
@@ -128,7 +128,7 @@ func (a *Exports) step(ctx context.Context, runID int64, progress reconcile.Prog
 		progress.Waiting = err.Error()
 		_, _ = a.Mirror.Runs.NoteProgress(ctx, runID, progress) // the failure itself reaches Temporal
 	}
-	return Classify(err)
+	return result, Classify(err)
 }
 
 // MaxExportBackOff is the longest wait between two tries of a step, unless JOOR asks for more.

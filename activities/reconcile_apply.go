@@ -14,10 +14,6 @@ type Applied struct {
 
 // Apply writes the next batches of the plan. A second call writes what is left, and reports the work of both.
 func (a *Exports) Apply(ctx context.Context, in Batches) (applied Applied, err error) {
-	batches, next, err := eachBatch(ctx, a, in, "Writing", true, a.Mirror.Exports.Apply)
-	for _, written := range batches {
-		applied.Add(written)
-	}
-	applied.Next = next
+	applied.Next, err = eachBatch(ctx, a, in, "Writing", true, a.Mirror.Exports.Apply, applied.Add)
 	return applied, err
 }

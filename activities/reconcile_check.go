@@ -31,10 +31,8 @@ func (q Question) Last() string { return q.ProductIDs[len(q.ProductIDs)-1] }
 
 // question makes a Question of the first IDs. Give it one more than fits, if there are more.
 func (a *Exports) question(ctx context.Context, run *reconcile.Run, ids []string) (q Question, err error) {
-	if len(ids) > 0 {
-		q.ProductIDs, q.More = ids[:min(len(ids), productsPerQuestion)], len(ids) > productsPerQuestion
-		q.Controls, err = a.Mirror.Exports.Controls(ctx, run, q.ProductIDs, controlsPerQuestion)
-	}
+	q.ProductIDs, q.More = ids[:min(len(ids), productsPerQuestion)], len(ids) > productsPerQuestion
+	q.Controls, err = a.Mirror.Exports.Controls(ctx, run, q.ProductIDs, controlsPerQuestion)
 	return q, err
 }
 
@@ -48,15 +46,14 @@ type Search struct {
 var checking = reconcile.Progress{Step: "Checking"}
 
 // FindLacking names the next products that the run wants and has no row for. It only reads.
-func (a *Exports) FindLacking(ctx context.Context, in Search) (q Question, err error) {
-	err = a.step(ctx, in.RunID, checking, func(run *reconcile.Run) error {
+func (a *Exports) FindLacking(ctx context.Context, in Search) (Question, error) {
+	return step(ctx, a, in.RunID, checking, func(run *reconcile.Run) (Question, error) {
 		ids, err := a.Mirror.Exports.Lacking(ctx, run, in.After, productsPerQuestion+1)
-		if err == nil {
-			q, err = a.question(ctx, run, ids)
+		if err != nil || len(ids) == 0 {
+			return Question{}, err
 		}
-		return err
+		return a.question(ctx, run, ids)
 	})
-	return q, err
 }
 
 // Listing is what JOOR's live API said.
@@ -67,46 +64,43 @@ type Listing struct {
 }
 
 // ListProducts notes every product that GET /products lists. Safe to call twice.
-func (a *Exports) ListProducts(ctx context.Context, runID int64) (listing Listing, err error) {
-	err = a.step(ctx, runID, checking, func(run *reconcile.Run) error {
+func (a *Exports) ListProducts(ctx context.Context, runID int64) (Listing, error) {
+	return step(ctx, a, runID, checking, func(run *reconcile.Run) (Listing, error) {
 		listed, err := a.listProducts(ctx, run, nil)
-		listing.Listed = len(listed)
 		if err != nil {
-			return err
+			return Listing{}, err
 		}
-		return a.Mirror.Exports.SaveListing(ctx, run, listed, true)
+		return Listing{Listed: len(listed)}, a.Mirror.Exports.SaveListing(ctx, run, listed, true)
 	})
-	return listing, err
 }
 
 // FindOtherPaging asks for an export's second page in the other usual ways. It
 // returns the lines to set for a way that gives more products. It only reads.
-func (a *Exports) FindOtherPaging(ctx context.Context, in PageRequest) (lines []string, err error) {
-	err = a.step(ctx, in.RunID, checking, func(run *reconcile.Run) error {
+func (a *Exports) FindOtherPaging(ctx context.Context, in PageRequest) ([]string, error) {
+	return step(ctx, a, in.RunID, checking, func(run *reconcile.Run) ([]string, error) {
 		client, err := a.JOOR.Client(run.Account)
-		if err == nil {
-			lines, err = client.FindOtherPaging(ctx, in.Place)
+		if err != nil {
+			return nil, err
 		}
-		return err
+		return client.FindOtherPaging(ctx, in.Place)
 	})
-	return lines, err
 }
 
 // AskLiveAPI asks GET /products about the next products that exist on only one
 // side, and notes the answer. Safe to call twice.
-func (a *Exports) AskLiveAPI(ctx context.Context, in Search) (listing Listing, err error) {
-	err = a.step(ctx, in.RunID, checking, func(run *reconcile.Run) error {
+func (a *Exports) AskLiveAPI(ctx context.Context, in Search) (Listing, error) {
+	return step(ctx, a, in.RunID, checking, func(run *reconcile.Run) (listing Listing, _ error) {
 		ids, err := a.Mirror.Exports.OnOneSide(ctx, run, in.Whole, in.After, productsPerQuestion+1)
 		if err != nil || len(ids) == 0 {
-			return err
+			return listing, err
 		}
 		q, err := a.question(ctx, run, ids)
 		if err != nil {
-			return err
+			return listing, err
 		}
 		reply, err := a.listProducts(ctx, run, q.withControls())
 		if err != nil {
-			return err
+			return listing, err
 		}
 		listed, unlisted := splitBy(setOf(reply), q.ProductIDs)
 		controls, _ := splitBy(setOf(reply), q.Controls)
@@ -118,9 +112,8 @@ func (a *Exports) AskLiveAPI(ctx context.Context, in Search) (listing Listing, e
 		if q.More {
 			listing.Next = q.Last()
 		}
-		return errors.Join(a.Mirror.Exports.SaveListing(ctx, run, listed, true), a.Mirror.Exports.SaveListing(ctx, run, unlisted, false))
+		return listing, errors.Join(a.Mirror.Exports.SaveListing(ctx, run, listed, true), a.Mirror.Exports.SaveListing(ctx, run, unlisted, false))
 	})
-	return listing, err
 }
 
 // listProducts is retried for as long as credits are lacking, but only briefly in an
@@ -163,14 +156,13 @@ type Checked struct {
 }
 
 // CheckExport counts the staged rows and decides whether they are the whole export. Safe to call twice.
-func (a *Exports) CheckExport(ctx context.Context, in CheckRequest) (checked Checked, err error) {
-	err = a.step(ctx, in.RunID, checking, func(run *reconcile.Run) (err error) {
+func (a *Exports) CheckExport(ctx context.Context, in CheckRequest) (Checked, error) {
+	return step(ctx, a, in.RunID, checking, func(run *reconcile.Run) (checked Checked, err error) {
 		if in.Evidence.Counts, err = a.Mirror.Exports.Count(ctx, run); err != nil {
-			return err
+			return checked, err
 		}
 		checked = Checked{Check: in.Evidence.Check(), Counts: in.Evidence.Counts}
 		checked.ToCompare, err = a.Mirror.Exports.StageAbsent(ctx, run, checked.Ending == reconcile.Complete)
-		return err
+		return checked, err
 	})
-	return checked, err
 }

@@ -29,11 +29,7 @@ type Compared struct {
 
 // Compare works out what the next batches would do. It changes no product, and is safe to call twice.
 func (a *Exports) Compare(ctx context.Context, in Batches) (compared Compared, err error) {
-	plans, next, err := eachBatch(ctx, a, in, "Comparing", false, a.Mirror.Exports.Compare)
-	for _, plan := range plans {
-		compared.Add(plan)
-	}
-	compared.Next = next
+	compared.Next, err = eachBatch(ctx, a, in, "Comparing", false, a.Mirror.Exports.Compare, compared.Add)
 	return compared, err
 }
 
@@ -48,31 +44,32 @@ type PlanRecord struct {
 // plan into the history. Safe to call twice.
 func (a *Exports) RecordPlan(ctx context.Context, in PlanRecord) error {
 	progress := reconcile.Progress{Step: "Comparing", Done: in.Plan.Products, Total: in.Plan.Products}
-	return a.step(ctx, in.RunID, progress, func(run *reconcile.Run) error { return a.Mirror.Runs.SaveFindings(ctx, run, in.Findings) })
+	_, err := step(ctx, a, in.RunID, progress, func(run *reconcile.Run) (any, error) { return nil, a.Mirror.Runs.SaveFindings(ctx, run, in.Findings) })
+	return err
 }
 
-// eachBatch calls do for a few seconds' worth of batches. It runs two at once, so that
-// one is judged while the other waits for PostgreSQL. next is 0 after the last batch.
+// eachBatch calls do for a few seconds' worth of batches, and add with each result in order. It runs
+// two at once, so that one is judged while the other waits for PostgreSQL. next is 0 after the last batch.
 func eachBatch[T any](
-	ctx context.Context, a *Exports, in Batches, step string, toWrite bool,
-	do func(context.Context, *reconcile.Run, reconcile.Export, int64) (T, error),
-) (results []T, next int64, err error) {
+	ctx context.Context, a *Exports, in Batches, stepName string, toWrite bool,
+	do func(context.Context, *reconcile.Run, reconcile.Export, int64) (T, error), add func(T),
+) (next int64, err error) {
 	const batchesPerStep, atOnce = 40, 2
-	err = a.step(ctx, in.RunID, reconcile.Progress{Step: step, Done: in.Done, Total: in.Total}, func(run *reconcile.Run) error {
+	return step(ctx, a, in.RunID, reconcile.Progress{Step: stepName, Done: in.Done, Total: in.Total}, func(run *reconcile.Run) (next int64, _ error) {
 		ids, err := a.Mirror.Exports.Batches(ctx, run, toWrite, in.After, batchesPerStep+1)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		export, err := a.Mirror.Exports.Get(ctx, run) // which also shows that the batches were all there
 		if err != nil {
-			return err
+			return 0, err
 		}
 		export.Lag, export.Whole, export.Untrusted = a.Lag, in.Whole, catalog.PartsNamed(in.Untrusted)
 		if len(ids) > batchesPerStep {
 			ids, next = ids[:batchesPerStep], ids[batchesPerStep-1]
 		}
 
-		results = make([]T, len(ids))
+		results := make([]T, len(ids))
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(atOnce)
 		for i, id := range ids {
@@ -81,7 +78,10 @@ func eachBatch[T any](
 				return err
 			})
 		}
-		return group.Wait()
+		err = group.Wait()
+		for _, result := range results {
+			add(result)
+		}
+		return next, err
 	})
-	return results, next, err
 }

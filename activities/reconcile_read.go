@@ -40,15 +40,15 @@ var errUnasked = errors.New("a product came that was not asked for")
 
 // ReadPage stages the rows of one page. It changes no product. A page that is
 // read twice is staged twice, and CheckExport keeps one row for each product.
-func (a *Exports) ReadPage(ctx context.Context, in PageRequest) (page Page, err error) {
+func (a *Exports) ReadPage(ctx context.Context, in PageRequest) (Page, error) {
 	progress := reconcile.Progress{Step: "Reading", Done: in.Read, Total: in.Place.Total}
-	err = a.step(ctx, in.RunID, progress, func(run *reconcile.Run) error {
+	return step(ctx, a, in.RunID, progress, func(run *reconcile.Run) (page Page, _ error) {
 		client, err := a.JOOR.Client(run.Account)
 		if err == nil && in.Place.NeedsNext() {
 			in.Place.Next, err = a.Mirror.Exports.Link(ctx, run, in.Place.Requests)
 		}
 		if err != nil {
-			return err
+			return page, err
 		}
 
 		rows := newRowReader(a.Mirror.Exports.Stager(run), run.ProductIDs, &page.Reading)
@@ -77,23 +77,18 @@ func (a *Exports) ReadPage(ctx context.Context, in PageRequest) (page Page, err 
 			return rows.stage(ctx, row)
 		})
 		if unstaged := rows.stager.Flush(ctx); unstaged != nil { // even if the page broke off, since its rows can still repair
-			return unstaged
+			return page, unstaged
 		}
 		if errors.Is(err, errUnasked) {
-			page = Page{Unasked: true}
-			return nil
+			return Page{Unasked: true}, nil
 		}
 		if err == nil && page.Place.NeedsNext() {
 			err = a.Mirror.Exports.SaveLink(ctx, run, page.Place.Requests, page.Place.Next)
 		}
-		if err != nil {
-			return err
-		}
 		page.Pages, page.Came = page.Place.Pages-in.Place.Pages, slices.Sorted(maps.Keys(came))
 		page.Total, page.UnmetPromise = page.Place.Total, page.Place.UnmetPromise
-		return nil
+		return page, err
 	})
-	return page, err
 }
 
 // rowReader parses and stages the rows of one reply or file.
