@@ -24,7 +24,7 @@ type keeper struct {
 	kept    map[string]string // the summary of each schedule that this worker has put in place
 	strays  map[string]bool   // what the last sweep found and did not want
 	sweptAt time.Time
-	off     offFeatures
+	off     map[offFeature]bool // the features that have been logged as off
 }
 
 func newKeeper(d Deps) *keeper { return &keeper{Deps: d, kept: map[string]string{}} }
@@ -38,14 +38,14 @@ func (k *keeper) step(ctx context.Context, now time.Time) error {
 	limited, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	err := k.putChanged(limited, wanted)
-	if loaded {
-		k.off.update(k.Log, k.Settings, accounts)
-		err = errors.Join(err, k.dropUnwanted(limited, wanted))
-		if err == nil && now.Sub(k.sweptAt) >= sweepInterval {
-			err = k.sweep(limited, wanted, now)
-		}
+	if !loaded {
+		return err
 	}
-	return err
+	k.logOffFeatures(accounts)
+	if err := errors.Join(err, k.dropUnwanted(limited, wanted)); err != nil || now.Sub(k.sweptAt) < sweepInterval {
+		return err
+	}
+	return k.sweep(limited, wanted, now)
 }
 
 // schedulesFor returns the schedules that the accounts call for, by ID.

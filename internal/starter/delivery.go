@@ -55,18 +55,19 @@ func (s *Starter) startOnce(ctx context.Context, d activities.Delivery, label ca
 	options.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE
 	options.WorkflowExecutionErrorWhenAlreadyStarted = true
 	options.EnableEagerStart = true // takes effect if a worker shares the client
-	for ; ; options.ID, copyNames = copyWorkflowID(d, copyNames[0]), copyNames[1:] {
+	for i := 0; ; i++ {
 		_, err = s.start(ctx, d, label, options)
 		taken, ok := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err)
 		if !ok {
 			return err == nil, err
 		}
-		if len(copyNames) == 0 {
+		if i == len(copyNames) {
 			return false, nil
 		}
 		if first, err := s.InputOf(ctx, options.ID, taken.RunId); err != nil || isRepeat(first) {
 			return false, err
 		}
+		options.ID = copyWorkflowID(d, copyNames[i])
 	}
 }
 

@@ -27,5 +27,5 @@ var (
 // StartDecision starts a decision for a person.
 func (s *Starter) StartDecision(ctx context.Context, d Decision, in activities.Choice) (client.WorkflowRun, error) {
 	summary := workflows.WithDryRun(d.verb+" discrepancies of "+in.Account, in.DryRun)
-	return s.Client.ExecuteWorkflow(ctx, forPerson(strings.ToLower(d.verb), in.Account, summary), d.workflow, in)
+	return s.Client.ExecuteWorkflow(ctx, manualStart(strings.ToLower(d.verb), in.Account, summary), d.workflow, in)
 }

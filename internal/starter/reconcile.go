@@ -15,7 +15,7 @@ import (
 
 // StartReconcile starts a reconciliation for a person. It waits for any other of the account.
 func (s *Starter) StartReconcile(ctx context.Context, in workflows.ReconcileInput) (client.WorkflowRun, error) {
-	return s.Client.ExecuteWorkflow(ctx, forPerson("reconcile", in.Account, in.Summary()), workflows.Reconcile, in)
+	return s.Client.ExecuteWorkflow(ctx, manualStart("reconcile", in.Account, in.Summary()), workflows.Reconcile, in)
 }
 
 // CancelReconcile cancels an account's open run. If that is nil, it cancels those from

@@ -59,8 +59,8 @@ func (s *Starter) startOrJoin(ctx context.Context, kind, summary string, workflo
 	}, workflow, activities.NoInput{})
 }
 
-// forPerson gives a workflow that a person asks for an ID of its own.
-func forPerson(kind, account, summary string) client.StartWorkflowOptions {
+// manualStart gives a workflow that a person asks for an ID of its own.
+func manualStart(kind, account, summary string) client.StartWorkflowOptions {
 	return client.StartWorkflowOptions{
 		ID:            workflows.SystemID(kind, account, strings.ToLower(rand.Text()[:10])),
 		TaskQueue:     workflows.TaskQueue,
