@@ -46,8 +46,8 @@ func NewDeliveries(mirror *mirror.Store, inbox *inbox.Store, log *slog.Logger, m
 	}
 }
 
-// ApplyToMirror applies one delivery. A body that cannot be applied is a
-// result, not an error. Run twice, it reports a repeat of what the first run recorded.
+// ApplyToMirror applies one delivery. A body that cannot be applied is a result, not an
+// error. Safe to call twice: the second call returns the first's result, marked as a repeat.
 func (a *Deliveries) ApplyToMirror(ctx context.Context, in Delivery) (catalog.Result, error) {
 	d, inline := in.Unpack()
 	if err := in.check(d); err != nil {
@@ -102,7 +102,7 @@ func FindBody(ctx context.Context, mirror *mirror.Store, inbox *inbox.Store, acc
 	return d, err
 }
 
-// apply writes a batch to the mirror, and logs and counts what became of it.
+// apply writes a batch to the mirror, and logs and counts the outcomes.
 func (a *Deliveries) apply(ctx context.Context, batch []catalog.Delivery) ([]deliveries.Receipt, error) {
 	receipts, err := a.mirror.Deliveries.Apply(ctx, batch)
 	a.Retries.note(receipts, err)

@@ -22,7 +22,7 @@ type Delivery struct {
 	Body       string    `json:"body,omitempty"`
 	Bytes      []byte    `json:"body_base64,omitzero"`
 
-	// Checksum exposes an edit made in the UI. 0.1.0's workflows have none.
+	// Checksum detects an edit made in the UI. 0.1.0's workflows have none.
 	Checksum string `json:"checksum,omitempty"`
 }
 

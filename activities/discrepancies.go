@@ -16,8 +16,8 @@ import (
 	"joorsync/internal/store/mirror"
 )
 
-// Discrepancies carries out a person's decisions. Each takes two steps: one
-// lists what was chosen, and the other acts on no more than that.
+// Discrepancies carries out a person's decisions. Each has two steps: the
+// first lists the chosen discrepancies, and the second acts only on those.
 type Discrepancies struct {
 	Mirror *mirror.Store
 	JOOR   *JOOR
@@ -29,7 +29,7 @@ type Choice struct {
 	ProductIDs []string       `json:"product_ids,omitempty"`
 	Kind       reconcile.Kind `json:"kind,omitempty"`
 	All        bool           `json:"all,omitempty"`
-	Force      bool           `json:"force,omitempty"`   // allows an acceptance that loses content in over a tenth of the catalog
+	Force      bool           `json:"force,omitempty"`   // allows an acceptance to delete or replace content in over a tenth of the catalog
 	DryRun     bool           `json:"dry_run,omitempty"` // list and count, and change nothing
 	By         string         `json:"by,omitempty"`      // who decides
 }
@@ -40,7 +40,7 @@ func (in *Choice) UnmarshalJSON(data []byte) error {
 	return DecodeStrictly(data, (*plain)(in), "account, product_ids (a list of strings), kind, all, force, dry_run and by")
 }
 
-// Check says what is wrong with the choice, if anything.
+// Check validates the choice.
 func (in Choice) Check() error {
 	const maxName = 200
 	switch {
@@ -77,8 +77,8 @@ type Decided struct {
 	Unwritten []reconcile.BadRow `json:"unwritten,omitempty"`
 }
 
-// WeighAcceptance is ListOpen, but refuses a choice that needs force and lacks it.
-// Stored histories fix its name, and that of TakeJOORsSide.
+// WeighAcceptance is ListOpen, but refuses a choice that needs force and lacks
+// it. Stored histories depend on its name and on TakeJOORsSide's.
 func (a *Discrepancies) WeighAcceptance(ctx context.Context, in Choice) (Chosen, error) {
 	chosen, err := a.ListOpen(ctx, in)
 	impact := chosen.Impact
@@ -123,7 +123,7 @@ func (a *Discrepancies) list(ctx context.Context, in Choice, dismissed bool) (Ch
 }
 
 // TakeJOORsSide accepts the discrepancies that were listed. Like Dismiss and
-// Reopen, a second call does what is left, and counts the work of both.
+// Reopen, it is safe to call twice: the count covers both calls.
 func (a *Discrepancies) TakeJOORsSide(ctx context.Context, in Chosen) (decided Decided, err error) {
 	decided.Accepted, err = a.decide(ctx, in, discrepancies.Accepted, &decided)
 	return decided, err

@@ -15,7 +15,7 @@ import (
 	"joorsync/internal/store/inbox"
 )
 
-// Drain works off a backlog, in the inbox or in Temporal.
+// Drain applies a backlog of deliveries, from the inbox or from Temporal.
 type Drain struct {
 	deliveries         *Deliveries
 	temporal           Temporal

@@ -24,8 +24,7 @@ const (
 // entriesInFailure keeps a history small. joor.sync_errors has every entry.
 const entriesInFailure = 100
 
-// Final marks an error as one that no retry can help. If the error is wrapped
-// afterwards, Classify keeps the mark.
+// Final marks an error as not retryable. If the error is wrapped afterwards, Classify keeps the mark.
 func Final(err error) error {
 	if err == nil {
 		return nil

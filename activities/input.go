@@ -73,7 +73,7 @@ func (*NoInput) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// CheckScope says what is wrong with an account's name or a list of its products, if anything.
+// CheckScope validates an account's name and a list of its products.
 func CheckScope(account string, productIDs []string) error {
 	if productIDs != nil && len(productIDs) == 0 {
 		return errors.New(`"product_ids" is empty: leave it out to mean every product`)

@@ -57,8 +57,8 @@ func (j *JOOR) knownAccount(ctx context.Context, name string) (config.Account, e
 	return account, err
 }
 
-// Client returns the client for an account's current settings, so ask again in
-// each activity. It makes no call.
+// Client returns the client for an account's current settings, without calling
+// JOOR. Settings can change, so call it in each activity.
 func (j *JOOR) Client(name string) (*joor.Client, error) {
 	account, err := j.Account(name)
 	j.mu.Lock()
@@ -86,7 +86,7 @@ func sameSettings(a, b config.Account) bool {
 }
 
 // resumeReserve is the part of the budget that only a resume may spend: enough
-// for two tries, each with a last look at the subscription.
+// for two tries, each of which reads the subscription first.
 const resumeReserve = 2 * (joor.ReadCredits + joor.WriteCredits)
 
 // sharedState is a joor.SharedState in PostgreSQL.

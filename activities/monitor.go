@@ -25,9 +25,9 @@ type Subscriptions struct {
 	ExportLag time.Duration // JOORSYNC_EXPORT_LAG
 }
 
-// Check is what one look at a subscription found.
+// Check is the result of reading a subscription from JOOR.
 type Check struct {
-	Off        string    `json:"off,omitempty"`    // why there was nothing to look at
+	Off        string    `json:"off,omitempty"`    // why monitoring is off
 	Status     string    `json:"status,omitempty"` // JOOR's word
 	Suspended  bool      `json:"suspended"`
 	Expired24h *int      `json:"expired_24h"`         // null if unknown
@@ -83,7 +83,7 @@ func (a *Subscriptions) check(ctx context.Context, account string) (Check, error
 	return check, err
 }
 
-// Attempts sums up JOOR's list of failed attempts.
+// Attempts summarizes JOOR's list of failed attempts.
 type Attempts struct {
 	Failed       int         `json:"failed"`
 	ByHTTPStatus map[int]int `json:"by_http_status,omitempty"` // 0: no answer

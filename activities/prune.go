@@ -8,7 +8,7 @@ import (
 	"joorsync/internal/store/mirror"
 )
 
-// Pruning removes what has outlived its retention.
+// Pruning removes old rows.
 type Pruning struct {
 	Mirror *mirror.Store
 	Inbox  *inbox.Store

@@ -126,7 +126,7 @@ func step[T any](ctx context.Context, a *Exports, runID int64, progress reconcil
 	case err != nil:
 		err = limitRetries(err, activity.GetInfo(ctx).Attempt)
 		progress.Waiting = err.Error()
-		_, _ = a.Mirror.Runs.NoteProgress(ctx, runID, progress) // the failure itself reaches Temporal
+		_, _ = a.Mirror.Runs.NoteProgress(ctx, runID, progress) // the step's own error is the one to return
 	}
 	return result, Classify(err)
 }
@@ -140,7 +140,7 @@ func limitRetries(err error, attempt int32) error {
 	failure, fromJOOR := errors.AsType[*joor.Error](err)
 	switch {
 	case !fromJOOR:
-	case failure.Kind == joor.CutShort && attempt >= brokenBodies: // that is no outage, and each try is a whole download
+	case failure.Kind == joor.CutShort && attempt >= brokenBodies: // not an outage, and each try downloads the whole reply
 		return Final(err)
 	case failure.RetryAfter > 0: // a reply may ask for a retry every second, which would spend all the credits
 		failure.RetryAfter = max(failure.RetryAfter, min(time.Second<<min(attempt-1, 8), MaxExportBackOff))

@@ -11,7 +11,7 @@ import (
 	"joorsync/internal/reconcile"
 )
 
-// Question is one request's worth of products to ask JOOR for by ID.
+// Question is the products that one request asks JOOR for by ID.
 type Question struct {
 	ProductIDs []string `json:"product_ids,omitempty"`
 	Controls   []string `json:"controls,omitempty"` // see reconcile.Answer
@@ -23,20 +23,20 @@ const (
 	productsPerQuestion = joor.MaxIDs - controlsPerQuestion
 )
 
-// withControls puts the controls last. If JOOR heeds only the first IDs, the controls are then missing.
+// withControls puts the controls last, so that they are missing if JOOR uses only the first IDs.
 func (q Question) withControls() []string { return slices.Concat(q.ProductIDs, q.Controls) }
 
 // Last is the product after which the next question begins.
 func (q Question) Last() string { return q.ProductIDs[len(q.ProductIDs)-1] }
 
-// question makes a Question of the first IDs. Give it one more than fits, if there are more.
+// question makes a Question of as many IDs as fit, and sets More if any are left. ids must not be empty.
 func (a *Exports) question(ctx context.Context, run *reconcile.Run, ids []string) (q Question, err error) {
 	q.ProductIDs, q.More = ids[:min(len(ids), productsPerQuestion)], len(ids) > productsPerQuestion
 	q.Controls, err = a.Mirror.Exports.Controls(ctx, run, q.ProductIDs, controlsPerQuestion)
 	return q, err
 }
 
-// Search is a place in a run's products, in the order of their IDs.
+// Search is a cursor in a run's products, which are ordered by ID.
 type Search struct {
 	RunID int64  `json:"run"`
 	After string `json:"after,omitempty"`
@@ -60,7 +60,7 @@ func (a *Exports) FindLacking(ctx context.Context, in Search) (Question, error) 
 type Listing struct {
 	Listed   int    `json:"listed"`
 	Unlisted int    `json:"not_listed,omitempty"`
-	Next     string `json:"more_after,omitempty"` // where to go on, if there is more to ask
+	Next     string `json:"more_after,omitempty"` // empty if nothing is left to ask
 }
 
 // ListProducts notes every product that GET /products lists. Safe to call twice.
@@ -74,8 +74,8 @@ func (a *Exports) ListProducts(ctx context.Context, runID int64) (Listing, error
 	})
 }
 
-// FindOtherPaging asks for an export's second page in the other usual ways. It
-// returns the lines to set for a way that gives more products. It only reads.
+// FindOtherPaging asks for an export's second page in the other usual ways. If
+// one gives more products, it returns the settings that select it. It only reads.
 func (a *Exports) FindOtherPaging(ctx context.Context, in PageRequest) ([]string, error) {
 	return step(ctx, a, in.RunID, checking, func(run *reconcile.Run) ([]string, error) {
 		client, err := a.JOOR.Client(run.Account)
@@ -105,7 +105,7 @@ func (a *Exports) AskLiveAPI(ctx context.Context, in Search) (Listing, error) {
 		listed, unlisted := splitBy(setOf(reply), q.ProductIDs)
 		controls, _ := splitBy(setOf(reply), q.Controls)
 		answer := reconcile.Answer{Asked: len(q.ProductIDs), Came: len(listed), Controls: len(q.Controls), ControlsCame: len(controls)}
-		if !answer.IsReliable() || reconcile.MayBeCutOff(len(reply)) { // it ignores the filter
+		if !answer.IsReliable() || reconcile.MayBeCutOff(len(reply)) { // JOOR may have ignored the filter
 			unlisted = nil
 		}
 		listing = Listing{Listed: len(listed), Unlisted: len(unlisted)}
@@ -116,8 +116,8 @@ func (a *Exports) AskLiveAPI(ctx context.Context, in Search) (Listing, error) {
 	})
 }
 
-// listProducts is retried for as long as credits are lacking, but only briefly in an
-// outage, since a run can do without GET /products.
+// listProducts calls GET /products. A lack of credits is always retried, but
+// an outage only briefly, since a run can do without the answer.
 func (a *Exports) listProducts(ctx context.Context, run *reconcile.Run, productIDs []string) ([]string, error) {
 	const tries = 6 // about half a minute
 	client, err := a.JOOR.Client(run.Account)
@@ -152,7 +152,7 @@ type CheckRequest struct {
 type Checked struct {
 	reconcile.Check
 	Counts    reconcile.Counts `json:"counts"`
-	ToCompare int              `json:"to_compare"` // products with a row and, if it is whole, without
+	ToCompare int              `json:"to_compare"` // products with a row, plus those that a whole export lacks
 }
 
 // CheckExport counts the staged rows and decides whether they are the whole export. Safe to call twice.

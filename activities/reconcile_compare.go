@@ -33,15 +33,15 @@ func (a *Exports) Compare(ctx context.Context, in Batches) (compared Compared, e
 	return compared, err
 }
 
-// PlanRecord is the plan of a run over the whole catalog, and what that taught about the export.
+// PlanRecord is the plan of a run over the whole catalog, and its findings about the export.
 type PlanRecord struct {
 	RunID    int64              `json:"run"`
 	Plan     reconcile.Plan     `json:"plan"`
 	Findings reconcile.Findings `json:"findings"`
 }
 
-// RecordPlan keeps the findings for later runs to go by. Its input puts the whole
-// plan into the history. Safe to call twice.
+// RecordPlan stores the findings for later runs. Its input puts the whole plan
+// into the history. Safe to call twice.
 func (a *Exports) RecordPlan(ctx context.Context, in PlanRecord) error {
 	progress := reconcile.Progress{Step: "Comparing", Done: in.Plan.Products, Total: in.Plan.Products}
 	_, err := step(ctx, a, in.RunID, progress, func(run *reconcile.Run) (any, error) { return nil, a.Mirror.Runs.SaveFindings(ctx, run, in.Findings) })
@@ -60,7 +60,7 @@ func eachBatch[T any](
 		if err != nil {
 			return 0, err
 		}
-		export, err := a.Mirror.Exports.Get(ctx, run) // which also shows that the batches were all there
+		export, err := a.Mirror.Exports.Get(ctx, run) // fails if the run has ended, in which case ids may be incomplete
 		if err != nil {
 			return 0, err
 		}

@@ -11,9 +11,9 @@ import (
 	"joorsync/internal/store/mirror"
 )
 
-// StageFile is ReadPage for a saved export, and runs in the command. A file that
-// is not JSON in UTF-8, or in UTF-16 with its mark, is refused, and nothing of it
-// stays. One that breaks off is staged as far as it goes.
+// StageFile is ReadPage for a saved export, and runs in the command. A file
+// that is not JSON in UTF-8, or in UTF-16 with a byte order mark, is refused
+// whole. A truncated file is staged up to where it ends.
 func StageFile(ctx context.Context, mirror *mirror.Store, fields joor.Fields, file io.Reader, productIDs []string) (id string, err error) {
 	return mirror.Exports.StageFile(ctx, func(stager *exports.Stager) (staged exports.StagedFile, _ error) {
 		rows := newRowReader(stager, productIDs, &staged.Reading)
@@ -41,7 +41,7 @@ func StageFile(ctx context.Context, mirror *mirror.Store, fields joor.Fields, fi
 	})
 }
 
-// watchedReader tells a file that cannot be read from one that is cut short.
+// watchedReader records a read error, to tell an unreadable file from a truncated one.
 type watchedReader struct {
 	io.Reader
 	failure error

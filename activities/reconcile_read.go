@@ -28,8 +28,8 @@ type Page struct {
 	reconcile.Reading
 	Place joor.Place `json:"place"`
 
-	// For a question: the products and controls that came, how many of those
-	// products are older than the run, and whether others came unasked.
+	// For a Question: the products and controls that JOOR returned, how many of
+	// those products are older than the run, and whether it returned any others.
 	Came      []string `json:"came,omitempty"`
 	Controls  int      `json:"controls_came,omitempty"`
 	FoundByID int      `json:"recalled,omitempty"`

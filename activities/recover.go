@@ -18,7 +18,7 @@ import (
 func (a *Subscriptions) AwaitIngress(ctx context.Context, name string) error {
 	account, err := a.JOOR.knownAccount(ctx, name)
 	if err == nil {
-		err = account.Require(config.Monitoring) // or the wait would be for nothing
+		err = account.Require(config.Monitoring) // without it, no resume could follow
 	}
 	if err != nil {
 		return Classify(err)
@@ -49,7 +49,7 @@ type Resumption struct {
 func (a *Subscriptions) ResumeSubscription(ctx context.Context, req ResumeRequest) (Resumption, error) {
 	result, err := a.resume(ctx, req)
 	if err != nil {
-		_ = a.noteBlocked(ctx, req.Account, err.Error()) // the failure itself says more
+		_ = a.noteBlocked(ctx, req.Account, err.Error()) // the resume's error matters more
 		return result, Classify(err)
 	}
 	if !result.Resumed {
@@ -59,7 +59,7 @@ func (a *Subscriptions) ResumeSubscription(ctx context.Context, req ResumeReques
 	after, err := a.Mirror.Subscriptions.Update(ctx, req.Account, func(s *subscription.Subscription, now time.Time) {
 		s.NoteResume(result.ResyncAdvised, now)
 	})
-	if err == nil && after.ResumedAt == nil { // the record is gone; a retry starts a new one
+	if err == nil && after.ResumedAt == nil { // the record is gone; a retry creates a new one
 		err = fmt.Errorf("subscription of account %s: no rows in result set", req.Account)
 	}
 	return result, Classify(err)

@@ -21,8 +21,7 @@ var probeClient = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-// ProbeIngress asks the ingress, by the way that JOOR takes, whether it could
-// verify and store an account's deliveries.
+// ProbeIngress asks the ingress, at its public URL, whether it could verify and store an account's deliveries.
 func ProbeIngress(ctx context.Context, publicURL, account string) error {
 	if publicURL == "" {
 		return ErrNoPublicURL

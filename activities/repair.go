@@ -14,8 +14,8 @@ import (
 // rewalkBatch is how many products in doubt one run takes.
 const rewalkBatch = 1000
 
-// PlanRepair says which reconciliation is due. It goes by the database alone, so
-// a run that was lost or failed is simply planned again. Safe to call twice.
+// PlanRepair says which reconciliation is due. It depends only on the database,
+// so a run that was lost or failed is simply planned again. Safe to call twice.
 func (a *Subscriptions) PlanRepair(ctx context.Context, name string) (subscription.RepairPlan, error) {
 	account, err := a.JOOR.Account(name)
 	if err != nil {

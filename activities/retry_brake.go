@@ -6,11 +6,11 @@ import (
 	"joorsync/internal/store/deliveries"
 )
 
-// So many products refused in a row mean that the mirror takes none, as when its disk is full.
+// If this many products are refused in a row, the mirror is at fault, as when its disk is full.
 const brakeProducts = 20
 
-// RetryBrake is on while the mirror takes no delivery at all, when retrying each one
-// would be a waste. The first delivery that goes through releases it.
+// RetryBrake is on while the mirror takes no delivery, so that retrying each
+// would be a waste. The first success releases it.
 type RetryBrake struct {
 	mu      sync.Mutex
 	down    bool
@@ -19,7 +19,7 @@ type RetryBrake struct {
 
 func newRetryBrake() *RetryBrake { return &RetryBrake{refused: map[string]bool{}} }
 
-// note takes the outcome of a write to the mirror.
+// note records the outcome of a write to the mirror.
 func (b *RetryBrake) note(receipts []deliveries.Receipt, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

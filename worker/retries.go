@@ -68,7 +68,7 @@ func (d Deps) paceRetries(ctx context.Context, brake *activities.RetryBrake, tur
 	}
 }
 
-// catchUp runs CatchUp to its end, if more deliveries wait than their workflows would apply in a moment.
+// catchUp runs CatchUp to its end, if more than a few deliveries wait.
 func (d Deps) catchUp(ctx context.Context) {
 	const few = 100
 	quick, cancel := context.WithTimeout(ctx, 5*time.Second)

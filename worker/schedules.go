@@ -22,7 +22,7 @@ const sweepInterval = 30 * time.Second
 type keeper struct {
 	Deps
 	kept    map[string]string // the summary of each schedule that this worker has put in place
-	strays  map[string]bool   // what the last sweep found and did not want
+	strays  map[string]bool   // true for the unwanted schedules that the last sweep found
 	sweptAt time.Time
 	off     map[offFeature]bool // the features that have been logged as off
 }
@@ -30,7 +30,7 @@ type keeper struct {
 func newKeeper(d Deps) *keeper { return &keeper{Deps: d, kept: map[string]string{}} }
 
 func (k *keeper) step(ctx context.Context, now time.Time) error {
-	// Until stored accounts have loaded, an absent account or key proves nothing.
+	// Until the stored accounts have loaded, an account or key may only seem to be missing.
 	loaded := k.Accounts.Loaded()
 	accounts := k.Accounts.All()
 	wanted := k.schedulesFor(accounts)
@@ -89,7 +89,7 @@ func (k *keeper) put(ctx context.Context, schedule client.ScheduleOptions) error
 	}
 	return schedules.GetHandle(ctx, schedule.ID).Update(ctx, client.ScheduleUpdateOptions{
 		DoUpdate: func(in client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
-			// An update writes back the state that it read, so none is made without need.
+			// Skip a needless update: it writes back the state that it read, and so could undo a pause.
 			current := in.Description.Schedule
 			if summaryOf(current.Action) == summaryOf(schedule.Action) {
 				return nil, temporal.ErrSkipScheduleUpdate
@@ -109,7 +109,7 @@ func summaryOf(action client.ScheduleAction) string {
 	return ""
 }
 
-// dropUnwanted removes what this worker once wanted and wants no more.
+// dropUnwanted removes the schedules that this worker put in place and no longer wants.
 func (k *keeper) dropUnwanted(ctx context.Context, wanted map[string]client.ScheduleOptions) error {
 	for id := range k.kept {
 		if _, still := wanted[id]; !still {
@@ -123,8 +123,8 @@ func (k *keeper) dropUnwanted(ctx context.Context, wanted map[string]client.Sche
 }
 
 // sweep restores schedules that were deleted, and removes those of accounts
-// that went while no worker ran. It removes one only on its second sighting:
-// another worker may know of a new account before this one does.
+// that were removed while no worker ran. It removes one only if two sweeps in a
+// row find it: another worker may know of a new account before this one does.
 func (k *keeper) sweep(ctx context.Context, wanted map[string]client.ScheduleOptions, now time.Time) error {
 	listed, err := k.Temporal.Schedules(ctx)
 	if err != nil {

@@ -9,9 +9,9 @@ import (
 	"joorsync/activities"
 )
 
-// CatchUp applies in batches the deliveries that wait in their workflows, which
-// is many times faster than to run those. A worker starts it after an outage.
-// It is only a short cut: if it fails, each workflow still applies its own.
+// CatchUp applies in batches the deliveries that wait in their workflows, which is
+// many times faster than running each workflow. A worker starts it after an outage.
+// If it fails, each workflow still applies its own.
 func CatchUp(ctx workflow.Context, _ activities.NoInput) (done activities.CaughtUp, err error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:                "Read the waiting deliveries from their histories, and apply them",

@@ -19,7 +19,7 @@ func ApplyDelivery(ctx workflow.Context, delivery activities.Delivery) (result c
 		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 1},
 	})
 	if err := workflow.ExecuteLocalActivity(quick, deliveries.ApplyToMirror, delivery).Get(ctx, &result); err != nil {
-		// Only an ordinary one shows its attempts and last error in the UI.
+		// Only an ordinary activity shows its attempts and last error in the UI.
 		retried := withBackOff(ctx, workflow.ActivityOptions{
 			Summary:             "The first try failed; retrying until the mirror takes it",
 			TaskQueue:           RetryQueue,
@@ -44,8 +44,8 @@ func ApplyDelivery(ctx workflow.Context, delivery activities.Delivery) (result c
 // The UI does not copy a memo to a run that a person starts.
 const DrainMemo = "applied_by"
 
-// isFirstReport reports whether a result that is marked as a repeat is in fact this run's
-// own. The drain, CatchUp or a try whose answer was lost has then applied it for this run.
+// isFirstReport reports whether a result only looks like a repeat, because the
+// drain, CatchUp or a try whose answer was lost applied the delivery for this run.
 func isFirstReport(run *workflow.Info, result catalog.Result) bool {
 	wasReset := run.OriginalRunID != run.WorkflowExecution.RunID
 	return !wasReset && (run.Memo.GetFields()[DrainMemo] != nil || result.RecordedAt.After(run.WorkflowStartTime))

@@ -1,5 +1,5 @@
-// Package workflows tells each of joorsync's jobs from top to bottom. Their I/O
-// is in package activities, and package starter starts them.
+// Package workflows holds joorsync's Temporal workflows. Their I/O is in
+// package activities, and package starter starts them.
 package workflows
 
 import (
@@ -14,7 +14,7 @@ const (
 	RetryQueue = "joorsync-retries" // of deliveries that wait for the mirror
 )
 
-// These nil values only name activities. Temporal calls each on the value that the worker registered.
+// These nil values only name activities. Temporal calls them on the worker's own values.
 var (
 	deliveries    *activities.Deliveries
 	drain         *activities.Drain

@@ -8,8 +8,7 @@ import (
 	"joorsync/activities"
 )
 
-// Prune removes what has outlived its retention, and says how much of each
-// kind. It is bounded, since its schedule skips while a run is open.
+// Prune removes old rows and counts them. It has a timeout, since its schedule skips while a run is open.
 func Prune(ctx workflow.Context, _ activities.NoInput) (pruned activities.Pruned, err error) {
 	ctx = withBackOff(ctx, workflow.ActivityOptions{
 		Summary:                "Remove old bodies, inbox rows and ledger rows",

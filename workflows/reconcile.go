@@ -56,7 +56,7 @@ func Reconcile(ctx workflow.Context, in ReconcileInput) (reconcile.Result, error
 	return r.end(ctx, nil)
 }
 
-// stage is what a run does next. It takes as many steps as it needs.
+// stage is what a run does next. It may take many steps.
 type stage string
 
 const (
@@ -71,7 +71,7 @@ const (
 	finished      stage = "finished"
 )
 
-// step does the next piece of work, and moves on to another stage when this one is done.
+// step runs one step, which sets the next stage if this one is done.
 func (r *reconciliation) step(ctx workflow.Context) error {
 	switch r.Stage {
 	case reading:
@@ -95,13 +95,12 @@ func (r *reconciliation) step(ctx workflow.Context) error {
 	}
 }
 
-// reconciliation is one run.
 type reconciliation struct {
 	in ReconcileInput
 	*runState
 }
 
-// runState is all that a run has found so far. It outlasts continue-as-new.
+// runState is what a run carries across continue-as-new.
 type runState struct {
 	activities.Begun
 	Stage stage `json:"stage"`

@@ -16,8 +16,8 @@ import (
 type checkState struct {
 	Checked activities.Checked `json:"checked,omitzero"`
 
-	NoLiveAPI bool `json:"no_live_api,omitempty"` // it has failed, or has been asked all that there is to ask
-	Relisted  bool `json:"relisted,omitempty"`    // it listed more products, so the check is due again
+	NoLiveAPI bool `json:"no_live_api,omitempty"` // GET /products has failed, or nothing is left to ask it
+	Relisted  bool `json:"relisted,omitempty"`    // it listed more products, so the check must run again
 }
 
 func (s *checkState) isWhole() bool { return s.Checked.Ending == reconcile.Complete }
@@ -36,7 +36,7 @@ func (r *reconciliation) mayHaveSecondPage() bool {
 	return r.Pages.Place.Ended && !r.Pages.Place.IsDownload() && r.Evidence.MayHaveSecondPage()
 }
 
-// tryOtherPaging finds out whether an export's only page has a second after all.
+// tryOtherPaging looks for a second page of an export that seemed to have only one.
 func (r *reconciliation) tryOtherPaging(ctx workflow.Context) error {
 	request := activities.PageRequest{RunID: r.RunID, Place: r.Pages.Place}
 	lines, err := runStep(ctx, "Ask for a second page in other ways", exports.FindOtherPaging, request)
@@ -78,8 +78,7 @@ func (r *reconciliation) check(ctx workflow.Context) error {
 	return nil
 }
 
-// askLiveAPI asks about the next products that exist on only one side. The
-// export may be too old to know.
+// askLiveAPI asks about the next products that exist on only one side. The export may lag behind.
 func (r *reconciliation) askLiveAPI(ctx workflow.Context) error {
 	search := activities.Search{RunID: r.RunID, After: r.After, Whole: r.isWhole()}
 	listing, err := runStep(ctx, "Ask GET /products about products that only one side has", exports.AskLiveAPI, search)

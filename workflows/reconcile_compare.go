@@ -14,7 +14,7 @@ import (
 // planState is a run's plan, and how much of it is written.
 type planState struct {
 	Plan       reconcile.Plan    `json:"plan,omitzero"`
-	Untrusted  []string          `json:"untrusted,omitempty"` // the parts that the plan treats so
+	Untrusted  []string          `json:"untrusted,omitempty"` // the parts in which the plan does not trust the export
 	Recompared bool              `json:"recompared,omitempty"`
 	Written    reconcile.Written `json:"written,omitzero"`
 	AfterBatch int64             `json:"after_batch,omitempty"`
@@ -37,10 +37,10 @@ func (r *reconciliation) compare(ctx workflow.Context) error {
 		return nil
 	}
 
-	// A run for some products sees too few to judge the export, and goes by the last full one.
+	// A run for some products sees too few to judge the export, and uses the last full run's findings.
 	if !r.Evidence.SomeProducts {
 		untrusted := r.Plan.Trust.Untrusted(catalog.PartsNamed(r.Earlier.Untrusted)).Names()
-		if !slices.Equal(untrusted, r.Untrusted) && !r.Recompared { // the plan rests on a trust that has proved wrong
+		if !slices.Equal(untrusted, r.Untrusted) && !r.Recompared { // the plan trusted the wrong parts, so compare again
 			r.Plan, r.Untrusted, r.Recompared = reconcile.Plan{}, untrusted, true
 			return nil
 		}
@@ -56,7 +56,7 @@ func (r *reconciliation) compare(ctx workflow.Context) error {
 }
 
 func (r *reconciliation) recordPlan(ctx workflow.Context) error {
-	if r.Plan.Products == 0 { // it has learnt nothing
+	if r.Plan.Products == 0 { // there are no findings to store
 		return nil
 	}
 	record := activities.PlanRecord{RunID: r.RunID, Plan: r.Plan}

@@ -25,7 +25,7 @@ func (in *ReconcileInput) UnmarshalJSON(data []byte) error {
 	return activities.DecodeStrictly(data, (*plain)(in), "account, product_ids (a list of strings), dry_run and expect_count")
 }
 
-// Check says what is wrong with the input, if anything.
+// Check validates the input.
 func (in ReconcileInput) Check() error {
 	switch {
 	case in.ExpectCount < 0:

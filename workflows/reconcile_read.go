@@ -57,8 +57,8 @@ func (r *reconciliation) stopReading(err error) error {
 // maxAskedOfPartial bounds the credits spent on an export that is known to be partial.
 const maxAskedOfPartial = 1000
 
-// askByID asks the export for the next products that have no row yet. For a run
-// on some products that is all the reading. For a full run it tests the pages.
+// askByID asks the export for the next products that have no row yet. A run on some
+// products reads nothing else. A full run finds out whether the pages left products out.
 func (r *reconciliation) askByID(ctx workflow.Context) error {
 	question, err := runStep(ctx, "Find products that have no row", exports.FindLacking, activities.Search{RunID: r.RunID, After: r.After})
 	if err != nil {

@@ -16,14 +16,14 @@ var RetiredSteps = []string{"TakeTurn", "ReadExport", "AskAgainForAbsent", "Conf
 
 const retired = "Retired"
 
-// RetiredStep fails for good, which brings a run of version 0.1.0 to its end.
+// RetiredStep fails without a retry, which ends a run of version 0.1.0.
 func RetiredStep() error {
 	return temporal.NewNonRetryableApplicationError("joorsync was upgraded, so this run starts again", retired, nil)
 }
 
-// startAgainAfterUpgrade is for a run that version 0.1.0 left open. It asks for
-// that version's steps in that version's order, as the history demands. The
-// first that is still to be done fails, and the run then starts from the beginning.
+// startAgainAfterUpgrade is for a run that version 0.1.0 left open. It
+// schedules that version's activities in the same order, so that the history
+// replays. The first unfinished one fails, and the run then starts again.
 func startAgainAfterUpgrade(ctx workflow.Context, in ReconcileInput) (result reconcile.Result, err error) {
 	options := workflow.ActivityOptions{StartToCloseTimeout: time.Minute}
 	step := func(name string) workflow.Future {

@@ -6,7 +6,7 @@ import (
 	"joorsync/internal/subscription"
 )
 
-// Repair tells of a reconciliation that an account needs.
+// Repair describes a reconciliation that an account needs.
 type Repair struct {
 	Reason  string `json:"reason"`
 	Started string `json:"started,omitempty"` // the workflow's ID

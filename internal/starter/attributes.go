@@ -48,7 +48,7 @@ type attributes struct {
 	addedAt, refusedAt atomic.Int64 // Unix time
 }
 
-// registerAttributes adds the attributes, unless Temporal has already said yes or no.
+// registerAttributes adds the attributes, unless Temporal has already accepted or refused them.
 func (s *Starter) registerAttributes(ctx context.Context) {
 	a := &s.attributes
 	if a.answered.Load() {
@@ -76,7 +76,7 @@ func (a *attributes) usable() bool {
 }
 
 // lackedAttributes reports whether a start failed because the attributes are
-// missing. If so, usable tells whether to try with them again.
+// missing. It then makes usable false, unless they have only just been added.
 func (s *Starter) lackedAttributes(err error) bool {
 	a := &s.attributes
 	invalid, ok := errors.AsType[*serviceerror.InvalidArgument](err)

@@ -90,8 +90,8 @@ func (s *Starter) start(ctx context.Context, d activities.Delivery, label catalo
 var escapeID = strings.NewReplacer("~", "~7E", "%", "~25", "/", "~2F")
 
 // DeliveryWorkflowID is the ID of a delivery's workflow: the delivery ID, after
-// "<account>/" for any account but the default. What could pass for another
-// workflow's ID is escaped as ~ and its hex code, and what is too long is hashed.
+// "<account>/" for any account but the default. Characters that could make it equal another
+// workflow's ID are escaped as ~ and their hex code. An ID that is too long is hashed.
 func DeliveryWorkflowID(account, deliveryID string) string {
 	id := escapeID.Replace(deliveryID)
 	if rest, ok := strings.CutPrefix(id, workflows.SystemID("")); ok {

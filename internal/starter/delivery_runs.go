@@ -49,7 +49,7 @@ func (s *Starter) CountRuns(ctx context.Context, condition string) (int64, error
 	return reply.GetCount(), nil
 }
 
-// runsAtATime are few enough for their bodies to fit in memory.
+// runsAtATime limits a batch of runs, so that their bodies fit in memory.
 const runsAtATime = 200
 
 // EachRun calls do with batches of the runs that meet a condition, until it fails.

@@ -18,8 +18,8 @@ func (s *Starter) StartReconcile(ctx context.Context, in workflows.ReconcileInpu
 	return s.Client.ExecuteWorkflow(ctx, manualStart("reconcile", in.Account, in.Summary()), workflows.Reconcile, in)
 }
 
-// CancelReconcile cancels an account's open run. If that is nil, it cancels those from
-// StartReconcile that still wait for a worker. It returns the IDs of their workflows.
+// CancelReconcile cancels an account's open run. If open is nil, it cancels the runs
+// from StartReconcile that have not begun. It returns the cancelled workflow IDs.
 func (s *Starter) CancelReconcile(ctx context.Context, account string, open *reconcile.Run) (ids []string, err error) {
 	if open != nil {
 		ids = []string{open.WorkflowID}

@@ -49,8 +49,8 @@ func ReconcileSchedule(account string) client.ScheduleOptions {
 	return schedule
 }
 
-// every skips a run while the last is open, so each action has a timeout. After
-// an outage of Temporal it makes up for one run at most.
+// every returns a schedule that skips a run while the last is open, so the action
+// needs a timeout. After an outage of Temporal it starts one missed run at most.
 //
 // A worker updates an existing schedule only if its summary differs, so any
 // change to a schedule must show in its summary.
@@ -62,7 +62,7 @@ func every(interval time.Duration, action client.ScheduleWorkflowAction) client.
 		Action:        &action,
 		Spec:          client.ScheduleSpec{Intervals: []client.ScheduleIntervalSpec{{Every: interval}}},
 		Overlap:       enums.SCHEDULE_OVERLAP_POLICY_SKIP,
-		CatchupWindow: max(interval, 10*time.Second), // Temporal's least
+		CatchupWindow: max(interval, 10*time.Second), // Temporal's minimum
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package starter is joorsync's use of the Temporal client. It starts workflows,
+// Package starter wraps the Temporal client. It starts workflows,
 // owns their IDs, start options and schedules, and finds them again.
 package starter
 
@@ -59,7 +59,7 @@ func (s *Starter) startOrJoin(ctx context.Context, kind, summary string, workflo
 	}, workflow, activities.NoInput{})
 }
 
-// manualStart gives a workflow that a person asks for an ID of its own.
+// manualStart returns the options, with a unique ID, for a workflow that a person starts.
 func manualStart(kind, account, summary string) client.StartWorkflowOptions {
 	return client.StartWorkflowOptions{
 		ID:            workflows.SystemID(kind, account, strings.ToLower(rand.Text()[:10])),

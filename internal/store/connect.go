@@ -14,21 +14,20 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// readOnlyLifetime is how long a pool keeps a connection to a server that cannot
-// write. The next one may find that the address leads to the primary by then.
+// readOnlyLifetime is how long a pool keeps a read-only connection. A new one may reach the primary.
 const readOnlyLifetime = time.Second
 
 // connector adapts a pool's connections to what is behind its address: a server
 // or a pooler, a primary or a standby. That can change at any time.
 type connector struct {
 	pooler atomic.Bool  // the latest connection went through one
-	seen   atomic.Int64 // the furthest seq of joor.changes that has been read
+	seen   atomic.Int64 // the highest seq of joor.changes that has been read
 }
 
 // newPool returns a pool whose connections all come from c.
 func (c *connector) newPool(cfg *pgxpool.Config, setting string) (*pgxpool.Pool, error) {
 	conn := cfg.ConnConfig
-	// These modes send a value without asking for its type, and so take JSON for bytea.
+	// These modes do not ask for a parameter's type, so they would send JSON as bytea.
 	if mode := conn.DefaultQueryExecMode; mode == pgx.QueryExecModeExec || mode == pgx.QueryExecModeSimpleProtocol {
 		return nil, fmt.Errorf("joorsync cannot write JSON in the query mode %q: remove default_query_exec_mode from %s; "+
 			"a pooler such as PgBouncer needs no setting", mode, setting)
@@ -48,8 +47,8 @@ func (c *connector) newPool(cfg *pgxpool.Config, setting string) (*pgxpool.Pool,
 }
 
 func (c *connector) beforeConnect(ctx context.Context, cfg *pgx.ConnConfig) error {
-	// Of the modes that work, only this one leaves nothing in a server's session
-	// between two requests, where a pooler may hand the session to another client.
+	// A pooler may give the session to another client between requests. This is
+	// the only usable mode that keeps nothing in the session.
 	if c.pooler.Load() || cfg.StatementCacheCapacity == 0 {
 		cfg.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
@@ -84,7 +83,7 @@ func (c *connector) afterConnect(ctx context.Context, conn *pgx.Conn) error {
 	if err := s.checkUsable(); err != nil {
 		return err
 	}
-	// A pooler invents the process ID that it gives at login, so that differs from the server's.
+	// A pooler reports a process ID of its own at login, which differs from the server's.
 	pooler := s.pid != conn.PgConn().PID()
 	c.pooler.Store(pooler)
 	switch {
@@ -103,7 +102,7 @@ const (
 	standbyKey = "is a standby"
 )
 
-// ErrStandbyBehind says that a read would go back in time.
+// ErrStandbyBehind says that a read would return older data than an earlier read did.
 var ErrStandbyBehind = errors.New("the mirror's server is a standby that has not caught up with what was read before")
 
 // retireAfter makes the pool stop handing out a connection after a while.
@@ -111,8 +110,8 @@ func retireAfter(conn *pgconn.PgConn, wait time.Duration) {
 	conn.CustomData()[retireKey] = time.Now().Add(wait)
 }
 
-// checkBeforeUse refuses a retired connection, and a standby that is behind. A reader who
-// was just told of a change would get the old product from there, and keep it for good.
+// checkBeforeUse refuses a retired connection, and a standby that is behind. That would give
+// the old product to a reader who was just told of a change, and who will not ask again.
 func (c *connector) checkBeforeUse(ctx context.Context, conn *pgx.Conn) (bool, error) {
 	data := conn.PgConn().CustomData()
 	if at, retiring := data[retireKey].(time.Time); retiring && !time.Now().Before(at) {
@@ -133,7 +132,7 @@ const SelectFeedHead = `
 	SELECT coalesce(c.seq, p.through) AS seq, c.changed_at FROM joor.changes_pruned AS p
 	LEFT JOIN (SELECT seq, changed_at FROM joor.changes ORDER BY seq DESC LIMIT 1) AS c ON c.seq > p.through`
 
-// NoteSeen has the pool refuse any standby that lacks the change with this seq.
+// NoteSeen makes the pool refuse any standby that lacks the change with this seq.
 func (db *DB) NoteSeen(seq int64) {
 	c := db.connector
 	for seen := c.seen.Load(); seen < seq && !c.seen.CompareAndSwap(seen, seq); {

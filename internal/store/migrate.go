@@ -67,9 +67,9 @@ func (db *DB) migrate(ctx context.Context) error {
 	return err
 }
 
-// lockMigrations takes a lock that lasts until conn is closed. It waits outside
-// a transaction: behind a pooler, those who wait could otherwise take every
-// connection to the server, and leave none for the one who migrates.
+// lockMigrations takes a lock that lasts until conn is closed. It waits
+// outside a transaction: behind a pooler, waiting processes could otherwise
+// use up the server's connections, and leave none for the migration.
 func lockMigrations(ctx context.Context, conn *pgx.Conn) error {
 	for {
 		locked, err := conn.Exec(ctx, `BEGIN; SELECT WHERE pg_try_advisory_xact_lock(hashtext('joor.migrations'))`)

@@ -16,7 +16,7 @@ import (
 	"joorsync/internal/catalog"
 )
 
-// ErrNotFound says that what was asked for is not stored.
+// ErrNotFound says that there is no such row.
 var ErrNotFound = errors.New("not found")
 
 // Querier is a pool, a connection or a transaction.
@@ -61,7 +61,7 @@ func first[T any](rows pgx.Rows, scan pgx.RowToFunc[T]) (T, error) {
 // Affected takes both results of Exec, and counts the rows that it changed.
 func Affected(tag pgconn.CommandTag, err error) (int, error) { return int(tag.RowsAffected()), err }
 
-// Wrap puts what was being done in front of an error. It returns nil for nil.
+// Wrap prefixes an error with the operation. It returns nil for nil.
 func Wrap(err error, doing string, args ...any) error {
 	if err == nil {
 		return nil

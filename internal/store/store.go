@@ -1,6 +1,5 @@
-// Package store connects to PostgreSQL and migrates it. The packages below it
-// hold all of joorsync's SQL, one topic each. Package mirror gathers the mirror's
-// topics, and package inbox is the queue in front of it.
+// Package store connects to PostgreSQL and migrates it. The packages below it hold all of joorsync's
+// SQL, one topic each. Package mirror opens those of the mirror, and package inbox opens the inbox.
 package store
 
 import (
@@ -26,7 +25,7 @@ const (
 )
 
 // DB is a pool of connections to the mirror or the inbox. It is safe for
-// concurrent use, and every time that it reads is in UTC.
+// concurrent use, and returns all times in UTC.
 type DB struct {
 	*pgxpool.Pool
 	connector *connector

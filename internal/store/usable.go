@@ -14,7 +14,7 @@ type UnusableError struct{ Cause, Remedy string }
 
 func (e *UnusableError) Error() string { return e.Cause + ". " + e.Remedy }
 
-// The reasons for which CheckWrite can fail.
+// The errors of CheckWrite.
 var (
 	ErrReadOnly = errors.New("it is read-only")
 	ErrNoRights = errors.New("its role lacks rights")
@@ -58,9 +58,9 @@ func (s session) checkUsable() error {
 	return nil
 }
 
-// CheckWrite confirms that joorsync may use all of its tables, and commits a write.
-// The write sets a row of the migrations' table to what it was, so it changes
-// nothing and meets no trigger or constraint on the catalog.
+// CheckWrite confirms that joorsync may use all of its tables, and commits a
+// write. The write sets a row of the migrations' table to what it was, so it
+// changes nothing and fires none of the catalog's triggers or constraints.
 func (db *DB) CheckWrite(ctx context.Context) error {
 	conn, err := db.Acquire(ctx)
 	if err != nil {

@@ -33,7 +33,7 @@ type Subscription struct {
 	BlockedBy      string     `json:"blocked_by"` // why a suspended subscription is not resumed yet
 }
 
-// Check is what one look at a subscription found.
+// Check is the result of reading a subscription from JOOR.
 type Check struct {
 	Status     string
 	State      State
@@ -51,8 +51,8 @@ func (s *Subscription) NoteCheck(check Check, now time.Time) {
 	if isAfter(s.ResumedAt, check.LastResume) || isAfter(check.LastResume, s.ResumedAt) {
 		return
 	}
-	// A rising count is a loss, whether or not JOOR lists the deliveries. So is a
-	// resume by someone else, since we did not hear whether JOOR advised a resync.
+	// A rising count means lost deliveries, even if JOOR lists none. A resume by
+	// someone else also asks for a resync, since JOOR may have advised one.
 	moreExpired := check.Expired24h != nil && *check.Expired24h > *cmp.Or(s.Expired24h, new(0))
 	resumedBySomeoneElse := check.State == Active && s.State != Active && isAfter(s.StateSince, s.ResumedAt)
 	if moreExpired || resumedBySomeoneElse {

@@ -2,8 +2,8 @@ package subscription
 
 import "time"
 
-// NoteResume takes in a resume that JOOR accepted. Safe to call twice: it counts
-// again only if a check has seen a suspension in between.
+// NoteResume records a resume that JOOR accepted. Safe to call twice: it
+// counts again only if a check has seen a suspension in between.
 func (s *Subscription) NoteResume(resyncAdvised bool, now time.Time) {
 	if s.ResumedAt == nil || s.suspendedSinceResume() {
 		s.Resumes++
@@ -14,7 +14,7 @@ func (s *Subscription) NoteResume(resyncAdvised bool, now time.Time) {
 	}
 }
 
-// NoteBlocked says why a suspended subscription is not being resumed.
+// NoteBlocked records why a suspended subscription is not being resumed.
 func (s *Subscription) NoteBlocked(reason string) {
 	if s.State == Suspended {
 		s.BlockedBy = reason

@@ -49,7 +49,7 @@ func (s Situation) Plan() RepairPlan {
 	return plan
 }
 
-// fullRun is due until a complete one has begun after the need arose.
+// fullRun plans a full run, until a complete one has begun after the reason for it arose.
 func (s Situation) fullRun() RepairPlan {
 	const day = 24 * time.Hour
 	var (
@@ -98,9 +98,9 @@ func (s Situation) fullIsCheaper() bool {
 	return full != nil && 2*requests > full.Pages+1 && s.Doubts.Count >= full.Read/50
 }
 
-// backOff starts the plan, unless a run has already tried and failed to meet the need
-// that arose at since. It then waits for as long as that need had lasted when the run
-// began, which doubles the wait each time without a counter.
+// backOff starts the plan that has been due since a time. If a run has tried
+// since then, it first waits for as long as the plan had been due when that
+// run began. This doubles the wait each time, without a counter.
 func (s Situation) backOff(plan RepairPlan, since time.Time, tried *reconcile.Run, longest time.Duration) RepairPlan {
 	if tried != nil && !tried.BeganAt.Before(since) {
 		next := tried.EndedAt.Add(min(max(tried.BeganAt.Sub(since), s.Interval), longest))

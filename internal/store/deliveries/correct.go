@@ -56,8 +56,8 @@ func backdate(ctx context.Context, tx *products.Tx, p *pending) error {
 	return nil
 }
 
-// CorrectFutureVersions rebuilds the products that were stored with a version far
-// ahead of now, since such a version keeps out every later change.
+// CorrectFutureVersions rebuilds the products that were stored with a version
+// far ahead of now, since such a version would win over every later change.
 func (s *Store) CorrectFutureVersions(ctx context.Context, now time.Time) error {
 	ahead, err := store.All[store.Key](s.DB.Query(ctx, `SELECT account, product_id FROM joor.product_state WHERE version_at > $1`, now))
 	if err != nil {

@@ -17,20 +17,20 @@ import (
 	"joorsync/internal/store/runs"
 )
 
-// Store is the ledger, and the way of a delivery into the mirror.
+// Store applies deliveries and reads the ledger.
 type Store struct {
 	DB       *store.DB
 	Products *products.Store
 }
 
-// Receipt is what became of one delivery.
+// Receipt is one delivery's outcome.
 type Receipt struct {
 	catalog.Result
 	Headline  string
 	Postponed bool // nothing was done, for the Reason given, but a later try may succeed
 }
 
-// pending is a delivery on its way through Apply.
+// pending is a delivery that Apply is working on.
 type pending struct {
 	catalog.Delivery
 	event       catalog.Event
@@ -47,11 +47,11 @@ func (p *pending) change() catalog.Change {
 	return catalog.Change{Event: p.event, ArrivedAt: p.ReceivedAt, Source: p.ID}
 }
 
-// Apply applies deliveries, records them in the ledger, and returns a receipt for each.
-// A bad body does not hold up the rest, and nor does a product that cannot be written.
+// Apply applies deliveries, records them in the ledger, and returns a receipt for
+// each. Neither a bad body nor a product that cannot be written holds up the rest.
 //
-// It is safe to call again, as after an error. A repeat changes nothing, with two
-// exceptions: a failed delivery is tried again, and an earlier arrival replaces a later one.
+// Safe to call twice. A repeat changes nothing, with two exceptions: a failed
+// delivery is tried again, and an earlier arrival replaces a later one.
 func (s *Store) Apply(ctx context.Context, deliveries []catalog.Delivery) ([]Receipt, error) {
 	receipts := make([]Receipt, len(deliveries))
 	batch := make([]*pending, len(deliveries))
@@ -128,14 +128,14 @@ func applyAll(ctx context.Context, tx *products.Tx, batch []*pending) error {
 	return doubtOverlooked(ctx, tx)
 }
 
-// applyOnce applies a delivery unless the ledger's row for its ID, which may be nil,
-// rules that out. It fills in the receipt, and returns the row to write, if any.
+// applyOnce applies a delivery unless it is a repeat or its ID is taken. recorded is the ledger's
+// row for that ID, or nil. It fills in the receipt, and returns the row to write, if any.
 func applyOnce(tx *products.Tx, p *pending, recorded *ledgerRow) *ledgerRow {
 	*p.receipt, p.earlierCopy = Receipt{Headline: p.event.Headline()}, false
 	isCopy := recorded != nil && recorded.isSameEvent(p)
 	switch {
 	case recorded == nil: // a new delivery
-	case isCopy && p.changesFailure(recorded.result): // a failed one, which keeps its first arrival
+	case isCopy && p.changesFailure(recorded.result): // a retry of a failed one, which keeps its first arrival
 		if recorded.ReceivedAt.Before(p.ReceivedAt) {
 			p.ReceivedAt = recorded.ReceivedAt
 		}
@@ -144,7 +144,7 @@ func applyOnce(tx *products.Tx, p *pending, recorded *ledgerRow) *ledgerRow {
 		return nil
 	case !p.Unchecked && (p.ReceivedAt.Before(recorded.ReceivedAt) || recorded.result.Unchecked): // another event, which takes over the ID
 		recordDropped(tx, recorded.Delivery, recorded.result)
-	default: // another event, which came too late for the ID
+	default: // another event, which is dropped
 		p.receipt.Result = catalog.Drop(p.event)
 		doubtProduct(tx, p)
 		recordDropped(tx, p.Delivery, p.receipt.Result)

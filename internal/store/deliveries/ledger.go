@@ -66,7 +66,7 @@ type ledgerRow struct {
 	catalog.Delivery // without a body once that is pruned
 	result           catalog.Result
 	appliedAt        time.Time  // zero until it is written
-	replaces         *ledgerRow // a failure, or another event that came later or from a person
+	replaces         *ledgerRow // the row under the same ID: a failure, or an event that came later or from a person
 }
 
 // isSameEvent reports whether p is a copy of this delivery, and not another event under its ID.
@@ -99,8 +99,8 @@ func readLedger(ctx context.Context, tx *products.Tx, batch []*pending) (map[sto
 	return ledger, err
 }
 
-// writeLedger queues rows in the order of their keys. Two workers with the same
-// deliveries may have had no product to lock, and in any other order could deadlock here.
+// writeLedger queues rows in the order of their keys. Otherwise two workers
+// could deadlock on deliveries that have no product to lock.
 func writeLedger(tx *products.Tx, rows []*ledgerRow) {
 	slices.SortStableFunc(rows, func(a, b *ledgerRow) int { return store.KeyOf(a.Delivery).Compare(store.KeyOf(b.Delivery)) })
 	for _, r := range rows {

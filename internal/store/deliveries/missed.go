@@ -102,14 +102,14 @@ func (s *Store) RecordStopped(ctx context.Context, runs []StoppedRun) error {
 
 const notInLedger = `NOT EXISTS (SELECT FROM joor.ledger WHERE account = stopped.account AND delivery_id = stopped.delivery_id)`
 
-// Missed is some deliveries whose changes the mirror lacks.
+// Missed counts deliveries whose changes the mirror lacks.
 type Missed struct {
 	Deliveries int        `json:"deliveries"`
 	FirstAt    *time.Time `json:"first_at"` // nil if there are none
 	LastAt     *time.Time `json:"last_at"`
 }
 
-// Unrepaired is the missed deliveries that no reconciliation has made up for, by cause.
+// Unrepaired is the missed deliveries that no reconciliation has repaired, by cause.
 type Unrepaired struct {
 	Failed  Missed `json:"failed"`
 	Dropped Missed `json:"dropped"`

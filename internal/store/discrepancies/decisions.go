@@ -37,7 +37,7 @@ func (s *Store) Impact(ctx context.Context, sel Selection) (Impact, error) {
 	return impact, store.Wrap(err, "count discrepancies")
 }
 
-// Decision is one verb for many discrepancies.
+// Decision applies a Verb to a Selection.
 type Decision struct {
 	Selection
 	Verb       Verb
@@ -48,7 +48,7 @@ type Decision struct {
 }
 
 // Decide carries out a decision. It returns how many discrepancies it decided, and the
-// first products that it could not write. A second call does what is left, and counts the work of both.
+// first products that it could not write. Safe to call twice: the count covers both calls.
 func (s *Store) Decide(ctx context.Context, d Decision) (count int, unwritten []reconcile.BadRow, err error) {
 	var bad reconcile.Tally
 	decided := map[string]int{} // by product

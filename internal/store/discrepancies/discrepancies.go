@@ -1,8 +1,8 @@
 // Package discrepancies keeps the differences from the export that wait for a
 // person, what people decided about them, and the repairs that followed.
 //
-// The table is joor.disputes. A webhook can overtake a row of it at any time, and
-// only the view joor.all_discrepancies decides which rows still hold.
+// The table is joor.disputes. A webhook can make one of its rows obsolete at
+// any time. The view joor.all_discrepancies leaves those rows out.
 package discrepancies
 
 import (
@@ -47,7 +47,7 @@ type Selection struct {
 	Dismissed  bool
 }
 
-// query selects columns of the selection. The arguments of what follows its WHERE begin at $5.
+// query selects columns of the selection. rest follows the WHERE clause, and its arguments begin at $5.
 func (sel Selection) query(ctx context.Context, db store.Querier, columns, rest string, args ...any) (pgx.Rows, error) {
 	products := `coalesce(cardinality($2::text[]), 0) = 0`
 	if len(sel.ProductIDs) > 0 {
@@ -77,7 +77,7 @@ func (s *Store) CountOpen(ctx context.Context, account string) (open int, since 
 	return open, since, store.Wrap(err, "count the discrepancies of account %s", account)
 }
 
-// Recorded returns every row of some products, overtaken ones too, by product.
+// Recorded returns the discrepancies of some products, obsolete ones too, by product.
 func Recorded(ctx context.Context, db store.Querier, account string, ids []string, withTheirs bool) (map[string][]reconcile.Discrepancy, error) {
 	if len(ids) == 0 {
 		return nil, nil

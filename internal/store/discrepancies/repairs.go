@@ -42,9 +42,8 @@ func WriteVerdict(tx *products.Tx, k store.Key, v *reconcile.Verdict, workflowID
 	tx.Products[k].Product, tx.Products[k].Content = v.Product, v.Content
 }
 
-// ourValue is what readers see of part $3 of product $2 in account $1: null if
-// it is not live. Queued writes come before the product's own, so to them it
-// is the value from before the transaction.
+// ourValue is what readers see of part $3 of product $2 in account $1: null if it is
+// not live. Queued writes run before the product is updated, so they see the old value.
 const ourValue = `(
 	SELECT CASE $3::text
 		WHEN 'core' THEN core WHEN 'images' THEN images WHEN 'colors' THEN colors

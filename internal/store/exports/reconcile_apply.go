@@ -14,10 +14,9 @@ import (
 	"joorsync/internal/store/products"
 )
 
-// Apply judges again, under their locks, the products that Compare
-// chose, and writes the verdicts. A product that cannot be written is counted as
-// bad and put in doubt. It returns all that has been written of the batch, so
-// after a crash a second call does the rest and reports the work of both.
+// Apply judges again, under their locks, the products that Compare chose, and
+// writes the verdicts. A product that cannot be written is counted as bad and
+// put in doubt. Safe to call twice: the result covers both calls.
 func (s *Store) Apply(ctx context.Context, run *reconcile.Run, x reconcile.Export, id int64) (written reconcile.Written, err error) {
 	b, err := readBatch(ctx, s.DB, run, id)
 	if err != nil {

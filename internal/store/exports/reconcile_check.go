@@ -27,7 +27,7 @@ func (s *Store) withSets(ctx context.Context, run *reconcile.Run, query string, 
 		append([]any{run.ExportID(), run.Account, run.ProductIDs}, args...)...)
 }
 
-// idsAfter returns the first IDs of a set that come after one.
+// idsAfter returns a page of a set's IDs, in byte order.
 func (s *Store) idsAfter(ctx context.Context, run *reconcile.Run, set, after string, limit int) ([]string, error) {
 	return collectIDs(s.withSets(ctx, run, `SELECT id FROM (`+set+`) AS s (id) WHERE id > $4 COLLATE "C" ORDER BY id COLLATE "C" LIMIT $5`, after, limit))
 }
@@ -56,8 +56,8 @@ func (s *Store) OnOneSide(ctx context.Context, run *reconcile.Run, whole bool, a
 	return s.idsAfter(ctx, run, set+` EXCEPT TABLE listed`, after, limit)
 }
 
-// Controls returns a few products that JOOR should have, other than those asked for.
-// It avoids the first of the catalog, which would come even if JOOR ignored the filter.
+// Controls returns a few products that JOOR should have, to test its filter by ID. It avoids those
+// asked for, and the catalog's first, which JOOR would return even if it ignored the filter.
 func (s *Store) Controls(ctx context.Context, run *reconcile.Run, asked []string, limit int) ([]string, error) {
 	if run.ProductIDs == nil {
 		return collectIDs(s.DB.Query(ctx, `
@@ -76,7 +76,7 @@ func (s *Store) Controls(ctx context.Context, run *reconcile.Run, asked []string
 		run.Account, run.ProductIDs, limit, asked[len(asked)-1]))
 }
 
-// SaveListing keeps what GET /products said of some products.
+// SaveListing stores the answer of GET /products.
 func (s *Store) SaveListing(ctx context.Context, run *reconcile.Run, ids []string, listed bool) error {
 	_, err := s.DB.Exec(ctx, `
 		INSERT INTO joor.export_listings SELECT DISTINCT $1::text, unnest($2::text[]), $3::boolean
@@ -84,8 +84,8 @@ func (s *Store) SaveListing(ctx context.Context, run *reconcile.Run, ids []strin
 	return wrapStep(err, "keep the answer of GET /products")
 }
 
-// Count leaves one row for each product, and counts them against the
-// products that are known otherwise.
+// Count removes repeated rows, and counts the export's products against the
+// mirror's and those that GET /products listed.
 func (s *Store) Count(ctx context.Context, run *reconcile.Run) (reconcile.Counts, error) {
 	if err := s.dropRepeats(ctx, run); err != nil {
 		return reconcile.Counts{}, wrapStep(err, "choose among the export's repeated rows")
@@ -131,9 +131,8 @@ func (s *Store) dropRepeats(ctx context.Context, run *reconcile.Run) error {
 	})
 }
 
-// StageAbsent gives the products that a whole export lacks batches of their own,
-// so that they are compared too. It returns how many products all batches hold.
-// Safe to call twice.
+// StageAbsent adds batches for the products that a whole export lacks, so that they are
+// compared too. It returns the number of products in all batches. Safe to call twice.
 func (s *Store) StageAbsent(ctx context.Context, run *reconcile.Run, whole bool) (products int, err error) {
 	_, err = s.DB.Exec(ctx, `DELETE FROM joor.export_batches WHERE export_id = $1 AND rows IS NULL`, run.ExportID())
 	if err == nil && whole {

@@ -60,7 +60,7 @@ func readBatch(ctx context.Context, db store.Querier, run *reconcile.Run, id int
 	})
 }
 
-// cases begins a Case for each product, with the export's side of it.
+// cases returns a Case for each product, with only the export's side filled in.
 func (b batch) cases() []*reconcile.Case {
 	cases := make([]*reconcile.Case, len(b.productIDs))
 	for i, id := range b.productIDs {
@@ -81,7 +81,7 @@ func productIDsOf(cases []*reconcile.Case) []string {
 }
 
 // Compare judges a batch without a lock, since even a lock is a write, and
-// notes which of its products Apply has to take. It changes no product.
+// records which products Apply must write. It changes no product.
 func (s *Store) Compare(ctx context.Context, run *reconcile.Run, x reconcile.Export, id int64) (plan reconcile.Plan, err error) {
 	b, err := readBatch(ctx, s.DB, run, id)
 	if err != nil {
@@ -131,8 +131,8 @@ func (s *Store) readStates(ctx context.Context, account string, cases []*reconci
 	return readable, err
 }
 
-// judgeAll completes cases that have their product's state, and gives each its
-// verdict. It holds the content of one product at a time.
+// judgeAll reads what else the rules need, and calls each with every verdict. The cases
+// must have their products' state. Only one product's content is in memory at a time.
 func judgeAll(ctx context.Context, db store.Querier, run *reconcile.Run, x reconcile.Export, cases []*reconcile.Case, each func(*reconcile.Case, *reconcile.Verdict)) error {
 	if err := readRecords(ctx, db, run, cases); err != nil {
 		return err

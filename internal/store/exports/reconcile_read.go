@@ -28,13 +28,13 @@ type Store struct {
 	Products *products.Store
 }
 
-// A batch is what one transaction of a reconciliation takes.
+// The limits of a batch, which is what a reconciliation writes in one transaction.
 const (
 	stagedProducts = 500
 	stagedBytes    = 4 << 20
 )
 
-// Stager puts the rows of an export where any worker can compare them. It stores
+// Stager saves an export's rows, so that any worker can compare them. It stores
 // one batch while its caller reads the next.
 type Stager struct {
 	db       *store.DB
@@ -43,7 +43,7 @@ type Stager struct {
 	storing  errgroup.Group
 }
 
-// newBatch is the rows that a Stager has not stored yet, and what they tell of the export.
+// newBatch is the rows that a Stager has not stored yet, and their Survey.
 type newBatch struct {
 	rows     []reconcile.Row
 	bytes    int
@@ -57,7 +57,7 @@ func (s *Store) Stager(run *reconcile.Run) *Stager {
 	return &Stager{db: s.DB, exportID: run.ExportID()}
 }
 
-// Survey notes what a row tells of the export, whether or not the row is wanted.
+// Survey records a row's fields and version. Call it for unwanted rows too.
 func (st *Stager) Survey(row *reconcile.Row) {
 	st.next.survey.Add(row.Event)
 	st.next.surveyed = true
@@ -66,7 +66,7 @@ func (st *Stager) Survey(row *reconcile.Row) {
 	}
 }
 
-// Add stages a row, by the next Flush at the latest.
+// Add stages a row. It may not be stored until Flush.
 func (st *Stager) Add(ctx context.Context, row reconcile.Row) error {
 	b := &st.next
 	b.rows, b.bytes = append(b.rows, row), b.bytes+row.Bytes()
@@ -159,8 +159,7 @@ type StagedFile struct {
 	Error string `json:"error,omitempty"` // why its end could not be read
 }
 
-// StageFile stages a saved export through read, whole or not at all. It stays
-// until its run ends.
+// StageFile stages the rows that read adds, or none if read fails. They stay until their run ends.
 func (s *Store) StageFile(ctx context.Context, read func(*Stager) (StagedFile, error)) (id string, err error) {
 	id = rand.Text()
 	if _, err := s.DB.Exec(ctx, `INSERT INTO joor.exports (id) VALUES ($1)`, id); err != nil {

@@ -16,16 +16,16 @@ import (
 // Store is the feed of changes.
 type Store struct {
 	DB          *store.DB
-	checkedHead atomic.Int64 // the furthest seq that CheckForRestore has found
+	checkedHead atomic.Int64 // the highest seq that CheckForRestore has found
 }
 
-// The ways in which a cursor can have lost its place in joor.changes.
+// The errors for an unusable cursor.
 var (
 	ErrCursorExpired = errors.New("the changes after this cursor are no longer kept")
 	ErrCursorUnknown = errors.New("this cursor is not from this feed, as after a restore from backup")
 )
 
-// Cursor is a place in joor.changes: the row that was read last. ChangedAt exposes
+// Cursor is a place in joor.changes: the row that was read last. ChangedAt detects
 // a cursor from another mirror, where the same seq stands for another row.
 type Cursor struct {
 	Seq       int64

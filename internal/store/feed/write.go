@@ -16,7 +16,7 @@ type Rows struct {
 	deleted  []bool
 }
 
-// Add notes a product, if a reader can tell its two states apart.
+// Add adds a row for a product, if its change is visible to readers.
 func (r *Rows) Add(k store.Key, before, after *catalog.Product) {
 	changed := after.Diff(before)
 	if changed == 0 {

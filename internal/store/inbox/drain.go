@@ -11,8 +11,8 @@ import (
 	"joorsync/internal/store/deliveries"
 )
 
-// A batch read from the inbox ends at whichever of these it reaches first. A
-// larger one is no faster, and copying it delays the answers of the same process.
+// The limits of a batch read from the inbox. A larger one is no faster, and
+// copying it delays the answers of the same process.
 const (
 	batchRows  = 500
 	batchBytes = 1 << 20
@@ -32,7 +32,7 @@ func (s *Store) Pending(ctx context.Context) (pending bool, err error) {
 }
 
 // Unapplied returns the next batch of deliveries that are due for their apply, and the
-// seq to go on after. Begin each pass at 0, so that it finds rows that committed late.
+// value of after for the next call. Begin each pass at 0, to find rows that committed late.
 func (s *Store) Unapplied(ctx context.Context, after int64) (batch []catalog.Delivery, last int64, err error) {
 	ctx, cancel := s.WithTimeout(ctx, 0)
 	defer cancel()
@@ -83,7 +83,7 @@ const postpone = `
 // thisCopy finds the row that was read. It finds none if an earlier copy has since taken its place.
 const thisCopy = `account = $1 AND delivery_id = $2 AND received_at = $3`
 
-// MarkApplied notes the receipts of a batch. A postponed delivery is due again later.
+// MarkApplied records the receipts of a batch. A postponed delivery is due again later.
 func (s *Store) MarkApplied(ctx context.Context, applied []catalog.Delivery, receipts []deliveries.Receipt) error {
 	var batch pgx.Batch
 	for i, d := range applied {
@@ -95,7 +95,7 @@ func (s *Store) MarkApplied(ctx context.Context, applied []catalog.Delivery, rec
 			UPDATE joor.inbox SET applied_at = now(), product_id = $4, headline = $5, tries = 0, retry_at = NULL, started = $6
 			WHERE `+thisCopy,
 			d.Account, d.ID, d.ReceivedAt, receipts[i].ProductID, receipts[i].Headline,
-			receipts[i].Outcome == catalog.OutcomeDropped) // the ID's workflow is the other event's
+			receipts[i].Outcome == catalog.OutcomeDropped) // needs no workflow, since the other event has the ID
 	}
 	return s.mark(ctx, &batch)
 }

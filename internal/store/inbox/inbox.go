@@ -67,8 +67,8 @@ func (s *Store) Ping(ctx context.Context) error {
 	return err
 }
 
-// Put stores a delivery, and returns nil once it is committed. A repeat is no
-// error, and counts only if it arrived earlier. Calls that overlap share one commit.
+// Put stores a delivery, and returns nil once it is committed. A repeat is not an
+// error, and is stored only if it arrived earlier. Calls that overlap share one commit.
 //
 // If ctx ends first the delivery may still be stored, so do not reuse its body.
 func (s *Store) Put(ctx context.Context, d catalog.Delivery) error {

@@ -7,7 +7,7 @@ import (
 	"joorsync/internal/store"
 )
 
-// Process is the facts that only one process knows. It saves them here for the others.
+// Process is what a running joorsync saves about itself for the other processes.
 type Process struct {
 	ID       string               `json:"id"`
 	At       time.Time            `json:"at"`
@@ -34,7 +34,7 @@ type Disk struct {
 	Total uint64 `json:"total"`
 }
 
-// Duties is what a worker does under its settings.
+// Duties is what a worker is configured to do.
 type Duties struct {
 	Monitored       []string      `json:"monitored"`  // accounts
 	Reconciled      []string      `json:"reconciled"` // accounts

@@ -1,4 +1,4 @@
-// Package mirror opens the mirror's database, and gathers its topics.
+// Package mirror opens the mirror's database, with a store for each topic.
 package mirror
 
 import (

@@ -31,7 +31,7 @@ func (s *Store) PruneLedger(ctx context.Context, now time.Time, limit int) (int,
 	return rows + dropped + stopped, cmp.Or(rowsErr, droppedErr, stoppedErr)
 }
 
-// PruneChanges shortens the feed from its start, and notes how far.
+// PruneChanges deletes the feed's oldest rows, and records the last seq that is gone.
 func (s *Store) PruneChanges(ctx context.Context, now time.Time, limit int) (int, error) {
 	n, err := store.Affected(s.Exec(ctx, `
 		WITH horizon AS (

@@ -11,13 +11,12 @@ import (
 	"joorsync/internal/store"
 )
 
-// Batch writes deliveries, export rows or decisions so that no product holds up
-// the others, whatever error it causes.
+// Batch writes deliveries, export rows or decisions. A product that fails does not hold up the others.
 type Batch[T any] struct {
 	Store    *Store
 	Product  func(T) store.Key    // its ID is empty for an item that is about no product
 	Edit     func(*Tx, []T) error // changes the items' locked products; it may be called again for the same items
-	SetAside func(T, error) error // is told of each item that cannot be written, and why
+	SetAside func(T, error) error // is called with each item that cannot be written, and the cause
 }
 
 // Write writes the items, in one transaction if it can. It fails only if the
@@ -46,9 +45,8 @@ func (b Batch[T]) WriteInChunks(ctx context.Context, items []T) error {
 	return nil
 }
 
-// writeOrSplit halves a batch that fails, until it finds the item that causes it.
-// A user's trigger can raise any error, so the error does not tell whether a product
-// or the whole mirror is at fault. A write with no product in it does.
+// writeOrSplit halves a batch that fails, until it finds the item that causes it. A user's trigger can
+// raise any error, so takesWrites is what tells whether one product or the whole mirror is at fault.
 func (b Batch[T]) writeOrSplit(ctx context.Context, items []T) error {
 	if len(items) == 0 {
 		return nil

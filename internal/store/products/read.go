@@ -39,9 +39,8 @@ func (s *Store) Get(ctx context.Context, account, productID string) (Row, error)
 	return product, store.Wrap(err, "read product %q", productID)
 }
 
-// List returns the products whose IDs follow after, in byte order, and
-// whether there are more. The page ends at maxRows, or with the product that
-// takes its JSON to maxBytes.
+// List returns the products whose IDs follow after, in byte order, and whether
+// there are more. The page ends at maxRows, or once its JSON has reached maxBytes.
 func (s *Store) List(ctx context.Context, account, after string, maxRows, maxBytes int) (page []Row, more bool, err error) {
 	// One index probe for each row, so that PostgreSQL unpacks no product beyond the page.
 	page, err = store.All[Row](s.DB.Query(ctx, `

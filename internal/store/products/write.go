@@ -29,7 +29,7 @@ type Tx struct {
 	Products map[store.Key]*Locked
 }
 
-// Locked is a product in a Tx. What it holds at the commit is stored.
+// Locked is a product in a Tx. Changes to it are stored at the commit.
 type Locked struct {
 	catalog.Product
 	Content [catalog.NumParts][]byte // nil where the stored content stays
@@ -37,7 +37,7 @@ type Locked struct {
 	exists  bool
 }
 
-// Apply folds a change into the product.
+// Apply applies a change, and keeps the content of the parts that it replaces.
 func (p *Locked) Apply(c catalog.Change) catalog.Result {
 	result, replaced := p.Product.Apply(c)
 	for part := range replaced.All() {

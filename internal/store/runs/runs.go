@@ -31,8 +31,8 @@ const (
 	NotLastComplete = `id NOT IN (SELECT max(id) FROM joor.reconcile_runs WHERE ` + isComplete + ` GROUP BY account, file_id = '')`
 )
 
-// Begin opens a run unless the account has one open, and returns whichever is
-// open then. That is nil if the other has just ended.
+// Begin opens a run unless the account has one open. It returns the open run,
+// which may be another's, or nil if that one has just ended.
 func (s *Store) Begin(ctx context.Context, r reconcile.Run) (*reconcile.Run, error) {
 	_, err := s.DB.Exec(ctx, `
 		WITH begun AS (
@@ -46,12 +46,12 @@ func (s *Store) Begin(ctx context.Context, r reconcile.Run) (*reconcile.Run, err
 	return s.Open(ctx, r.Account)
 }
 
-// NoteProgress says that an open run is alive and what it is doing. It returns the run.
+// NoteProgress records that an open run is alive and what it is doing, and returns the run.
 func (s *Store) NoteProgress(ctx context.Context, id int64, progress reconcile.Progress) (*reconcile.Run, error) {
 	return s.update(ctx, id, `progress = $2`, progress)
 }
 
-// SaveFindings keeps what a full run has learnt, with the fields of its export.
+// SaveFindings stores a full run's findings and its export's fields.
 func (s *Store) SaveFindings(ctx context.Context, run *reconcile.Run, findings reconcile.Findings) error {
 	_, err := s.update(ctx, run.ID, `findings = $2, fields = (SELECT fields FROM joor.exports WHERE id = $3)`, findings, run.ExportID())
 	return err
@@ -95,13 +95,13 @@ func (s *Store) Open(ctx context.Context, account string) (*reconcile.Run, error
 	return s.latest(ctx, account, `ended_at IS NULL`)
 }
 
-// Find returns the run that set a part, given the part's source and arrival, or nil.
-// A file's rows arrive before their run began, but such a run has a workflow ID of its own.
+// Find returns the run that set a part, given the part's source and arrival, or nil. A run on
+// a file is found by its unique workflow ID alone, since its rows arrive before it begins.
 func (s *Store) Find(ctx context.Context, account, workflowID string, arrivedAt time.Time) (*reconcile.Run, error) {
 	return s.latest(ctx, account, `workflow_id = $2 AND (began_at = $3 OR file_id <> '')`, workflowID, arrivedAt)
 }
 
-// Source says which runs count as full ones.
+// Source says whether a run on a file counts as a full run.
 type Source string
 
 // The sources.
@@ -129,7 +129,7 @@ func (s *Store) Last(ctx context.Context, account string, source Source) (last r
 	return last, err
 }
 
-// LastFindings is what the account's last full run learnt about JOOR's export.
+// LastFindings returns the findings of the account's last full run.
 func (s *Store) LastFindings(ctx context.Context, account string) (reconcile.Findings, error) {
 	run, err := s.latest(ctx, account, HasFindings)
 	return cmp.Or(run, &reconcile.Run{}).Findings, err

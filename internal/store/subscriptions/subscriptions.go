@@ -26,14 +26,14 @@ func (s *Store) Get(ctx context.Context, account string) (subscription.Subscript
 	return s.read(ctx, account, selectRecord)
 }
 
-// Watch is Get, but starts the account's record if it has none.
+// Watch is Get, but creates the account's record if it has none.
 func (s *Store) Watch(ctx context.Context, account string) (subscription.Subscription, error) {
 	return s.read(ctx, account, `
 		INSERT INTO joor.subscriptions (account) VALUES ($1)
 		ON CONFLICT (account) DO UPDATE SET account = excluded.account RETURNING `+columns)
 }
 
-// Update changes an account's record under its lock, and returns what Get would then. now is
+// Update changes an account's record under its lock, and returns the result. now is
 // the database's time, so workers' clocks do not matter. Without a record it changes nothing.
 func (s *Store) Update(ctx context.Context, account string, change func(sub *subscription.Subscription, now time.Time)) (sub subscription.Subscription, err error) {
 	err = pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
