@@ -25,9 +25,9 @@ type Subscriptions struct {
 	ExportLag time.Duration // JOORSYNC_EXPORT_LAG
 }
 
-// Check is what one look at a subscription found.
+// Check is the result of reading a subscription from JOOR.
 type Check struct {
-	Off        string    `json:"off,omitempty"`    // why there was nothing to look at
+	Off        string    `json:"off,omitempty"`    // why monitoring is off
 	Status     string    `json:"status,omitempty"` // JOOR's word
 	Suspended  bool      `json:"suspended"`
 	Expired24h *int      `json:"expired_24h"`         // null if unknown
@@ -83,7 +83,7 @@ func (a *Subscriptions) check(ctx context.Context, account string) (Check, error
 	return check, err
 }
 
-// Attempts sums up JOOR's list of failed attempts.
+// Attempts summarizes JOOR's list of failed attempts.
 type Attempts struct {
 	Failed       int         `json:"failed"`
 	ByHTTPStatus map[int]int `json:"by_http_status,omitempty"` // 0: no answer
@@ -114,15 +114,15 @@ func (a *Subscriptions) RecordFailedAttempts(ctx context.Context, account string
 	if err != nil {
 		return Attempts{}, Classify(err)
 	}
-	deliveries, sum := byDelivery(failed)
-	sum.Latest = latest(failed)
+	deliveries, sum := summarize(failed)
 	if sum.NewlyExpired, err = a.Mirror.Subscriptions.RecordFailedDeliveries(ctx, account, deliveries); sum.NewlyExpired > 0 {
 		a.Log.Error("JOOR has given up on deliveries; only a reconciliation repairs them", "account", account, "expired", sum.NewlyExpired)
 	}
 	return sum, Classify(err)
 }
 
-func byDelivery(attempts []joor.Attempt) ([]subscriptions.FailedDelivery, Attempts) {
+// summarize groups attempts by delivery, and counts them. It also sorts its argument.
+func summarize(attempts []joor.Attempt) ([]subscriptions.FailedDelivery, Attempts) {
 	var deliveries []subscriptions.FailedDelivery
 	sum := Attempts{Failed: len(attempts), ByHTTPStatus: map[int]int{}}
 	index := map[string]int{}
@@ -141,16 +141,11 @@ func byDelivery(attempts []joor.Attempt) ([]subscriptions.FailedDelivery, Attemp
 		}
 		sum.ByHTTPStatus[attempt.HTTPStatus]++
 	}
-	return deliveries, sum
-}
-
-// latest sorts the attempts and lists the newest. Those that JOOR gives no time come last.
-func latest(attempts []joor.Attempt) (listed []Attempt) {
-	slices.SortStableFunc(attempts, func(a, b joor.Attempt) int { return b.At.Compare(a.At) })
+	slices.SortStableFunc(attempts, func(a, b joor.Attempt) int { return b.At.Compare(a.At) }) // those without a time come last
 	for _, attempt := range attempts[:min(len(attempts), attemptsListed)] {
-		listed = append(listed, Attempt{attempt.DeliveryID, recordOf(attempt)})
+		sum.Latest = append(sum.Latest, Attempt{attempt.DeliveryID, recordOf(attempt)})
 	}
-	return listed
+	return deliveries, sum
 }
 
 func recordOf(attempt joor.Attempt) subscriptions.FailedAttempt {

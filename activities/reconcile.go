@@ -114,11 +114,11 @@ func (a *Exports) EndRun(ctx context.Context, in Ended) error {
 
 // step does one piece of an open run's work. It records the progress for whoever
 // waits for the run, and the cause if the work fails.
-func (a *Exports) step(ctx context.Context, runID int64, progress reconcile.Progress, work func(*reconcile.Run) error) error {
+func step[T any](ctx context.Context, a *Exports, runID int64, progress reconcile.Progress, work func(*reconcile.Run) (T, error)) (result T, _ error) {
 	defer keepAlive(ctx)()
 	run, err := a.Mirror.Runs.NoteProgress(ctx, runID, progress)
 	if err == nil {
-		err = work(run)
+		result, err = work(run)
 	}
 	switch {
 	case errors.Is(err, runs.ErrEnded):
@@ -126,9 +126,9 @@ func (a *Exports) step(ctx context.Context, runID int64, progress reconcile.Prog
 	case err != nil:
 		err = limitRetries(err, activity.GetInfo(ctx).Attempt)
 		progress.Waiting = err.Error()
-		_, _ = a.Mirror.Runs.NoteProgress(ctx, runID, progress) // the failure itself reaches Temporal
+		_, _ = a.Mirror.Runs.NoteProgress(ctx, runID, progress) // the step's own error is the one to return
 	}
-	return Classify(err)
+	return result, Classify(err)
 }
 
 // MaxExportBackOff is the longest wait between two tries of a step, unless JOOR asks for more.
@@ -140,7 +140,7 @@ func limitRetries(err error, attempt int32) error {
 	failure, fromJOOR := errors.AsType[*joor.Error](err)
 	switch {
 	case !fromJOOR:
-	case failure.Kind == joor.CutShort && attempt >= brokenBodies: // that is no outage, and each try is a whole download
+	case failure.Kind == joor.CutShort && attempt >= brokenBodies: // not an outage, and each try downloads the whole reply
 		return Final(err)
 	case failure.RetryAfter > 0: // a reply may ask for a retry every second, which would spend all the credits
 		failure.RetryAfter = max(failure.RetryAfter, min(time.Second<<min(attempt-1, 8), MaxExportBackOff))

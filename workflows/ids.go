@@ -1,13 +1,27 @@
-// Package workflows tells each of joorsync's jobs from top to bottom. Their I/O
-// is in package activities, and package starter starts them.
+// Package workflows holds joorsync's Temporal workflows. Their I/O is in
+// package activities, and package starter starts them.
 package workflows
 
-import "strings"
+import (
+	"strings"
+
+	"joorsync/activities"
+)
 
 // The task queues.
 const (
 	TaskQueue  = "joorsync"         // of every workflow, and of all activities but one
 	RetryQueue = "joorsync-retries" // of deliveries that wait for the mirror
+)
+
+// These nil values only name activities. Temporal calls them on the worker's own values.
+var (
+	deliveries    *activities.Deliveries
+	drain         *activities.Drain
+	subscriptions *activities.Subscriptions
+	exports       *activities.Exports
+	discrepancies *activities.Discrepancies
+	pruning       *activities.Pruning
 )
 
 // SystemID names a workflow or schedule that is not a delivery's, such as

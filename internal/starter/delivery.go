@@ -55,18 +55,19 @@ func (s *Starter) startOnce(ctx context.Context, d activities.Delivery, label ca
 	options.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE
 	options.WorkflowExecutionErrorWhenAlreadyStarted = true
 	options.EnableEagerStart = true // takes effect if a worker shares the client
-	for ; ; options.ID, copyNames = copyWorkflowID(d, copyNames[0]), copyNames[1:] {
+	for i := 0; ; i++ {
 		_, err = s.start(ctx, d, label, options)
 		taken, ok := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err)
 		if !ok {
 			return err == nil, err
 		}
-		if len(copyNames) == 0 {
+		if i == len(copyNames) {
 			return false, nil
 		}
 		if first, err := s.InputOf(ctx, options.ID, taken.RunId); err != nil || isRepeat(first) {
 			return false, err
 		}
+		options.ID = copyWorkflowID(d, copyNames[i])
 	}
 }
 
@@ -89,8 +90,8 @@ func (s *Starter) start(ctx context.Context, d activities.Delivery, label catalo
 var escapeID = strings.NewReplacer("~", "~7E", "%", "~25", "/", "~2F")
 
 // DeliveryWorkflowID is the ID of a delivery's workflow: the delivery ID, after
-// "<account>/" for any account but the default. What could pass for another
-// workflow's ID is escaped as ~ and its hex code, and what is too long is hashed.
+// "<account>/" for any account but the default. Characters that could make it equal another
+// workflow's ID are escaped as ~ and their hex code. An ID that is too long is hashed.
 func DeliveryWorkflowID(account, deliveryID string) string {
 	id := escapeID.Replace(deliveryID)
 	if rest, ok := strings.CutPrefix(id, workflows.SystemID("")); ok {

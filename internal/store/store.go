@@ -1,6 +1,5 @@
-// Package store connects to PostgreSQL and migrates it. The packages below it
-// hold all of joorsync's SQL, one topic each. Package mirror gathers the mirror's
-// topics, and package inbox is the queue in front of it.
+// Package store connects to PostgreSQL and migrates it. The packages below it hold all of joorsync's
+// SQL, one topic each. Package mirror opens those of the mirror, and package inbox opens the inbox.
 package store
 
 import (
@@ -26,7 +25,7 @@ const (
 )
 
 // DB is a pool of connections to the mirror or the inbox. It is safe for
-// concurrent use, and every time that it reads is in UTC.
+// concurrent use, and returns all times in UTC.
 type DB struct {
 	*pgxpool.Pool
 	connector *connector
@@ -79,5 +78,6 @@ func (db *DB) DeleteOld(ctx context.Context, table, column string, before time.T
 	where := strings.Join(append(condition, column+` < $1`), ` AND `)
 	n, err := Affected(db.Exec(ctx, `
 		DELETE FROM `+table+` WHERE ctid = ANY (ARRAY(SELECT ctid FROM `+table+` WHERE `+where+` ORDER BY `+column+` LIMIT $2))`, before, limit))
-	return n, Wrap(err, "prune %s", table)
+	names := map[string]string{"joor.ledger": "the ledger", "joor.inbox": "the inbox"}
+	return n, Wrap(err, "prune %s", cmp.Or(names[table], table))
 }

@@ -14,20 +14,15 @@ import (
 	"joorsync/internal/store/products"
 )
 
-// Apply judges again, under their locks, the products that Compare
-// chose, and writes the verdicts. A product that cannot be written is counted as
-// bad and put in doubt. It returns all that has been written of the batch, so
-// after a crash a second call does the rest and reports the work of both.
+// Apply judges again, under their locks, the products that Compare chose, and
+// writes the verdicts. A product that cannot be written is counted as bad and
+// put in doubt. Safe to call twice: the result covers both calls.
 func (s *Store) Apply(ctx context.Context, run *reconcile.Run, x reconcile.Export, id int64) (written reconcile.Written, err error) {
 	b, err := readBatch(ctx, s.DB, run, id)
 	if err != nil {
 		return written, wrapStep(err, "read the staged export")
 	}
-	slices.Sort(b.due)
-	due := slices.DeleteFunc(b.cases(), func(c *reconcile.Case) bool {
-		_, isDue := slices.BinarySearch(b.due, c.ProductID)
-		return !isDue
-	})
+	due := slices.DeleteFunc(b.cases(), func(c *reconcile.Case) bool { return !slices.Contains(b.due, c.ProductID) })
 	err = products.Batch[*reconcile.Case]{
 		Store:    s.Products,
 		Product:  func(c *reconcile.Case) store.Key { return store.Key{Account: run.Account, ID: c.ProductID} },

@@ -28,22 +28,22 @@ type Store struct {
 	Products *products.Store
 }
 
-// A batch is what one transaction of a reconciliation takes.
+// The limits of a batch, which is what a reconciliation writes in one transaction.
 const (
 	stagedProducts = 500
 	stagedBytes    = 4 << 20
 )
 
-// Stager puts the rows of an export where any worker can compare them. It stores
+// Stager saves an export's rows, so that any worker can compare them. It stores
 // one batch while its caller reads the next.
 type Stager struct {
 	db       *store.DB
 	exportID string
-	next     *newBatch
+	next     newBatch
 	storing  errgroup.Group
 }
 
-// newBatch is the rows that a Stager has not stored yet, and what they tell of the export.
+// newBatch is the rows that a Stager has not stored yet, and their Survey.
 type newBatch struct {
 	rows     []reconcile.Row
 	bytes    int
@@ -53,13 +53,11 @@ type newBatch struct {
 }
 
 // Stager returns a Stager for more rows of an open run.
-func (s *Store) Stager(run *reconcile.Run) *Stager { return s.stager(run.ExportID()) }
-
-func (s *Store) stager(exportID string) *Stager {
-	return &Stager{db: s.DB, exportID: exportID, next: &newBatch{}}
+func (s *Store) Stager(run *reconcile.Run) *Stager {
+	return &Stager{db: s.DB, exportID: run.ExportID()}
 }
 
-// Survey notes what a row tells of the export, whether or not the row is wanted.
+// Survey records a row's fields and version. Call it for unwanted rows too.
 func (st *Stager) Survey(row *reconcile.Row) {
 	st.next.survey.Add(row.Event)
 	st.next.surveyed = true
@@ -68,9 +66,9 @@ func (st *Stager) Survey(row *reconcile.Row) {
 	}
 }
 
-// Add stages a row, by the next Flush at the latest.
+// Add stages a row. It may not be stored until Flush.
 func (st *Stager) Add(ctx context.Context, row reconcile.Row) error {
-	b := st.next
+	b := &st.next
 	b.rows, b.bytes = append(b.rows, row), b.bytes+row.Bytes()
 	if len(b.rows) < stagedProducts && b.bytes < stagedBytes {
 		return nil
@@ -91,9 +89,9 @@ func (st *Stager) storeInBackground(ctx context.Context) error {
 		return err
 	}
 	full := st.next
-	st.next = &newBatch{}
+	st.next = newBatch{}
 	if len(full.rows) > 0 || full.surveyed {
-		st.storing.Go(func() error { return wrapStep(st.storeBatch(ctx, full), "stage the export's rows") })
+		st.storing.Go(func() error { return wrapStep(st.storeBatch(ctx, &full), "stage the export's rows") })
 	}
 	return nil
 }
@@ -161,14 +159,13 @@ type StagedFile struct {
 	Error string `json:"error,omitempty"` // why its end could not be read
 }
 
-// StageFile stages a saved export through read, whole or not at all. It stays
-// until its run ends.
+// StageFile stages the rows that read adds, or none if read fails. They stay until their run ends.
 func (s *Store) StageFile(ctx context.Context, read func(*Stager) (StagedFile, error)) (id string, err error) {
 	id = rand.Text()
 	if _, err := s.DB.Exec(ctx, `INSERT INTO joor.exports (id) VALUES ($1)`, id); err != nil {
 		return "", fmt.Errorf("stage the file: %w", err)
 	}
-	stager := s.stager(id)
+	stager := &Stager{db: s.DB, exportID: id}
 	file, err := read(stager)
 	if err == nil {
 		err = stager.Flush(ctx)
