@@ -23,9 +23,10 @@ import (
 
 // env is a command's settings and back ends. Whatever it opens is closed when the command ends.
 type env struct {
-	settings config.Settings
-	mirror   *mirror.Store
-	closers  []func()
+	settings      config.Settings
+	mirror        *mirror.Store
+	mirrorChecked bool
+	closers       []func()
 }
 
 // bind lets a command's Run method take a back end or the accounts as a parameter.
@@ -59,7 +60,11 @@ func (e *env) Mirror(ctx context.Context) (_ *mirror.Store, err error) {
 			return nil, err
 		}
 	}
-	return e.mirror, e.mirror.CheckSchema(ctx)
+	if !e.mirrorChecked {
+		err = e.mirror.CheckSchema(ctx)
+		e.mirrorChecked = err == nil
+	}
+	return e.mirror, err
 }
 
 // Inbox connects to the inbox, and checks that its tables match this build.
