@@ -94,8 +94,20 @@ linters:
             [joorsync/workflows$, joorsync/activities$, joorsync/internal/starter$, joorsync/internal/store/mirror$, joorsync/internal/store/inbox$, joorsync/internal/config$, joorsync/internal/logs$]
           deny:
             - {pkg: joorsync/, desc: the worker only registers and schedules}
+        accounts:
+          files: ["**/internal/accounts/*.go", "!$test"]
+          list-mode: lax
+          allow: [joorsync/internal/store, joorsync/internal/joor, joorsync/internal/config$, joorsync/internal/logs$]
+          deny:
+            - {pkg: joorsync/, desc: accounts knows only the store and what makes a setting valid}
+        replay:
+          files: ["**/internal/replay/*.go", "!$test"]
+          list-mode: lax
+          allow: [joorsync/internal/starter$, joorsync/activities$, joorsync/internal/store, joorsync/internal/catalog$]
+          deny:
+            - {pkg: joorsync/, desc: replay needs only the places where a delivery can be}
         inspect:
-          files: ["**/internal/{inspect,replay,accounts}/**", "!$test"]
+          files: ["**/internal/{inspect,metrics,notify}/**", "!$test"]
           deny:
             - {pkg: joorsync/internal/admin, desc: answers are values that others present}
             - {pkg: joorsync/internal/metrics, desc: answers are values that others present}
