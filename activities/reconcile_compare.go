@@ -44,7 +44,9 @@ type PlanRecord struct {
 // into the history. Safe to call twice.
 func (a *Exports) RecordPlan(ctx context.Context, in PlanRecord) error {
 	progress := reconcile.Progress{Step: "Comparing", Done: in.Plan.Products, Total: in.Plan.Products}
-	_, err := step(ctx, a, in.RunID, progress, func(run *reconcile.Run) (any, error) { return nil, a.Mirror.Runs.SaveFindings(ctx, run, in.Findings) })
+	_, err := step(ctx, a, in.RunID, progress, func(run *reconcile.Run) (struct{}, error) {
+		return struct{}{}, a.Mirror.Runs.SaveFindings(ctx, run, in.Findings)
+	})
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"joorsync/internal/config"
 	"joorsync/internal/joor"
+	"joorsync/internal/store"
 	"joorsync/internal/subscription"
 )
 
@@ -60,7 +61,7 @@ func (a *Subscriptions) ResumeSubscription(ctx context.Context, req ResumeReques
 		s.NoteResume(result.ResyncAdvised, now)
 	})
 	if err == nil && after.ResumedAt == nil { // the record is gone; a retry creates a new one
-		err = fmt.Errorf("subscription of account %s: no rows in result set", req.Account)
+		err = fmt.Errorf("subscription of account %s: %w", req.Account, store.ErrNotFound)
 	}
 	return result, Classify(err)
 }

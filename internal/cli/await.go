@@ -14,7 +14,7 @@ import (
 )
 
 // await waits for a workflow's result and shows its progress meanwhile.
-func await(ctx context.Context, e *env, run client.WorkflowRun, result any, howToStop string, progress func() reconcile.Progress) error {
+func await[T any](ctx context.Context, e *env, run client.WorkflowRun, result *T, howToStop string, progress func() reconcile.Progress) error {
 	notef("Started %s\n", e.ui().Workflow(run.GetID()))
 	done := make(chan error, 1)
 	go func() { done <- run.Get(ctx, result) }()

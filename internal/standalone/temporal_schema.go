@@ -2,17 +2,16 @@ package standalone
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"go.temporal.io/server/common/config"
 	"go.temporal.io/server/common/log"
 	"go.temporal.io/server/tools/common/schema"
 	"go.temporal.io/server/tools/sql"
 
 	"joorsync/internal/standalone/postgres"
+	"joorsync/internal/store"
 )
 
 // upgradeSchemas does what temporal-sql-tool's setup-schema and update-schema do.
@@ -53,8 +52,7 @@ func temporalHasRun(ctx context.Context, db *postgres.Server) (found bool, err e
 	}
 	defer conn.Close(ctx)
 	err = conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM namespaces)").Scan(&found)
-	const undefinedTable = "42P01"
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == undefinedTable {
+	if store.HasCode(err, store.UndefinedTable) {
 		return false, nil
 	}
 	return found, err

@@ -27,17 +27,17 @@ func (d doctor) temporal(ctx context.Context) []Finding {
 	if err == nil {
 		c, err = client.NewLazyClient(options)
 	}
+	temporal := starter.New(c, options.Namespace, slog.New(slog.DiscardHandler))
 	var reached Finding
 	if err != nil {
 		reached = failed(err, "Correct the TEMPORAL_ settings.").as("temporal")
 	} else {
 		defer c.Close()
-		reached = d.check(ctx, "temporal", func(ctx context.Context) Finding { return namespace(ctx, c, options) })
+		reached = d.check(ctx, "temporal", func(ctx context.Context) Finding { return namespace(ctx, temporal, options) })
 	}
 	if reached.Status != OK {
 		return append([]Finding{reached}, skipped("needs Temporal", "worker", "search_attributes")...)
 	}
-	temporal := starter.New(c, options.Namespace, slog.New(slog.DiscardHandler))
 	return []Finding{
 		reached,
 		d.check(ctx, "worker", func(ctx context.Context) Finding { return d.worker(ctx, temporal) }),
@@ -45,8 +45,8 @@ func (d doctor) temporal(ctx context.Context) []Finding {
 	}
 }
 
-func namespace(ctx context.Context, c client.Client, options client.Options) Finding {
-	_, err := c.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: options.Namespace})
+func namespace(ctx context.Context, temporal *starter.Starter, options client.Options) Finding {
+	_, err := temporal.Retention(ctx) // unlike Ping, it registers nothing
 	switch serviceerror.ToStatus(err).Code() {
 	case codes.OK:
 		return passed("%s answers, and has the namespace %s", options.HostPort, options.Namespace)
