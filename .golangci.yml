@@ -28,9 +28,9 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/internal/{catalog,reconcile,subscription}/*.go", "!$test"]
+          files: ["**/internal/{catalog,reconcile,subscription}/*.go", "**/internal/catalog/{tree,diff,search}/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, github.com/go-json-experiment/json, github.com/zeebo/xxh3, joorsync/internal/catalog$, joorsync/internal/reconcile$]
+          allow: [$gostd, github.com/go-json-experiment/json, github.com/zeebo/xxh3, golang.org/x/text, joorsync/internal/catalog, joorsync/internal/reconcile$]
           deny:
             - {pkg: os, desc: the rules do no I/O}
             - {pkg: net, desc: the rules do no I/O}
