@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"net/url"
 
 	"joorsync/internal/accounts"
 	"joorsync/internal/config"
@@ -31,7 +29,7 @@ func (c accountAddCmd) Run(ctx context.Context, e *env, vault *accounts.Vault, m
 		printf("Account %s exists already.\n", c.Name)
 		return nil
 	}
-	printf("Added account %s. Its webhook is %s\n", c.Name, e.webhookURL(c.Name))
+	printf("Added account %s. Its webhook is %s\n", c.Name, inspect.WebhookURL(e.settings.PublicURL, c.Name))
 	printf("Next: joorsync secret set --account %s %s\n", c.Name, config.WebhookSecret)
 	count, err := mirror.Products.Count(ctx, c.Name)
 	if count > 0 {
@@ -40,59 +38,21 @@ func (c accountAddCmd) Run(ctx context.Context, e *env, vault *accounts.Vault, m
 	return err
 }
 
-// webhookURL is a path alone if the public URL is not set. It leaves out the
-// URL's password and query, which may be secrets.
-func (e *env) webhookURL(account string) string {
-	route := &url.URL{Path: "/"}
-	if public, err := url.Parse(e.settings.PublicURL); err == nil && public.Host != "" {
-		route = &url.URL{Scheme: public.Scheme, Host: public.Host, Path: public.Path}
-	}
-	route = route.JoinPath("webhooks", "joor")
-	if account != config.DefaultAccount {
-		route = route.JoinPath(account)
-	}
-	return route.String()
-}
-
 type accountListCmd struct {
 	JSON bool `help:"Print JSON."`
 }
 
-type accountSummary struct {
-	Name       string `json:"name"`
-	Webhook    string `json:"webhook"`
-	Webhooks   string `json:"webhooks"`
-	Monitoring string `json:"monitoring"`
-	Export     string `json:"export"`
-}
-
 func (c accountListCmd) Run(e *env, all *accounts.Snapshot) error {
-	var summaries []accountSummary
-	for _, a := range all.All() {
-		summaries = append(summaries, accountSummary{
-			Name: a.Name, Webhook: e.webhookURL(a.Name),
-			Webhooks: featureState(a, config.Webhooks), Monitoring: featureState(a, config.Monitoring), Export: featureState(a, config.Export),
-		})
-	}
+	summaries := inspect.AccountSummaries(all, e.settings.PublicURL)
 	if c.JSON {
 		return printJSON(summaries)
 	}
 	rows := table{{"ACCOUNT", "WEBHOOKS", "MONITORING", "EXPORT", "URL"}}
 	for _, s := range summaries {
-		rows.add(s.Name, s.Webhooks, s.Monitoring, s.Export, s.Webhook)
+		rows.add(s.Name, string(s.Webhooks), string(s.Monitoring), string(s.Export), s.Webhook)
 	}
 	printTable(rows)
 	return nil
-}
-
-func featureState(a config.Account, f config.Feature) string {
-	err := a.Require(f)
-	if _, ok := errors.AsType[*config.UnreadableError](err); ok {
-		return string(config.Unreadable)
-	} else if err != nil {
-		return "off"
-	}
-	return "on"
 }
 
 type accountRemoveCmd struct {
