@@ -28,7 +28,7 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/internal/{catalog,reconcile,subscription}/*.go", "**/internal/catalog/{tree,diff,search}/*.go", "!$test"]
+          files: ["**/internal/{catalog,reconcile,subscription}/*.go", "**/internal/catalog/{tree,diff,match}/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd, github.com/go-json-experiment/json, github.com/zeebo/xxh3, golang.org/x/text, joorsync/internal/catalog, joorsync/internal/reconcile$]
           deny:

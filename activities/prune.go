@@ -4,14 +4,16 @@ import (
 	"context"
 	"time"
 
+	"joorsync/internal/store/history"
 	"joorsync/internal/store/inbox"
 	"joorsync/internal/store/mirror"
 )
 
 // Pruning removes old rows.
 type Pruning struct {
-	Mirror *mirror.Store
-	Inbox  *inbox.Store
+	Mirror      *mirror.Store
+	Inbox       *inbox.Store
+	HistoryDays int
 }
 
 // Pruned counts the rows removed, by kind.
@@ -19,6 +21,7 @@ type Pruned struct {
 	Bodies          int `json:"bodies"`
 	LedgerRows      int `json:"ledger_rows"`
 	Changes         int `json:"changes"`
+	History         int `json:"history"` // changes that are no longer in joor.history
 	InboxRows       int `json:"inbox_rows"`
 	JOORErrors      int `json:"joor_errors"`     // joor.sync_errors, and JOOR's records of failed attempts
 	Reconciliations int `json:"reconciliations"` // runs, repairs and staged files
@@ -36,6 +39,7 @@ func (a *Pruning) PruneOldRows(ctx context.Context) (pruned Pruned, _ error) {
 		{a.Mirror.PruneBodies, &pruned.Bodies},
 		{a.Mirror.PruneLedger, &pruned.LedgerRows},
 		{a.Mirror.PruneChanges, &pruned.Changes},
+		{a.pruneHistory, &pruned.History},
 		{a.Mirror.PruneSyncErrors, &pruned.JOORErrors},
 		{a.Mirror.PruneFailedDeliveries, &pruned.JOORErrors},
 		{a.Mirror.PruneReconciliations, &pruned.Reconciliations},
@@ -55,4 +59,8 @@ func (a *Pruning) PruneOldRows(ctx context.Context) (pruned Pruned, _ error) {
 		}
 	}
 	return pruned, nil
+}
+
+func (a *Pruning) pruneHistory(ctx context.Context, now time.Time, limit int) (int, error) {
+	return history.Prune(ctx, a.Mirror.DB, now.UTC().AddDate(0, 0, -a.HistoryDays), limit)
 }

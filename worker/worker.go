@@ -44,6 +44,7 @@ func Run(ctx context.Context, d Deps) {
 	group.Go(func() { d.paceRetries(ctx, deliveries.Retries, turns) })
 	// Looking at the inbox costs one index probe, where a schedule would cost Temporal actions even when idle.
 	group.Go(func() { d.repeat(ctx, 100*time.Millisecond, "cannot drain the inbox; trying on", d.drainIfPending) })
+	group.Go(func() { d.repeat(ctx, time.Second, "cannot keep the search index; trying on", d.keepSearchIndex) })
 	schedules := newKeeper(d)
 	group.Go(func() {
 		d.repeat(ctx, time.Second, "cannot keep the schedules; trying on", func(ctx context.Context) error { return schedules.step(ctx, time.Now()) })
@@ -128,5 +129,5 @@ func (d Deps) register(r worker.Registry, deliveries *activities.Deliveries) {
 	r.RegisterActivity(&activities.Discrepancies{JOOR: joor, Mirror: d.Mirror})
 
 	r.RegisterWorkflow(workflows.Prune)
-	r.RegisterActivity(&activities.Pruning{Mirror: d.Mirror, Inbox: d.Inbox})
+	r.RegisterActivity(&activities.Pruning{Mirror: d.Mirror, Inbox: d.Inbox, HistoryDays: d.Settings.HistoryDays})
 }

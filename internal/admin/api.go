@@ -24,11 +24,12 @@ var openAPI []byte
 type Options struct {
 	// Mirror should have a pool of its own, so that no number of readers can
 	// keep a delivery waiting for a connection.
-	Mirror   *mirror.Store
-	Accounts config.Accounts
-	Address  net.Addr // where the server listens
-	Token    string   // if set, every request must send it
-	Log      *slog.Logger
+	Mirror    *mirror.Store
+	Accounts  config.Accounts
+	PublicURL string   // of the ingress, for the webhooks in /accounts
+	Address   net.Addr // where the server listens
+	Token     string   // if set, every request must send it
+	Log       *slog.Logger
 }
 
 type api struct {
@@ -40,32 +41,47 @@ type api struct {
 func API(options Options) http.Handler {
 	a := &api{Options: options}
 	mux := http.NewServeMux()
-	mux.Handle("/products/{id}", a.atMost(maxProductReaders, a.endpoint(a.product, "account")))
-	mux.Handle("/products", a.atMost(maxPageReaders, a.endpoint(a.products, "account", "after", "limit")))
-	mux.Handle("/changes", a.atMost(maxFeedReaders, a.endpoint(a.changes, "account", "after", "limit", "wait")))
+	mux.Handle("/products/{id}", a.atMost(maxProductReaders, a.endpoint(a.product, oneAccount, "at")))
+	mux.Handle("/products/{id}/history", a.atMost(maxPageReaders, a.endpoint(a.history, oneAccount, "since", "until", "part", "after", "limit")))
+	mux.Handle("/products", a.atMost(maxPageReaders, a.endpoint(a.products, oneAccount, "q", "collection", "at", "after", "limit")))
+	mux.Handle("/changes", a.atMost(maxFeedReaders, a.endpoint(a.changes, oneOrAllAccounts, "after", "limit", "wait")))
+	mux.Handle("/accounts", a.endpoint(a.accounts, noAccount))
 	mux.HandleFunc("/openapi.yaml", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/yaml")
 		_, _ = w.Write(openAPI)
 	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		a.fail(w, r, &apiError{http.StatusNotFound, "no_such_path", "the paths are /products, /products/{id}, /changes, /openapi.yaml and /metrics"})
+		a.fail(w, r, &apiError{http.StatusNotFound, "no_such_path",
+			"the paths are /products, /products/{id}, /products/{id}/history, /changes, /discrepancies, /accounts, /openapi.yaml and /metrics"})
 	})
 	return a.guard(mux)
 }
 
 // request is a call with only known parameters, for an account that exists.
 type request struct {
-	account   string
+	account   string // empty for all
 	productID string
 	query     url.Values
 }
 
+// scope is what a path's account parameter may be.
+type scope int
+
+const (
+	noAccount scope = iota
+	oneAccount
+	oneOrAllAccounts // all is *
+)
+
 // endpoint refuses unknown parameters, since a misspelt one would silently read
 // the wrong account or the wrong page.
-func (a *api) endpoint(answer func(context.Context, request) (any, error), parameters ...string) http.Handler {
+func (a *api) endpoint(answer func(context.Context, request) (any, error), accounts scope, parameters ...string) http.Handler {
+	if accounts != noAccount {
+		parameters = append([]string{"account"}, parameters...)
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var body any
-		parsed, err := a.parse(r, parameters)
+		parsed, err := a.parse(r, accounts, parameters)
 		if err == nil {
 			body, err = answer(r.Context(), parsed)
 		}
@@ -78,7 +94,7 @@ func (a *api) endpoint(answer func(context.Context, request) (any, error), param
 }
 
 // parse answers an unknown account with 400, since a 404 tells a consumer to drop a product.
-func (a *api) parse(r *http.Request, parameters []string) (request, error) {
+func (a *api) parse(r *http.Request, accounts scope, parameters []string) (request, error) {
 	query, err := parseQuery(r.URL.RawQuery, parameters)
 	if err != nil {
 		return request{}, err
@@ -86,7 +102,11 @@ func (a *api) parse(r *http.Request, parameters []string) (request, error) {
 	account := cmp.Or(query.Get("account"), config.DefaultAccount)
 	loaded := a.Accounts.Loaded()
 	switch _, known := a.Accounts.Lookup(account); {
-	case known:
+	case accounts == noAccount && loaded, account == "*" && accounts == oneOrAllAccounts:
+		return request{query: query}, nil
+	case account == "*":
+		return request{}, badRequest("account: this path takes one account, which /accounts lists")
+	case known && accounts != noAccount:
 		return request{account, r.PathValue("id"), query}, nil
 	case !loaded:
 		return request{}, errors.New("the stored accounts are not loaded yet")

@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"joorsync/internal/browse"
 	"joorsync/internal/store/feed"
 )
 
@@ -19,7 +21,7 @@ func parseQuery(raw string, known []string) (url.Values, error) {
 	for name, values := range query {
 		switch {
 		case !slices.Contains(known, name):
-			return nil, badRequest("unknown parameter %.40q: this path takes %s", name, strings.Join(known, ", "))
+			return nil, badRequest("unknown parameter %.40q: this path takes %s", name, cmp.Or(strings.Join(known, ", "), "none"))
 		case len(values) > 1:
 			return nil, badRequest("%s: give it once", name)
 		}
@@ -40,6 +42,18 @@ func (r request) number(name string, unset, least, most int) (int, error) {
 }
 
 func (r request) limit() (int, error) { return r.number("limit", defaultLimit, 1, maxLimit) }
+
+// time reads an optional time. The server's own zone plays no part.
+func (r request) time(name string) (browse.Period, error) {
+	if !r.query.Has(name) {
+		return browse.Period{}, nil
+	}
+	period, err := browse.ParseTime(r.query.Get(name), time.Now().UTC())
+	if err != nil {
+		return period, badRequest("%s: %v; write + as %%2B", name, err)
+	}
+	return period, nil
+}
 
 // checkProductID refuses what PostgreSQL cannot take as text.
 func checkProductID(name, id string) error {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"joorsync/internal/browse"
 	"joorsync/internal/store/feed"
 
 	"github.com/go-json-experiment/json"
@@ -27,8 +28,11 @@ func badRequest(format string, args ...any) *apiError {
 func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 	const startOver = ": take a new snapshot from /products and follow its cursor"
 	p, told := errors.AsType[*apiError](err)
+	tooEarly, _ := errors.AsType[*browse.TooEarlyError](err)
 	switch {
 	case told:
+	case tooEarly != nil:
+		p = &apiError{http.StatusBadRequest, "before_history", tooEarly.Error()}
 	case errors.Is(err, feed.ErrCursorExpired):
 		p = &apiError{http.StatusGone, "cursor_expired", err.Error() + startOver}
 	case errors.Is(err, feed.ErrCursorUnknown):

@@ -145,7 +145,9 @@ func (p *process) serveAdmin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return admin.Serve(ctx, listener, p.metrics, admin.Options{Mirror: p.reads, Accounts: p.accounts, Token: p.settings.AdminToken, Log: p.Log})
+	return admin.Serve(ctx, listener, p.metrics, admin.Options{
+		Mirror: p.reads, Accounts: p.accounts, PublicURL: p.settings.PublicURL, Token: p.settings.AdminToken, Log: p.Log,
+	})
 }
 
 func (p *process) listen(ctx context.Context, port, setting, address string) (net.Listener, error) {

@@ -19,6 +19,14 @@ func (r *Rebuilt) Add(c Change) {
 	}
 }
 
+// ContentOf returns the content of some parts, and nil for the others.
+func (r *Rebuilt) ContentOf(parts Parts) (content [NumParts][]byte) {
+	for part := range parts.All() {
+		content[part] = r.Content[part]
+	}
+	return content
+}
+
 // RebuildFrom is the earliest arrival of a change that may have lost to c before
 // c was backdated, and may beat it now.
 func (c Change) RebuildFrom() time.Time {

@@ -68,6 +68,33 @@ type Change struct {
 	Accepted   bool // a person took the export's side
 }
 
+// Source says what made a change.
+type Source struct {
+	Kind SourceKind
+	ID   string // of the delivery or the workflow
+}
+
+// SourceKind is the way by which a change came.
+type SourceKind string
+
+// The ways, as joor.history names them.
+const (
+	FromDelivery SourceKind = "delivery"
+	FromExport   SourceKind = "export"
+	FromDecision SourceKind = "decision"
+)
+
+// Origin says what made the change.
+func (c Change) Origin() Source {
+	switch {
+	case c.Accepted:
+		return Source{FromDecision, c.Source}
+	case c.FromExport:
+		return Source{FromExport, c.Source}
+	}
+	return Source{FromDelivery, c.Source}
+}
+
 // MaxAhead is how far a version may lie after its arrival. One beyond that would
 // beat every later change, so it is treated as a mistake.
 const MaxAhead = 24 * time.Hour

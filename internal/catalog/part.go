@@ -3,8 +3,10 @@
 package catalog
 
 import (
+	"fmt"
 	"iter"
 	"slices"
+	"strings"
 )
 
 // Part is one of the five pieces of a product that are versioned separately.
@@ -52,6 +54,20 @@ func PartOfSubject(subject string) Part {
 		}
 	}
 	return WholeProduct
+}
+
+// ParseSubjects reads a person's choice of parts, which may have "product". Each text may list several, with commas.
+func ParseSubjects(texts []string) (parts Parts, _ error) {
+	for _, text := range texts {
+		for subject := range strings.SplitSeq(strings.ToLower(text), ",") {
+			part := PartOfSubject(strings.TrimSpace(subject))
+			if part.Subject() != strings.TrimSpace(subject) {
+				return 0, fmt.Errorf("%.40q is not one of %s", subject, strings.Join(AllParts.With(WholeProduct).Subjects(), ", "))
+			}
+			parts = parts.With(part)
+		}
+	}
+	return parts, nil
 }
 
 // Empty is the JSON of the part when it holds nothing.
@@ -105,6 +121,14 @@ func (s Parts) Names() []string {
 		names = append(names, p.String())
 	}
 	return names
+}
+
+// Subjects is Names for a set that may hold WholeProduct.
+func (s Parts) Subjects() []string {
+	if s.Has(WholeProduct) {
+		return append(s.Names(), WholeProduct.Subject())
+	}
+	return s.Names()
 }
 
 // Sections lists JOOR's names for the sections that cover the set.

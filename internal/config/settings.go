@@ -27,6 +27,7 @@ type Settings struct {
 	CaptureDir         string        `env:"JOORSYNC_CAPTURE_DIR" help:"directory in which the ingress saves the next few rejected requests"`
 	MonitorInterval    time.Duration `env:"JOORSYNC_MONITOR_INTERVAL" envDefault:"1m" help:"how often each subscription is checked"`
 	ExportLag          time.Duration `env:"JOORSYNC_EXPORT_LAG" envDefault:"24h" help:"how far the export may be behind the webhooks"`
+	HistoryDays        int           `env:"JOORSYNC_HISTORY_DAYS" envDefault:"400" help:"for how many days the history of changes is kept"`
 	CreditBudget       int           `env:"JOORSYNC_CREDIT_BUDGET" envDefault:"150" help:"how many of an account's 300 API credits per 300 s joorsync may spend"`
 	MasterKey          string        `env:"JOORSYNC_MASTER_KEY" help:"32 bytes in base64; encrypts stored secrets"`
 	MasterKeyPrevious  string        `env:"JOORSYNC_MASTER_KEY_PREVIOUS" help:"the master key that is being rotated out"`
@@ -74,6 +75,8 @@ func (s Settings) check() error {
 		return errors.New("JOORSYNC_MONITOR_INTERVAL: must be 1s or more")
 	case s.ExportLag < 0:
 		return errors.New("JOORSYNC_EXPORT_LAG: cannot be negative; 0s means that the export is always current")
+	case s.HistoryDays < 1 || s.HistoryDays > 36500:
+		return errors.New("JOORSYNC_HISTORY_DAYS: must be from 1 to 36500")
 	case s.CreditBudget < 20 || s.CreditBudget > 300:
 		return errors.New("JOORSYNC_CREDIT_BUDGET: must be from 20 to 300, which is all that JOOR allows")
 	}

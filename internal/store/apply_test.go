@@ -168,11 +168,13 @@ func TestAStartFreesAProductThatAVersionFarAheadHasFrozen(t *testing.T) {
 	m.apply(renaming("later", 1, 2))
 	m.exec(`TRUNCATE joor.product_state`) // its ledger row stays, as that of a delivery that was discarded
 	m.apply(frozen, renaming("other", 2, 1))
-	m.exec(`UPDATE joor.product_state SET doubt_at = NULL, version_at = '2099-03-01', -- as 0.1.0 stored it
+	m.exec(`UPDATE joor.product_state SET revision = revision + 1, doubt_at = NULL, version_at = '2099-03-01', -- as 0.1.0 stored it
 		state = replace(state::text, '"version_at":"2026', '"version_at":"2099')::json WHERE product_id = '1'`)
 
 	require.NoError(t, m.Migrate(t.Context()))
 	require.Equal(t, "v2 02", m.value(`SELECT core->>'name' || to_char(version_at, ' SS') FROM joor.products WHERE product_id = '1'`))
+	require.Contains(t, m.history(), `1 core {"name": "v1"} > {"name": "v2"} delivery later`)
+	require.Equal(t, m.value(everyRow(`joor.products`)), m.value(productsAt(m.now())))
 	require.Equal(t, "1", m.value(`SELECT string_agg(product_id, ' ') FROM joor.doubts`))
 	require.Equal(t, catalog.OutcomeApplied, m.apply(renaming("next", 1, 3))[0].Outcome)
 }

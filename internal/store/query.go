@@ -22,6 +22,7 @@ var ErrNotFound = errors.New("not found")
 // Querier is a pool, a connection or a transaction.
 type Querier interface {
 	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
 }
 
 // The functions below take both results of Query. pgx reports a failed query

@@ -91,7 +91,7 @@ func TestAProductThatCannotBeWrittenIsInDoubtUntilItIs(t *testing.T) {
 	m := newTestMirror(t)
 	m.apply(renaming("a", 1, 1), renaming("b", 2, 1))
 	m.exec(`ALTER TABLE joor.product_state ADD CONSTRAINT mine CHECK (core->>'name' <> 'refused');
-		UPDATE joor.product_state SET state = '[]' WHERE product_id = '2'`)
+		UPDATE joor.product_state SET state = '[]', revision = revision + 1 WHERE product_id = '2'`)
 	rows := []string{exportedAt(1, 5, `"name":"refused"`), exportedAt(2, 5, `"name":"damaged"`), exportedAt(3, 5, `"name":"refused"`), exportedAt(4, 5, `"name":"fine"`)}
 	tally := m.export(10, rows...)
 	require.Equal(t, []int{1, 3}, []int{tally.Created, tally.Bad})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -12,6 +13,7 @@ import (
 	"joorsync/internal/store"
 	"joorsync/internal/store/feed"
 	"joorsync/internal/store/mirror"
+	"joorsync/internal/store/search"
 	"joorsync/internal/testenv"
 )
 
@@ -173,7 +175,7 @@ func TestAStandbyThatIsBehindMisleadsNoReader(t *testing.T) {
 	// A reader that is told of a change must not then get the product as it was before.
 	cluster.LeadToStandby()
 	testenv.Eventually(t, func() error {
-		_, err := f.Products.Get(t.Context(), "default", "2")
+		_, err := search.Get(t.Context(), f.DB, store.Key{Account: "default", ID: "2"}, search.Live, time.Time{})
 		require.NotErrorIs(t, err, store.ErrNotFound)
 		if !strings.Contains(fmt.Sprint(err), "has not caught up") {
 			return fmt.Errorf("got %w", err)
@@ -182,7 +184,10 @@ func TestAStandbyThatIsBehindMisleadsNoReader(t *testing.T) {
 	})
 	_, err = testenv.Pool(t, cluster.StandbyURL("mirror")).Exec(t.Context(), `SELECT pg_wal_replay_resume()`)
 	require.NoError(t, err)
-	testenv.Eventually(t, func() error { _, err := f.Products.Get(t.Context(), "default", "2"); return err })
+	testenv.Eventually(t, func() error {
+		_, err := search.Get(t.Context(), f.DB, store.Key{Account: "default", ID: "2"}, search.Live, time.Time{})
+		return err
+	})
 }
 
 func TestASnapshotAfterARestoreHasACursorThatHolds(t *testing.T) {

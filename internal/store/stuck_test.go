@@ -43,7 +43,7 @@ func TestADeliveryThatTheMirrorRefusesForNowDoesNotHoldUpItsBatch(t *testing.T) 
 	t.Parallel()
 	m := newTestMirror(t)
 	m.apply(renaming("a", 1, 1))
-	m.exec(`UPDATE joor.product_state SET state = '[]';
+	m.exec(`UPDATE joor.product_state SET state = '[]', revision = revision + 1;
 		CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''not on my watch''; END';
 		CREATE TRIGGER refuse BEFORE INSERT ON joor.product_state FOR EACH ROW WHEN (new.product_id = '2') EXECUTE FUNCTION refuse()`)
 

@@ -43,7 +43,9 @@ func backdate(ctx context.Context, tx *products.Tx, p *pending) error {
 	product := tx.Products[p.product()]
 	before := product.Product
 	if complete {
-		takeContent(product, product.Backdate(late, rebuilt), rebuilt)
+		next := before
+		replaced := next.Backdate(late, rebuilt)
+		product.Set(next, rebuilt.ContentOf(replaced), late.Origin())
 	}
 	if changed := product.Diff(&before) != 0; changed || !complete {
 		product.Doubt(late.ArrivedAt)
@@ -72,7 +74,13 @@ func (s *Store) CorrectFutureVersions(ctx context.Context, now time.Time) error 
 				if err != nil {
 					return err
 				}
-				takeContent(product, product.CorrectFutureVersions(now, rebuilt), rebuilt)
+				next := product.Product
+				replaced := next.CorrectFutureVersions(now, rebuilt)
+				source := catalog.Source{Kind: catalog.FromDelivery}
+				for part := range replaced.All() {
+					source.ID = next.Parts[part].Source
+				}
+				product.Set(next, rebuilt.ContentOf(replaced), source)
 			}
 			return nil
 		},
@@ -101,10 +109,4 @@ func rebuild(ctx context.Context, tx *products.Tx, product store.Key, since time
 		return nil
 	})
 	return rebuilt, complete, err
-}
-
-func takeContent(product *products.Locked, parts catalog.Parts, from *catalog.Rebuilt) {
-	for part := range parts.All() {
-		product.Content[part] = from.Content[part]
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"joorsync/internal/catalog"
 	"joorsync/internal/reconcile"
 	"joorsync/internal/store"
 	"joorsync/internal/store/products"
@@ -39,7 +40,7 @@ func WriteVerdict(tx *products.Tx, k store.Key, v *reconcile.Verdict, workflowID
 	for _, part := range v.Close {
 		tx.Writes.Queue(`DELETE FROM joor.disputes WHERE account = $1 AND product_id = $2 AND part = $3`, k.Account, k.ID, part.Subject())
 	}
-	tx.Products[k].Product, tx.Products[k].Content = v.Product, v.Content
+	tx.Products[k].Set(v.Product, v.Content, catalog.Change{Source: workflowID, FromExport: true, Accepted: accepted}.Origin())
 }
 
 // ourValue is what readers see of part $3 of product $2 in account $1: null if it is

@@ -1,4 +1,4 @@
-// Package feed writes and reads joor.changes, and notices when a restore has set it back.
+// Package feed reads joor.changes, and notices when a restore has set it back.
 package feed
 
 import (
@@ -25,7 +25,7 @@ var (
 	ErrCursorUnknown = errors.New("this cursor is not from this feed, as after a restore from backup")
 )
 
-// Cursor is a place in joor.changes: the row that was read last. ChangedAt detects
+// Cursor is a place in joor.changes or joor.history: the row that was read last. ChangedAt detects
 // a cursor from another mirror, where the same seq stands for another row.
 type Cursor struct {
 	Seq       int64
@@ -42,7 +42,7 @@ type Change struct {
 	ChangedAt time.Time `json:"changed_at"`
 }
 
-// Page is some of one account's changes.
+// Page is some of the feed.
 type Page struct {
 	Changes []Change
 	Next    Cursor // past other accounts' rows too, so that a quiet account's cursor does not expire
@@ -60,12 +60,11 @@ func (s *Store) Head(ctx context.Context) (Cursor, error) {
 	return head, store.Wrap(err, "read the end of the feed")
 }
 
-// Changes returns up to limit of an account's changes after a cursor. If any
-// could be missing, it returns ErrCursorExpired or ErrCursorUnknown.
+// Changes returns up to limit of an account's changes after a cursor, or of all accounts' if
+// it is empty. If any could be missing, it returns ErrCursorExpired or ErrCursorUnknown.
 func (s *Store) Changes(ctx context.Context, account string, after Cursor, limit int) (page Page, err error) {
 	// One snapshot, so that pruning cannot come between the check and the read.
-	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-	err = pgx.BeginTxFunc(ctx, s.DB, snapshot, func(tx pgx.Tx) error {
+	err = s.DB.Snapshot(ctx, func(tx store.Querier) error {
 		head, err := scanCursor(tx.QueryRow(ctx, store.SelectFeedHead))
 		if err != nil {
 			return err
@@ -84,7 +83,7 @@ func (s *Store) Changes(ctx context.Context, account string, after Cursor, limit
 	return page, err
 }
 
-func checkCursor(ctx context.Context, tx pgx.Tx, c, head Cursor) error {
+func checkCursor(ctx context.Context, tx store.Querier, c, head Cursor) error {
 	var (
 		through                    int64
 		sameRow, restored, standby bool
@@ -110,10 +109,10 @@ func checkCursor(ctx context.Context, tx pgx.Tx, c, head Cursor) error {
 }
 
 // readChanges needs at least one row, of any account, after the cursor.
-func readChanges(ctx context.Context, tx pgx.Tx, account string, after Cursor, limit int) ([]Change, Cursor, error) {
+func readChanges(ctx context.Context, tx store.Querier, account string, after Cursor, limit int) ([]Change, Cursor, error) {
 	const window = `(SELECT * FROM joor.changes WHERE seq > $1 ORDER BY seq LIMIT $2) AS c`
 	changes, err := store.All[Change](tx.Query(ctx, `
-		SELECT seq, account, product_id, sections, deleted, changed_at FROM `+window+` WHERE account = $3 ORDER BY seq LIMIT $4`,
+		SELECT seq, account, product_id, sections, deleted, changed_at FROM `+window+` WHERE $3 IN ('', account) ORDER BY seq LIMIT $4`,
 		after.Seq, rowsPerPage, account, limit))
 	if err != nil {
 		return nil, after, err

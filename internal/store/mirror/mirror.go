@@ -15,6 +15,7 @@ import (
 	"joorsync/internal/store/feed"
 	"joorsync/internal/store/products"
 	"joorsync/internal/store/runs"
+	"joorsync/internal/store/search"
 	"joorsync/internal/store/subscriptions"
 )
 
@@ -24,6 +25,7 @@ type Store struct {
 	Products      *products.Store
 	Deliveries    *deliveries.Store
 	Feed          *feed.Store
+	SearchIndex   *search.Index
 	Runs          *runs.Store
 	Exports       *exports.Store
 	Discrepancies *discrepancies.Store
@@ -44,6 +46,7 @@ func Open(url string, conns int32) (*Store, error) {
 		Products:      writer,
 		Deliveries:    &deliveries.Store{DB: db, Products: writer},
 		Feed:          &feed.Store{DB: db},
+		SearchIndex:   &search.Index{DB: db},
 		Runs:          &runs.Store{DB: db},
 		Exports:       &exports.Store{DB: db, Products: writer},
 		Discrepancies: &discrepancies.Store{DB: db, Products: writer},
@@ -54,7 +57,7 @@ func Open(url string, conns int32) (*Store, error) {
 }
 
 // Migrate brings the tables up to date. It then corrects versions that lie far in
-// the future, which 0.1.0 stores as they come, even during a rolling upgrade.
+// the future, which 0.1.0 stored as they came.
 func (s *Store) Migrate(ctx context.Context) error {
 	if err := s.DB.Migrate(ctx); err != nil {
 		return err

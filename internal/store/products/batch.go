@@ -86,6 +86,8 @@ func (s *Store) takesWrites(ctx context.Context) bool {
 	probe.Queue(`UPDATE joor.product_state SET live = live WHERE false`)
 	probe.Queue(`INSERT INTO joor.ledger (outcome) SELECT '' WHERE false`)
 	probe.Queue(`INSERT INTO joor.changes (deleted) SELECT true WHERE false`)
+	probe.Queue(`INSERT INTO joor.revisions (live) SELECT true WHERE false`)
+	probe.Queue(`INSERT INTO joor.past_values (part) SELECT 0 WHERE false`)
 	return s.DB.SendBatch(ctx, &probe).Close() == nil
 }
 

@@ -4,66 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/reconcile"
 	"joorsync/internal/store"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 )
-
-// Row is a row of joor.products. Its parts are never decoded, so no
-// digit of a number is lost.
-type Row struct {
-	Account     string         `json:"account"`
-	ProductID   string         `json:"product_id"`
-	VersionAt   time.Time      `json:"version_at"`
-	Core        jsontext.Value `json:"core"`
-	Images      jsontext.Value `json:"images"`
-	Colors      jsontext.Value `json:"colors"`
-	Prices      jsontext.Value `json:"prices"`
-	Collections jsontext.Value `json:"collections"`
-}
-
-// Get returns a product, or store.ErrNotFound if it is unknown or deleted.
-func (s *Store) Get(ctx context.Context, account, productID string) (Row, error) {
-	product, err := store.One[Row](s.DB.Query(ctx, `
-		SELECT account, product_id, version_at, core::text, images::text, colors::text, prices::text, collections::text
-		FROM joor.products WHERE account = $1 AND product_id = $2`, account, productID))
-	if errors.Is(err, store.ErrNotFound) {
-		return product, err
-	}
-	return product, store.Wrap(err, "read product %q", productID)
-}
-
-// List returns the products whose IDs follow after, in byte order, and whether
-// there are more. The page ends at maxRows, or once its JSON has reached maxBytes.
-func (s *Store) List(ctx context.Context, account, after string, maxRows, maxBytes int) (page []Row, more bool, err error) {
-	// One index probe for each row, so that PostgreSQL unpacks no product beyond the page.
-	page, err = store.All[Row](s.DB.Query(ctx, `
-		WITH RECURSIVE page (n, bytes, product_id, version_at, core, images, colors, prices, collections) AS (
-			SELECT 0, 0::bigint, $2::text COLLATE "C", NULL::timestamptz, '', '', '', '', ''
-			UNION ALL
-			SELECT n + 1,
-			       bytes + octet_length(p.core) + octet_length(p.images) + octet_length(p.colors)
-			             + octet_length(p.prices) + octet_length(p.collections),
-			       p.*
-			FROM page, LATERAL (
-				SELECT product_id, version_at, core::text, images::text, colors::text, prices::text, collections::text
-				FROM joor.products WHERE account = $1 AND product_id > page.product_id ORDER BY product_id LIMIT 1) AS p
-			WHERE n < $3 AND bytes < $4)
-		SELECT $1::text, product_id, version_at, core, images, colors, prices, collections FROM page WHERE n > 0 ORDER BY n`,
-		account, after, maxRows, maxBytes))
-	if err == nil && len(page) > 0 {
-		err = s.DB.QueryRow(ctx, `
-			SELECT (SELECT product_id FROM joor.products WHERE account = $1 AND product_id > $2 ORDER BY product_id LIMIT 1) IS NOT NULL`,
-			account, page[len(page)-1].ProductID).Scan(&more)
-	}
-	return page, more, store.Wrap(err, "list the products")
-}
 
 // CountLimit is where Count stops, so that it costs the same on any mirror.
 const CountLimit = 1000

@@ -1,4 +1,4 @@
-// Package products reads the mirror's products, and is the one way to write them.
+// Package products is the one way to write the mirror's products. It also reads what the rules know of them.
 package products
 
 import (
@@ -13,7 +13,7 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/store"
-	"joorsync/internal/store/feed"
+	"joorsync/internal/store/history"
 )
 
 // Store is the products in the mirror.
@@ -29,24 +29,7 @@ type Tx struct {
 	Products map[store.Key]*Locked
 }
 
-// Locked is a product in a Tx. Changes to it are stored at the commit.
-type Locked struct {
-	catalog.Product
-	Content [catalog.NumParts][]byte // nil where the stored content stays
-	Before  catalog.Product          // as it was when it was locked
-	exists  bool
-}
-
-// Apply applies a change, and keeps the content of the parts that it replaces.
-func (p *Locked) Apply(c catalog.Change) catalog.Result {
-	result, replaced := p.Product.Apply(c)
-	for part := range replaced.All() {
-		p.Content[part] = c.Content[part].JSON
-	}
-	return result
-}
-
-// edit locks products, calls change, and commits their new state, their rows of
+// edit locks products, calls change, and commits their new state, their history, their rows of
 // the feed and whatever change has queued. It waits a second at most for a lock.
 //
 // It starts over when it loses a race, such as to create a product, so change may run more than once.
@@ -89,21 +72,22 @@ func (tx *Tx) lock(ctx context.Context, keys []store.Key) error {
 	accounts, ids := store.Columns(keys)
 	// LATERAL makes this one index probe for each key, in the order of the keys.
 	begin.Queue(`
-		SELECT k.n - 1, p.state, p.doubt_at
+		SELECT k.n - 1, p.state, p.doubt_at, p.revision
 		FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS k (account, id, n),
-		LATERAL (SELECT state, doubt_at FROM joor.product_state
+		LATERAL (SELECT state, doubt_at, revision FROM joor.product_state
 		         WHERE account = k.account AND product_id = k.id FOR UPDATE) AS p`,
 		accounts, ids,
 	).Query(func(rows pgx.Rows) error {
 		var (
-			i       int
-			state   pgtype.DriverBytes
-			doubtAt pgtype.Timestamptz
+			i        int
+			state    pgtype.DriverBytes
+			doubtAt  pgtype.Timestamptz
+			revision int64
 		)
-		_, err := pgx.ForEachRow(rows, []any{&i, &state, &doubtAt}, func() error {
+		_, err := pgx.ForEachRow(rows, []any{&i, &state, &doubtAt, &revision}, func() error {
 			p := tx.Products[keys[i]]
 			err := Decode(keys[i].ID, state, doubtAt, &p.Product)
-			p.Before, p.exists = p.Product, true
+			p.Before, p.recorded, p.revision, p.exists = p.Product, p.Product, revision, true
 			return err
 		})
 		return err
@@ -123,38 +107,55 @@ func Decode(id string, state []byte, doubtAt pgtype.Timestamptz, p *catalog.Prod
 const (
 	insertProduct = `
 		INSERT INTO joor.product_state
-			(account, product_id, live, shown, version_at, doubt_at, state, core, images, colors, prices, collections)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`
+			(account, product_id, live, shown, version_at, doubt_at, state, core, images, colors, prices, collections, revision)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`
 	// PostgreSQL does not write a large part again if it keeps its value.
 	updateProduct = `
 		UPDATE joor.product_state
 		SET live = $3, shown = $4, version_at = $5, doubt_at = $6, state = $7,
 		    core = coalesce($8, core), images = coalesce($9, images), colors = coalesce($10, colors),
-		    prices = coalesce($11, prices), collections = coalesce($12, collections)
+		    prices = coalesce($11, prices), collections = coalesce($12, collections), revision = $13
 		WHERE account = $1 AND product_id = $2`
 )
 
 func (tx *Tx) commit(ctx context.Context, keys []store.Key) error {
-	var changes feed.Rows
+	keys = slices.DeleteFunc(slices.Clone(keys), func(k store.Key) bool {
+		p := tx.Products[k]
+		return p.Product == p.Before && len(p.revisions) == 0
+	})
+	var log history.Log
 	for _, k := range keys {
 		p := tx.Products[k]
-		if p.Product == p.Before {
-			continue
+		if p.bypassedHistory() {
+			return fmt.Errorf("product %q was changed without its history, which is a bug in joorsync", k.ID)
 		}
-		state, err := json.Marshal(&p.Product)
-		if err != nil {
-			return fmt.Errorf("write the state of product %q: %w", k.ID, err)
+		for i, revision := range p.revisions {
+			log.Add(k, p.revision+1+int64(i), revision)
 		}
-		statement := insertProduct
-		if p.exists {
-			statement = updateProduct
-		}
-		tx.Writes.Queue(statement, k.Account, k.ID, p.Live(), int16(p.Shown()), store.OrNull(p.Version), store.OrNull(p.DoubtAt), state,
-			p.Content[catalog.Core], p.Content[catalog.Images], p.Content[catalog.Colors],
-			p.Content[catalog.Prices], p.Content[catalog.Collections])
-		changes.Add(k, &p.Before, &p.Product)
 	}
-	changes.Queue(&tx.Writes)
+	log.QueueValues(&tx.Writes)
+	for _, k := range keys {
+		if err := tx.queueProduct(k, tx.Products[k]); err != nil {
+			return err
+		}
+	}
+	log.QueueRevisions(&tx.Writes)
 	tx.Writes.Queue(`COMMIT`)
 	return tx.Conn.SendBatch(ctx, &tx.Writes).Close()
+}
+
+func (tx *Tx) queueProduct(k store.Key, p *Locked) error {
+	state, err := json.Marshal(&p.Product)
+	if err != nil {
+		return fmt.Errorf("write the state of product %q: %w", k.ID, err)
+	}
+	statement := insertProduct
+	if p.exists {
+		statement = updateProduct
+	}
+	revision := p.revision + int64(max(len(p.revisions), 1)) // the mirror refuses a write that does not raise it
+	tx.Writes.Queue(statement, k.Account, k.ID, p.Live(), int16(p.Shown()), store.OrNull(p.Version), store.OrNull(p.DoubtAt), state,
+		p.content[catalog.Core], p.content[catalog.Images], p.content[catalog.Colors],
+		p.content[catalog.Prices], p.content[catalog.Collections], revision)
+	return nil
 }

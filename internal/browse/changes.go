@@ -1,0 +1,79 @@
+package browse
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"time"
+
+	"joorsync/internal/catalog"
+	"joorsync/internal/catalog/diff"
+	"joorsync/internal/store"
+	"joorsync/internal/store/feed"
+	"joorsync/internal/store/history"
+)
+
+// Change is a row of joor.history, with what a person wants to know of it.
+type Change struct {
+	history.Row
+	Name        string       `json:"name"`        // the product's, at the time
+	Differences []diff.Entry `json:"differences"` // none for a product that came or went
+}
+
+// Headline says what happened, for a change that has no Differences.
+func (c Change) Headline() string {
+	switch {
+	case !c.cameOrWent():
+		return "rewritten" // such as 1e2 to 100, which jsonb does not tell apart
+	case c.After.Kind() == 'n':
+		return "deleted"
+	}
+	return "created"
+}
+
+func (c Change) cameOrWent() bool { return c.Part == catalog.WholeProduct.Subject() }
+
+// ChangeList is the changes that pass a filter, newest first.
+type ChangeList struct {
+	Begins time.Time // when the history does
+	filter history.Filter
+	db     store.Querier
+}
+
+// Changes prepares a list. It may begin before the history does, but must not end before then.
+func (c Catalog) Changes(ctx context.Context, f history.Filter) (ChangeList, error) {
+	begins, err := history.Begins(ctx, c.db)
+	return ChangeList{begins, f, c.db}, cmp.Or(err, c.reach(ctx, f.Until))
+}
+
+// Page returns the changes before a cursor, and the cursor of the next page if there is one.
+func (l ChangeList) Page(ctx context.Context, before feed.Cursor, maxChanges, maxBytes int) ([]Change, *feed.Cursor, error) {
+	page, err := history.Read(ctx, l.db, l.filter, before, maxChanges, maxBytes)
+	if err != nil {
+		return nil, nil, err
+	}
+	changes := make([]Change, len(page.Rows))
+	for i, row := range page.Rows {
+		change := Change{Row: row, Name: LabelOf(row.Core).Name}
+		if !change.cameOrWent() {
+			if change.Differences, err = diff.Compare(row.Before, row.After); err != nil {
+				return nil, nil, fmt.Errorf("compare the %s of product %q: %w", row.Part, row.ProductID, err)
+			}
+		}
+		changes[i] = change
+	}
+	return changes, page.Next, nil
+}
+
+// All yields every change, and holds only a few in memory.
+func (l ChangeList) All(ctx context.Context) iter.Seq2[Change, error] {
+	return everyPage(func(before feed.Cursor) ([]Change, *feed.Cursor, error) {
+		return l.Page(ctx, before, pageRows, pageBytes)
+	})
+}
+
+// Length counts the changes.
+func (l ChangeList) Length(ctx context.Context) (int, error) {
+	return history.Count(ctx, l.db, l.filter)
+}
