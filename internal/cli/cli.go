@@ -28,6 +28,9 @@ type commands struct {
 	Secret    secretCmd    `cmd:"" group:"Connect" help:"Manage an account's stored settings and secrets."`
 	Notify    notifyCmd    `cmd:"" group:"Connect" help:"Try JOORSYNC_NOTIFY_URL, where notices of problems go."`
 
+	Products productsCmd `cmd:"" group:"Browse" help:"List, search and show products, as they are or as they were."`
+	Changes  changesCmd  `cmd:"" group:"Browse" help:"Show what changed, from what to what."`
+
 	Status   statusCmd   `cmd:"" group:"Inspect" help:"Show what needs a person, and the health of each account's mirror."`
 	Explain  explainCmd  `cmd:"" group:"Inspect" help:"Show where each part of a product came from."`
 	Delivery deliveryCmd `cmd:"" group:"Inspect" help:"Show what became of one delivery."`
