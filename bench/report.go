@@ -32,6 +32,10 @@ var targets = map[string]target{
 	"reconcile_rss_mib": {200, true},
 	"rss_mib":           {200, true},
 	"growth":            {1.3, true},
+	"search_p95_ms":     {50, true},
+	"product_at_p95_ms": {10, true},
+	"workbook_s":        {10, true},
+	"workbook_rss_mib":  {200, true},
 }
 
 // record records a figure, and shows it as progress.
