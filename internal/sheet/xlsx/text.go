@@ -26,9 +26,9 @@ func SheetName(name string) string {
 	return cmp.Or(strings.TrimSpace(string(safe[:min(len(safe), maxLength)])), "_")
 }
 
-// Excel reads _x0041_ as the character with that code. The closing underscore is not looked for,
-// because it may come from the next character's own escape.
-var likeEscape = regexp.MustCompile(`^_x[0-9A-Fa-f]{4}`)
+// Excel reads _x0041_ as the character with that code, and LibreOffice does so with _xA_ too.
+// The closing underscore may also come from the escape of the next character.
+var likeEscape = regexp.MustCompile(`^_x[0-9A-Fa-f]{1,4}[_\x00-\x1F\x{FFFE}\x{FFFF}]`)
 
 // appendEscaped appends text as XML. A character that XML cannot hold is written as Excel
 // writes it, such as _x0007_. Invalid UTF-8 becomes U+FFFD.

@@ -1,7 +1,8 @@
 // Package xlsx streams a workbook in Office Open XML. It holds one row in memory and has no
 // way to write a formula. Every sheet has a bold, frozen header with a filter.
 //
-// It is used in place of excelize, which builds the whole zip file in memory.
+// It is used in place of excelize, which builds the whole zip file in memory and cuts long text
+// without an error.
 package xlsx
 
 import (
