@@ -51,7 +51,7 @@ func Compare(before, after []byte) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	var c comparison
+	c := comparison{found: []Entry{}}
 	switch {
 	case was.exact == now.exact:
 	case was.Kind == tree.Null && now.isFilledList(), now.Kind == tree.Null && was.isFilledList():

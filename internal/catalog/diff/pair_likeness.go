@@ -42,6 +42,7 @@ type fieldStats struct {
 	kept    int32     // how many of them the other side has too
 	places  [2]uint64 // a hash of the values with their places in the list
 	repeats bool      // some value is in two entries of one list
+	measure bool      // it says how much or whether, as a price, a quantity or a flag does
 	trust   float64   // how far it can be taken for an entry's identity
 }
 
@@ -131,9 +132,11 @@ func (l *likeness) weigh(open [2][]int) {
 			field.trust = 0.25
 		}
 		// Amounts only break ties. So do integers, unless the text leaves entries that look the same.
-		if f := field.forms.usual(); !f.isText() && (f != integer || textIdentifies) {
+		form := field.forms.usual()
+		if !form.isText() && (form != integer || textIdentifies) {
 			field.trust /= 1000
 		}
+		field.measure = !form.isText() && (form != integer || (field.repeats && !field.keptHalf()))
 	}
 	for i := range l.facts {
 		f := &l.facts[i]
@@ -143,8 +146,7 @@ func (l *likeness) weigh(open [2][]int) {
 		}
 		rarity := l.bits - math.Log2(float64(max(f.all[oldSide], f.all[newSide])))
 		f.weight, f.evidence = field.trust*(rarity+0.1), rarity
-		// Two entries may have the same price or quantity by chance.
-		if form := field.forms.usual(); !form.isText() && (form != integer || (field.repeats && !field.keptHalf())) {
+		if field.measure { // two entries may have the same price by chance
 			f.evidence /= 2
 		}
 	}
@@ -178,28 +180,42 @@ func (l *likeness) textIdentifies(open [2][]int) bool {
 	return true
 }
 
-// enough is the evidence that nearly singles out an entry.
-func (l *likeness) enough() float64 { return l.bits * 2 / 3 }
+// enough is the evidence beyond which no second entry is likely to have the same facts.
+func (l *likeness) enough() float64 {
+	const rounding = 1e-9
+	return max(l.bits-1, l.bits*2/3) + rounding
+}
 
-// score says how alike two entries are, and whether that is enough to call them one entry:
-// what they share must nearly single them out, or outweigh what they do not share.
+// score says how alike two entries are, and whether that is enough to call them one entry. What they
+// share must single them out or outweigh what they do not share, unless only their measures differ.
 func (l *likeness) score(c candidate) (score float64, enough bool) {
-	var shared, onlyOld, onlyNew float64
 	// A quarter of a nested list is as good evidence as a field.
 	evidence := func(f heldFact) float64 { return l.facts[f.index].evidence * float64(min(1, 4*f.share)) }
+	var (
+		shared                float64
+		differing             [2]float64
+		sameName, anotherName bool
+	)
+	differs := func(side int, f heldFact) {
+		differing[side] += evidence(f)
+		anotherName = anotherName || (evidence(f) > 0 && !l.isMeasure(f))
+	}
 	for a, b := l.held[oldSide][c.before], l.held[newSide][c.after]; len(a)+len(b) > 0; {
 		switch {
 		case len(b) == 0 || (len(a) > 0 && a[0].index < b[0].index):
-			onlyOld += evidence(a[0])
+			differs(oldSide, a[0])
 			a = a[1:]
 		case len(a) == 0 || b[0].index < a[0].index:
-			onlyNew += evidence(b[0])
+			differs(newSide, b[0])
 			b = b[1:]
 		default:
 			score += l.facts[a[0].index].weight * float64(min(a[0].share, b[0].share))
 			shared += max(evidence(a[0]), evidence(b[0]))
+			sameName = sameName || !l.isMeasure(a[0])
 			a, b = a[1:], b[1:]
 		}
 	}
-	return score, score > 0 && shared >= min(l.enough(), onlyOld, onlyNew)
+	return score, score > 0 && (shared >= min(l.enough(), differing[oldSide], differing[newSide]) || (sameName && !anotherName))
 }
+
+func (l *likeness) isMeasure(f heldFact) bool { return l.fields[l.facts[f.index].field].measure }
