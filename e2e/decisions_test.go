@@ -20,7 +20,7 @@ func TestDecisions(t *testing.T) {
 
 	t.Run("a dismissal can be listed and undone", func(t *testing.T) {
 		r.t = t
-		require.Regexp(t, `100001 +emptied +images +\[\{"url".* \[\]\n\nDry run.* dismiss 1`, r.MustRun("discrepancies", "dismiss", "--kind", "emptied", "--dry-run"))
+		require.Regexp(t, `100001 +emptied +images +(removed .*images.example.*\s+)+Dry run.* dismiss 1`, r.MustRun("discrepancies", "dismiss", "--kind", "emptied", "--dry-run"))
 		require.Equal(t, both, r.discrepancies())
 		r.MustRun("discrepancies", "dismiss", "--product", "100001", "--by", "merchandising")
 		r.reconcile(0)
@@ -39,14 +39,14 @@ func TestDecisions(t *testing.T) {
 			var result map[string]json.RawMessage
 			require.NoError(t, r.startAny(c[0], "by hand "+c[1], `{"all": true, "by": "buying"}`).Get(t.Context(), &result))
 			require.Equal(t, "2", string(result[c[1]]))
-			require.Regexp(t, `"product_id":"100001".*"ours":"\[.*images.example.*"theirs":"\[\]"`, string(result["discrepancies"]))
+			require.Regexp(t, `"product_id":"100001".*"differences":\["removed .*"ours":"\[.*images.example.*"theirs":"\[\]"`, string(result["discrepancies"]))
 		}
 		r.requireEqual()
 	})
 
 	t.Run("explain calls a decision a decision", func(t *testing.T) {
 		r.t = t
-		require.Regexp(t, `(?s)images .* decision by hand accepted.*accepted by buying.*by  decision by hand accepted`, r.MustRun("explain", "100001"))
+		require.Regexp(t, `(?s)images .* decision by hand accepted.*accepted by buying.*by decision by hand accepted`, r.MustRun("explain", "100001"))
 		require.Regexp(t, `deleted \S+ by decision by hand accepted`, r.MustRun("explain", "100002"))
 	})
 

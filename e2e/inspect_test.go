@@ -144,8 +144,9 @@ func TestExplainAndDelivery(t *testing.T) {
 		s.MustRun("reconcile", "--file", export, "--product", "45")
 
 		text := s.says(t, []string{"explain", "45"}, "export joorsync:reconcile/default/", "/history",
-			`prices was {"currency": "USD", "wholesale": 80.00} now {"currency": "USD", "wholesale": 85.00}`,
-			`images emptied ours {"url": "cape.jpg"} JOOR nothing`)
+			"prices wholesale 80.00 → 85.00 (USD)", "images emptied removed cape.jpg")
+		s.says(t, []string{"explain", "45", "--json"},
+			`"differences": [ { "kind": "changed", "field": "wholesale", "where": [ "USD" ], "before": 80.00, "after": 85.00 } ]`)
 		require.NotContains(t, text, "EUR")
 		require.Regexp(t, `core \S+ \S+ delivery stale .* prices \S+ \S+ export `, text, "the export changed the prices, and only repeated the core")
 		require.NotContains(t, s.says(t, []string{"explain", "45", "--part", "prices"}, "EUR", "80.00"), "emptied")

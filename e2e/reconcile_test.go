@@ -127,7 +127,7 @@ func TestReconcileLeavesLossesToAPerson(t *testing.T) {
 	step("an expired delete is a discrepancy until it is accepted", func(t *testing.T) {
 		r.sim.Lose(r.sim.Delete("100005"))
 		require.Equal(t, 1, r.reconcile(0).Discrepancies)
-		require.Regexp(t, `100005 +missing +product`, r.MustRun("discrepancies", "list"))
+		require.Regexp(t, `100005 +missing +product +\S+ +removed the whole product\n`, r.MustRun("discrepancies", "list"))
 		require.Len(t, r.differences(), 1)
 		require.Equal(t, 2, r.Run("discrepancies", "accept", "--kind", "missing", "--product", "").Code)
 		require.Regexp(t, `100005 +missing +product.*\n\nAccepted 1.\n$`, r.MustRun("discrepancies", "accept", "--product", "100005"))
@@ -145,7 +145,7 @@ func TestReconcileLeavesLossesToAPerson(t *testing.T) {
 	step("a dismissed discrepancy stays away until its values change", func(t *testing.T) {
 		r.sim.Clear("100007", joorsim.Images)
 		r.reconcile(0)
-		require.Regexp(t, `100007 +emptied +images.*\n\nDismissed 1.\n$`, r.MustRun("discrepancies", "dismiss", "--kind", "emptied"))
+		require.Regexp(t, `100007 +emptied +images( +removed .*\n)+\nDismissed 1.\n$`, r.MustRun("discrepancies", "dismiss", "--kind", "emptied"))
 		require.Equal(t, 1, r.reconcile(0).Dismissed)
 		require.JSONEq(t, `[]`, r.MustRun("discrepancies", "list", "--json"))
 

@@ -14,12 +14,13 @@ import (
 
 // decisionFlags is what accept, dismiss and reopen have in common.
 type decisionFlags struct {
+	accountFlag
 	discrepancyFlags
 	DryRun bool   `help:"Show what would be decided, and change nothing."`
 	By     string `placeholder:"NAME" help:"Who decides, if not the user who runs this."`
 }
 
-func (f decisionFlags) Validate() error { return f.check() }
+func (f decisionFlags) Validate() error { return f.check(f.Account) }
 
 type acceptCmd struct {
 	decisionFlags
@@ -53,7 +54,7 @@ func (f decisionFlags) decide(ctx context.Context, e *env, decision starter.Deci
 	if err != nil {
 		return err
 	}
-	in := f.choice()
+	in := f.choice(f.Account)
 	in.Force, in.DryRun, in.By = force, f.DryRun, f.By
 	if me, err := user.Current(); err == nil && in.By == "" {
 		in.By = me.Username

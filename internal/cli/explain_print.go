@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
-	"joorsync/internal/catalog"
+	"joorsync/internal/catalog/diff"
 	"joorsync/internal/inspect"
+	"joorsync/internal/reconcile"
 )
 
 // printExplanation shows content only for a single part, since all five would be too long to read.
@@ -16,20 +19,25 @@ func printExplanation(r *inspect.Explanation, withContent bool) {
 		printTable(partRows(r))
 		if part := r.Parts[0]; withContent && part.Content != nil {
 			var rows table
-			rows.addLines(orElse(entries(part.Content), "nothing"), "")
+			rows.addLines(orElse(contentLines(part.Content), "nothing"), "")
 			printf("\nThe mirror holds\n")
 			printTable(rows)
 		}
 	}
 
-	inFull := func(part string) bool { return withContent && part != catalog.WholeProduct.Subject() }
-	open := table{{"OPENED", "PART", "KIND", "WHAT DIFFERS"}}
-	for _, d := range r.Discrepancies {
-		open.addLines(contrast("ours", d.Ours, "JOOR", d.Theirs, inFull(d.Part)), instant(d.OpenedAt), d.Part, string(d.Kind))
+	describe := func(part string, differences []diff.Entry) []string {
+		if withContent {
+			return reconcile.DescribeDifferences(part, differences, len(differences))
+		}
+		return reconcile.DescribeDifferences(part, differences, reconcile.FewDifferences)
 	}
-	dismissed := table{{"DISMISSED", "PART", "KIND", "WHAT DIFFERS"}}
+	open := table{{"OPENED", "PART", "KIND", oursToTheirs}}
+	for _, d := range r.Discrepancies {
+		open.addLines(describe(d.Part, d.Differences), instant(d.OpenedAt), d.Part, string(d.Kind))
+	}
+	dismissed := table{{"DISMISSED", "PART", "KIND", oursToTheirs}}
 	for _, d := range r.Dismissed {
-		dismissed.addLines(contrast("ours", d.Ours, "JOOR", d.Theirs, inFull(d.Part)), dismissal(d), d.Part, string(d.Kind))
+		dismissed.addLines(describe(d.Part, d.Differences), dismissal(d), d.Part, string(d.Kind))
 	}
 	decisions := table{{"DECIDED", "PART", "KIND", "DECISION", "WORKFLOW"}}
 	for _, d := range r.Decisions {
@@ -37,9 +45,9 @@ func printExplanation(r *inspect.Explanation, withContent bool) {
 	}
 	repairs := table{{"REPAIRED", "PART", "WHAT CHANGED"}}
 	for _, repair := range r.Repairs {
-		lines := contrast("was", repair.Ours, "now", repair.Theirs, inFull(repair.Part))
+		lines := describe(repair.Part, repair.Differences)
 		by := inspect.NewOrigin(repair.WorkflowID, repair.RepairedAt, true, repair.Accepted)
-		repairs.addLines(append(lines, "by  "+by.String()), instant(repair.RepairedAt), repair.Part)
+		repairs.addLines(append(lines, "by "+by.String()), instant(repair.RepairedAt), repair.Part)
 	}
 	deliveries := table{{"RECEIVED", "DELIVERY", "EVENT", "OUTCOME", "DETAIL"}}
 	for _, d := range r.Deliveries {
@@ -59,6 +67,24 @@ func printExplanation(r *inspect.Explanation, withContent bool) {
 	}
 	printf("\n")
 	printTable(linkRows(r))
+}
+
+// contentLines gives a line to each entry of a list, or to each field of an object.
+func contentLines(content json.RawMessage) (lines []string) {
+	var (
+		entries []json.RawMessage
+		fields  map[string]json.RawMessage
+	)
+	if json.Unmarshal(content, &entries) != nil && json.Unmarshal(content, &fields) != nil {
+		return []string{string(content)}
+	}
+	for _, entry := range entries {
+		lines = append(lines, string(entry))
+	}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		lines = append(lines, fmt.Sprintf("%q: %s", key, fields[key]))
+	}
+	return lines
 }
 
 // printSection prints nothing for a table that has only its header.

@@ -61,14 +61,13 @@ func printReconciled(r reconcile.Result) {
 	}
 }
 
-// valueWidth is how much of each value a table shows.
-const valueWidth = 40
+// oursToTheirs heads a column of differences, and says which way they read.
+const oursToTheirs = "OURS → JOOR'S"
 
 func printExamples(examples []reconcile.Example) {
-	rows := table{{"PRODUCT", "KIND", "PART", "OURS", "THEIRS"}}
+	rows := table{{"PRODUCT", "KIND", "PART", oursToTheirs}}
 	for _, example := range examples {
-		ours, theirs := reconcile.Excerpts(example.Ours, example.Theirs, valueWidth)
-		rows.add(example.ProductID, example.Kind, example.Part, ours, theirs)
+		rows.addLines(example.Differences, example.ProductID, example.Kind, example.Part)
 	}
 	printTable(rows)
 }

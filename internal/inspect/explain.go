@@ -38,9 +38,9 @@ type Explanation struct {
 	Tombstone     *Origin                      `json:"tombstone"`
 	Parts         []Part                       `json:"parts"`
 	Deliveries    []deliveries.Entry           `json:"deliveries"`
-	Repairs       []discrepancies.Repair       `json:"repairs"`
-	Discrepancies []discrepancies.Row          `json:"discrepancies"`
-	Dismissed     []discrepancies.Row          `json:"dismissed"`
+	Repairs       []Repair                     `json:"repairs"`
+	Discrepancies []Discrepancy                `json:"discrepancies"`
+	Dismissed     []Discrepancy                `json:"dismissed"`
 	Decisions     []discrepancies.PastDecision `json:"decisions"`
 	Truncated     bool                         `json:"truncated"` // the limit left something out
 	Warnings      []string                     `json:"warnings"`
@@ -119,7 +119,7 @@ func (e *Explanation) readHistory(ctx context.Context, mirror *mirror.Store, q Q
 	if e.Deliveries, err = mirror.Deliveries.OfProduct(ctx, q.Account, q.ProductID, q.Part, q.Limit+1); err != nil {
 		return err
 	}
-	if e.Repairs, err = mirror.Discrepancies.Repairs(ctx, q.Account, q.ProductID, q.Limit+1); err != nil {
+	if e.Repairs, err = latestRepairs(ctx, mirror, q.Account, q.ProductID, q.Limit+1); err != nil {
 		return err
 	}
 	if e.Decisions, err = mirror.Discrepancies.Decisions(ctx, q.Account, q.ProductID, q.Limit+1); err != nil {
@@ -127,11 +127,11 @@ func (e *Explanation) readHistory(ctx context.Context, mirror *mirror.Store, q Q
 	}
 	const most = int(catalog.NumParts) + 1 // one for each part, and one for the whole product
 	selection := discrepancies.Selection{Account: q.Account, ProductIDs: []string{q.ProductID}}
-	if e.Discrepancies, err = mirror.Discrepancies.List(ctx, selection, most); err != nil {
+	if e.Discrepancies, err = Discrepancies(ctx, mirror, selection, most); err != nil {
 		return err
 	}
 	selection.Dismissed = true
-	if e.Dismissed, err = mirror.Discrepancies.List(ctx, selection, most); err != nil {
+	if e.Dismissed, err = Discrepancies(ctx, mirror, selection, most); err != nil {
 		return err
 	}
 	e.Truncated = max(len(e.Deliveries), len(e.Repairs), len(e.Decisions)) > q.Limit
@@ -139,9 +139,9 @@ func (e *Explanation) readHistory(ctx context.Context, mirror *mirror.Store, q Q
 	other := func(part string) bool {
 		return q.Part != "" && part != q.Part && part != catalog.WholeProduct.Subject()
 	}
-	e.Repairs = slices.DeleteFunc(e.Repairs, func(r discrepancies.Repair) bool { return other(r.Part) })
-	e.Discrepancies = slices.DeleteFunc(e.Discrepancies, func(d discrepancies.Row) bool { return other(d.Part) })
-	e.Dismissed = slices.DeleteFunc(e.Dismissed, func(d discrepancies.Row) bool { return other(d.Part) })
+	e.Repairs = slices.DeleteFunc(e.Repairs, func(r Repair) bool { return other(r.Part) })
+	e.Discrepancies = slices.DeleteFunc(e.Discrepancies, func(d Discrepancy) bool { return other(d.Part) })
+	e.Dismissed = slices.DeleteFunc(e.Dismissed, func(d Discrepancy) bool { return other(d.Part) })
 	e.Decisions = slices.DeleteFunc(e.Decisions, func(d discrepancies.PastDecision) bool { return other(d.Part) })
 	return nil
 }

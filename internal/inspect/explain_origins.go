@@ -8,7 +8,6 @@ import (
 	"joorsync/internal/catalog"
 	"joorsync/internal/starter"
 	"joorsync/internal/store/deliveries"
-	"joorsync/internal/store/discrepancies"
 	"joorsync/internal/store/mirror"
 )
 
@@ -75,7 +74,7 @@ func (e *Explanation) findChangedBy() {
 				last = d
 			}
 		}
-		repairedSince := slices.ContainsFunc(e.Repairs, func(repair discrepancies.Repair) bool {
+		repairedSince := slices.ContainsFunc(e.Repairs, func(repair Repair) bool {
 			return (repair.Part == part.Part || repair.Part == catalog.WholeProduct.Subject()) && repair.RepairedAt.After(last.AppliedAt)
 		})
 		if part.SetBy != nil && part.SetBy.ID != last.DeliveryID && !repairedSince {

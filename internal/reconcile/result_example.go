@@ -1,52 +1,57 @@
 package reconcile
 
 import (
-	"strings"
-	"unicode/utf8"
+	"fmt"
+
+	"joorsync/internal/catalog"
+	"joorsync/internal/catalog/diff"
 )
 
 // repairKind is the Kind of an example that shows a repair.
 const repairKind = "repair"
 
-// Example shows both values of one difference, short enough for a workflow's history.
+// FewDifferences is how many differences of a part are shown where space is short.
+const FewDifferences = 3
+
+// Example shows one repair or discrepancy, short enough for a workflow's history.
 type Example struct {
-	ProductID string `json:"product_id"`
-	Kind      string `json:"kind"` // of discrepancy, or "repair"
-	Part      string `json:"part"`
-	Ours      string `json:"ours"`
-	Theirs    string `json:"theirs"`
+	ProductID   string   `json:"product_id"`
+	Kind        string   `json:"kind"` // of discrepancy, or "repair"
+	Part        string   `json:"part"`
+	Differences []string `json:"differences,omitempty"` // the first few lines, from ours to theirs
+	Ours        string   `json:"ours"`                  // JSON, cut down around its first difference; "-" if there is none
+	Theirs      string   `json:"theirs"`
 }
 
 // NewExample takes two JSON values with the same formatting, so that it can find their first difference.
 func NewExample(kind, productID, part string, ours, theirs []byte) Example {
-	const width = 200
+	const valueWidth, lineWidth = 200, 300
 	e := Example{ProductID: productID, Kind: kind, Part: part}
-	e.Ours, e.Theirs = Excerpts(string(ours), string(theirs), width)
+	e.Ours, e.Theirs = diff.Excerpts(orDash(ours), orDash(theirs), valueWidth)
+	differences, err := diff.Compare(ours, theirs)
+	if e.Differences = DescribeDifferences(part, differences, FewDifferences); err != nil {
+		e.Differences = []string{err.Error()} // an example is no reason to fail a run
+	}
+	for i, line := range e.Differences { // labels make a line long in deeply nested lists
+		if short := fmt.Sprintf("%.*s", lineWidth, line); short != line {
+			e.Differences[i] = short + "…"
+		}
+	}
 	return e
 }
 
-// Excerpts cuts two JSON values down to width characters, around the first
-// place where they differ. A side that has nothing is "-".
-func Excerpts(ours, theirs string, width int) (string, string) {
-	same := 0
-	for same < min(len(ours), len(theirs)) && ours[same] == theirs[same] {
-		same++
+func orDash(json []byte) string {
+	if len(json) == 0 || string(json) == "null" {
+		return "-"
 	}
-	from := max(0, same-width*2/3)
-	for from > 0 && !utf8.RuneStart(ours[from]) {
-		from--
+	return string(json)
+}
+
+// DescribeDifferences is diff.Lines for a repair or a discrepancy. If that is about
+// a whole product which one side lacks, it says just that.
+func DescribeDifferences(part string, differences []diff.Entry, most int) []string {
+	if part == catalog.WholeProduct.Subject() && len(differences) == 1 && differences[0].Field == "" {
+		return []string{string(differences[0].Kind) + " the whole product"}
 	}
-	cut := func(value string) string {
-		if value == "" || value == "null" {
-			return "-"
-		}
-		if from > 0 {
-			value = "…" + value[from:]
-		}
-		if text := []rune(value[:min(len(value), utf8.UTFMax*(width+1))]); len(text) > width {
-			value = string(text[:width-1]) + "…"
-		}
-		return strings.Clone(value) // so that the whole value can be freed
-	}
-	return cut(ours), cut(theirs)
+	return diff.Lines(differences, most)
 }

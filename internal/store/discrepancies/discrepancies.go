@@ -7,7 +7,6 @@ package discrepancies
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"joorsync/internal/catalog"
@@ -15,6 +14,7 @@ import (
 	"joorsync/internal/store"
 	"joorsync/internal/store/products"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5"
 )
 
@@ -26,43 +26,60 @@ type Store struct {
 
 // Row is a row of joor.discrepancies, or a dismissed one.
 type Row struct {
-	Account     string          `json:"account"`
-	ProductID   string          `json:"product_id"`
-	Kind        reconcile.Kind  `json:"kind"`
-	Part        string          `json:"part"`
-	Ours        json.RawMessage `json:"ours"`
-	Theirs      json.RawMessage `json:"theirs"`
-	OpenedAt    time.Time       `json:"opened_at"`
-	SeenAt      time.Time       `json:"seen_at"`
-	WorkflowID  string          `json:"workflow_id"`
-	DismissedAt *time.Time      `json:"dismissed_at,omitempty"`
-	DismissedBy string          `json:"dismissed_by,omitempty"`
+	Account     string         `json:"account"`
+	ProductID   string         `json:"product_id"`
+	Kind        reconcile.Kind `json:"kind"`
+	Part        string         `json:"part"`
+	Ours        jsontext.Value `json:"ours"`
+	Theirs      jsontext.Value `json:"theirs"`
+	OpenedAt    time.Time      `json:"opened_at"`
+	SeenAt      time.Time      `json:"seen_at"`
+	WorkflowID  string         `json:"workflow_id"`
+	DismissedAt *time.Time     `json:"dismissed_at,omitzero"`
+	DismissedBy string         `json:"dismissed_by,omitzero"`
 }
 
-// Selection picks an account's open discrepancies, or its dismissed ones. An empty field picks all.
+// Key is a discrepancy's place in a list.
+type Key struct{ Account, ProductID, Part string }
+
+// Key returns the row's place, after which the next page of a list begins.
+func (r Row) Key() Key { return Key{r.Account, r.ProductID, r.Part} }
+
+// Selection picks open discrepancies, or dismissed ones. Empty ProductIDs or Kind pick all.
 type Selection struct {
+	// An empty Account is every account for List. For anything else it is none,
+	// so that a decision cannot reach every account by accident.
 	Account    string
 	ProductIDs []string
 	Kind       reconcile.Kind
 	Dismissed  bool
+	After      Key // for List, which begins after it
+
+	everyAccount bool // only List sets it
 }
 
 // query selects columns of the selection. rest follows the WHERE clause, and its arguments begin at $5.
 func (sel Selection) query(ctx context.Context, db store.Querier, columns, rest string, args ...any) (pgx.Rows, error) {
+	account := `account = $1`
+	if sel.everyAccount {
+		account = `$1::text = ''`
+	}
 	products := `coalesce(cardinality($2::text[]), 0) = 0`
 	if len(sel.ProductIDs) > 0 {
 		products = `product_id = ANY ($2)`
 	}
 	return db.Query(ctx, `SELECT `+columns+` FROM joor.all_discrepancies
-		WHERE account = $1 AND `+products+` AND $3 IN ('', kind) AND (dismissed_at IS NOT NULL) = $4 `+rest,
+		WHERE `+account+` AND `+products+` AND $3 IN ('', kind) AND (dismissed_at IS NOT NULL) = $4 `+rest,
 		append([]any{sel.Account, sel.ProductIDs, string(sel.Kind), sel.Dismissed}, args...)...)
 }
 
-// List returns up to limit of a selection, by product and part.
+// List returns up to limit of a selection, by account, product and part.
 func (s *Store) List(ctx context.Context, sel Selection, limit int) ([]Row, error) {
+	sel.everyAccount = sel.Account == ""
 	found, err := store.All[Row](sel.query(ctx, s.DB,
 		`account, product_id, kind, part, coalesce(ours, 'null'), coalesce(theirs, 'null'), opened_at, seen_at, workflow_id, dismissed_at, dismissed_by`,
-		`ORDER BY product_id, part LIMIT $5`, limit))
+		`AND (account, product_id, part) > ($5, $6, $7) ORDER BY account, product_id, part LIMIT $8`,
+		sel.After.Account, sel.After.ProductID, sel.After.Part, limit))
 	return found, store.Wrap(err, "read joor.discrepancies")
 }
 
