@@ -153,6 +153,19 @@ func (v *Vault) CheckWritable(ctx context.Context, account string) error {
 	if _, err := now.Account(account); err != nil {
 		return err
 	}
+	return v.checkMasterKey(now)
+}
+
+// CheckMasterKey is CheckWritable for an account that may not exist yet.
+func (v *Vault) CheckMasterKey(ctx context.Context) error {
+	now, err := v.Load(ctx)
+	if err != nil {
+		return err
+	}
+	return v.checkMasterKey(now)
+}
+
+func (v *Vault) checkMasterKey(now *Snapshot) error {
 	if v.keys.current == nil {
 		return errNoMasterKey
 	}

@@ -4,38 +4,15 @@ import (
 	"context"
 
 	"joorsync/internal/accounts"
-	"joorsync/internal/config"
 	"joorsync/internal/inspect"
 	"joorsync/internal/store/mirror"
 	"joorsync/internal/store/products"
 )
 
 type accountCmd struct {
-	Add    accountAddCmd    `cmd:"" help:"Add an account, with a webhook route and schedules of its own."`
+	Add    accountAddCmd    `cmd:"" help:"Add an account, or update its settings from a file."`
 	List   accountListCmd   `cmd:"" help:"List the accounts, and which features each has on."`
 	Remove accountRemoveCmd `cmd:"" help:"Remove an account and its stored values. Its mirrored data stays."`
-}
-
-type accountAddCmd struct {
-	Name string `arg:"" help:"Up to 40 lower-case letters, digits, - and _."`
-}
-
-func (c accountAddCmd) Run(ctx context.Context, e *env, vault *accounts.Vault, mirror *mirror.Store) error {
-	added, err := vault.Add(ctx, c.Name)
-	if err != nil {
-		return err
-	}
-	if !added {
-		printf("Account %s exists already.\n", c.Name)
-		return nil
-	}
-	printf("Added account %s. Its webhook is %s\n", c.Name, inspect.WebhookURL(e.settings.PublicURL, c.Name))
-	printf("Next: joorsync secret set --account %s %s\n", c.Name, config.WebhookSecret)
-	count, err := mirror.Products.Count(ctx, c.Name)
-	if count > 0 {
-		notef("It takes over what an earlier account of this name left in the mirror (products: %s).\n", inspect.CountText(count, products.CountLimit))
-	}
-	return err
 }
 
 type accountListCmd struct {

@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"joorsync/internal/accounts"
 	"joorsync/internal/config"
@@ -20,10 +17,26 @@ type secretCmd struct {
 	Reencrypt secretReencryptCmd `cmd:"" help:"Move every stored value from JOORSYNC_MASTER_KEY_PREVIOUS to JOORSYNC_MASTER_KEY."`
 }
 
+// forceKeyFlag is the --force of the commands that store values.
+type forceKeyFlag struct {
+	Force bool `help:"Store even if JOORSYNC_MASTER_KEY opens none of the stored values, as when the old key is lost."`
+}
+
+// allow takes the result of checking the master key, and returns nil if values may be stored.
+func (f forceKeyFlag) allow(checked error) error {
+	switch {
+	case !errors.Is(checked, accounts.ErrForeignKey):
+		return checked
+	case f.Force:
+		return nil
+	}
+	return fmt.Errorf("%w: use the key that the running processes have, or --force if that key is lost", checked)
+}
+
 type secretSetCmd struct {
 	accountFlag
-	Force bool   `help:"Store it even if JOORSYNC_MASTER_KEY opens none of the stored values, as when the old key is lost."`
-	Key   string `arg:"" help:"A key that joorsync secret list shows, such as JOOR_WEBHOOK_SECRET."`
+	forceKeyFlag
+	Key string `arg:"" help:"A key that joorsync secret list shows, such as JOOR_WEBHOOK_SECRET."`
 	// Without this, the parser would quote a misplaced value in its error.
 	Misplaced []string `arg:"" optional:"" passthrough:"" name:"nothing-else" help:"The value goes on standard input, never here."`
 }
@@ -45,10 +58,7 @@ func (c secretSetCmd) Run(ctx context.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	switch err := vault.CheckWritable(ctx, c.Account); {
-	case errors.Is(err, accounts.ErrForeignKey) && !c.Force:
-		return fmt.Errorf("%w: use the key that the running processes have, or --force if that key is lost", err)
-	case err != nil && !errors.Is(err, accounts.ErrForeignKey):
+	if err := c.allow(vault.CheckWritable(ctx, c.Account)); err != nil {
 		return err
 	}
 	value, err := readSecret(ctx, fmt.Sprintf("%s for account %s (not shown): ", key, c.Account))
@@ -59,16 +69,20 @@ func (c secretSetCmd) Run(ctx context.Context, e *env) error {
 		return err
 	}
 	printf("Stored %s for account %s. Running processes take it up within 10 s.\n", key, c.Account)
+	noteStoredValue(e, c.Account, key, value)
+	return nil
+}
 
+// noteStoredValue warns if a value that has just been stored may not have the effect that was meant.
+func noteStoredValue(e *env, account string, key config.Key, value string) {
 	if _, quoted := config.Unquote(value); quoted {
-		notef("The value has quotes around it, which were stored too. If they come from an environment file, store it again without them.\n")
+		notef("%s has quotes around it, which were stored too. If they come from an environment file, store it again without them.\n", key)
 	}
-	if config.Resolve(c.Account, e.settings.Env, config.Values{key: value}).Source(key) == config.FromEnvironment {
+	if config.Resolve(account, e.settings.Env, config.Values{key: value}).Source(key) == config.FromEnvironment {
 		notef("The environment sets %s too, and for this key the environment wins. Remove it there to use the stored value.\n", key)
-	} else if other := config.Resolve(c.Account, e.settings.Env, nil).Get(key); other != "" && other != value {
+	} else if other := config.Resolve(account, e.settings.Env, nil).Get(key); other != "" && other != value {
 		notef("The environment has another %s. Remove it there: a process that starts while the database is down uses it.\n", key)
 	}
-	return nil
 }
 
 type secretUnsetCmd struct {
@@ -101,51 +115,6 @@ func (c secretUnsetCmd) Run(ctx context.Context, e *env) error {
 	if account.Source(key) == config.FromEnvironment {
 		notef("The environment's %s applies to this account.\n", key)
 	}
-	return nil
-}
-
-type secretListCmd struct {
-	accountFlag
-	JSON bool `help:"Print JSON."`
-}
-
-func (secretListCmd) Help() string {
-	return "It judges by its own environment, so run it with that of the running processes."
-}
-
-type secretSummary struct {
-	Key       config.Key    `json:"key"`
-	Source    config.Source `json:"source"`
-	Owned     bool          `json:"account_owned"`
-	StoredAt  time.Time     `json:"stored_at,omitzero"`
-	MasterKey accounts.Seal `json:"master_key,omitempty"`
-}
-
-func (c secretListCmd) Run(all *accounts.Snapshot) error {
-	account, err := all.Account(c.Account)
-	if err != nil {
-		return err
-	}
-	var summaries []secretSummary
-	for _, entry := range config.Catalog {
-		s := secretSummary{Key: entry.Key, Source: account.Source(entry.Key), Owned: entry.Owned}
-		if i := slices.IndexFunc(all.Stored, func(s accounts.Stored) bool { return s.Account == c.Account && s.Key == entry.Key }); i >= 0 {
-			s.StoredAt, s.MasterKey = all.Stored[i].SetAt, all.Stored[i].Seal
-		}
-		summaries = append(summaries, s)
-	}
-	if c.JSON {
-		return printJSON(summaries)
-	}
-	rows := table{{"KEY", "SOURCE", "STORED AT", "MASTER KEY"}}
-	for _, s := range summaries {
-		storedAt := "-"
-		if !s.StoredAt.IsZero() {
-			storedAt = s.StoredAt.Format(time.RFC3339)
-		}
-		rows.add(string(s.Key), string(s.Source), storedAt, cmp.Or(string(s.MasterKey), "-"))
-	}
-	printTable(rows)
 	return nil
 }
 

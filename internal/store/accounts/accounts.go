@@ -4,7 +4,12 @@ package accounts
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"joorsync/internal/store"
 )
@@ -50,9 +55,37 @@ func (s *Store) All(ctx context.Context) ([]Account, error) {
 	return accounts, store.Wrap(err, "read the stored accounts")
 }
 
+const (
+	insertAccount = `INSERT INTO joor.accounts (name) VALUES ($1) ON CONFLICT DO NOTHING`
+	upsertSecret  = `
+		INSERT INTO joor.account_secrets (account, key, sealed, set_at)
+		SELECT name, $2, $3, clock_timestamp() FROM joor.accounts WHERE name = $1
+		ON CONFLICT (account, key) DO UPDATE SET sealed = excluded.sealed, set_at = excluded.set_at`
+)
+
+// Exists reports whether there is an account of this name.
+func (s *Store) Exists(ctx context.Context, name string) (bool, error) {
+	exists, err := store.Value[bool](s.DB.Query(ctx, `SELECT EXISTS (SELECT FROM joor.accounts WHERE name = $1)`, name))
+	return exists, store.Wrap(err, "look for account %s", name)
+}
+
 // Add reports false, and changes nothing, if the account exists.
 func (s *Store) Add(ctx context.Context, name string) (added bool, err error) {
-	return s.changed(ctx, `INSERT INTO joor.accounts (name) VALUES ($1) ON CONFLICT DO NOTHING`, name)
+	return s.changed(ctx, insertAccount, name)
+}
+
+// AddWithSecrets is Add and a SetSecret for each key, in one transaction.
+func (s *Store) AddWithSecrets(ctx context.Context, name string, sealed map[string][]byte) (added bool, err error) {
+	var batch pgx.Batch // one implicit transaction
+	batch.Queue(insertAccount, name).Exec(func(tag pgconn.CommandTag) error {
+		added = tag.RowsAffected() > 0
+		return nil
+	})
+	for _, key := range slices.Sorted(maps.Keys(sealed)) { // the same order of locks in every command
+		batch.Queue(upsertSecret, name, key, sealed[key])
+	}
+	err = s.DB.SendBatch(ctx, &batch).Close()
+	return added, store.Wrap(err, "store account %s", name)
 }
 
 // Remove deletes an account, its secrets and the monitor's record of its subscription.
@@ -65,11 +98,7 @@ func (s *Store) Remove(ctx context.Context, name string) (removed bool, err erro
 
 // SetSecret stores a value. It reports false if there is no such account.
 func (s *Store) SetSecret(ctx context.Context, account, key string, sealed []byte) (stored bool, err error) {
-	return s.changed(ctx, `
-		INSERT INTO joor.account_secrets (account, key, sealed, set_at)
-		SELECT name, $2, $3, clock_timestamp() FROM joor.accounts WHERE name = $1
-		ON CONFLICT (account, key) DO UPDATE SET sealed = excluded.sealed, set_at = excluded.set_at`,
-		account, key, sealed)
+	return s.changed(ctx, upsertSecret, account, key, sealed)
 }
 
 // UnsetSecret reports false if there was nothing to delete.
