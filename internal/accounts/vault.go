@@ -60,7 +60,7 @@ type version struct {
 func (s *Snapshot) Account(name string) (config.Account, error) {
 	account, found := s.Lookup(name)
 	if !found {
-		return account, noSuchAccount(name)
+		return account, NoSuchAccount(name)
 	}
 	return account, nil
 }
@@ -79,7 +79,8 @@ func (s *Snapshot) SealedWith(seal Seal) []string {
 // String keeps secrets out of whatever prints a snapshot.
 func (s *Snapshot) String() string { return fmt.Sprint(s.Fixed) }
 
-func noSuchAccount(name string) error {
+// NoSuchAccount is the error for a name that no account has.
+func NoSuchAccount(name string) error {
 	return fmt.Errorf("there is no account %q: see joorsync account list", name)
 }
 
@@ -135,7 +136,7 @@ func (v *Vault) Remove(ctx context.Context, name string) error {
 	}
 	removed, err := v.mirror.Accounts.Remove(ctx, name)
 	if err == nil && !removed {
-		return noSuchAccount(name)
+		return NoSuchAccount(name)
 	}
 	return err
 }
@@ -185,7 +186,7 @@ func (v *Vault) Set(ctx context.Context, account string, key config.Key, value s
 	}
 	found, err := v.mirror.Accounts.SetSecret(ctx, account, string(key), v.keys.seal(account, string(key), value))
 	if err == nil && !found {
-		return noSuchAccount(account)
+		return NoSuchAccount(account)
 	}
 	return err
 }

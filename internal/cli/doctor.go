@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,9 +45,19 @@ func (c doctorCmd) Run(ctx context.Context, e *env) error {
 		return err
 	}
 	if !report.OK {
-		return fmt.Errorf("%d of %d checks failed", report.Count(doctor.Fail), len(report.Checks))
+		return fmt.Errorf("%d of %d checks failed, for %s", report.Count(doctor.Fail), len(report.Checks), strings.Join(failedParts(report), ", "))
 	}
 	return nil
+}
+
+// failedParts names the headings that have a failure, which among many accounts are hard to find.
+func failedParts(report doctor.Report) (parts []string) {
+	for _, f := range report.Checks {
+		if f.Status == doctor.Fail {
+			parts = append(parts, cmp.Or(f.Account, "the back ends"))
+		}
+	}
+	return slices.Compact(parts)
 }
 
 func printFindings(report doctor.Report) {

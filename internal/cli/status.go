@@ -7,6 +7,7 @@ import (
 
 	"go.temporal.io/sdk/client"
 
+	"joorsync/internal/accounts"
 	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
 	"joorsync/internal/starter"
@@ -15,8 +16,9 @@ import (
 )
 
 type statusCmd struct {
-	Check bool `help:"Exit with 1 if there is any problem."`
-	JSON  bool `help:"Print JSON."`
+	Account string `placeholder:"NAME" help:"Show this account in detail, with only its own and the deployment's problems."`
+	Check   bool   `help:"Exit with 1 if there is any problem."`
+	JSON    bool   `help:"Print JSON."`
 }
 
 func (statusCmd) Help() string {
@@ -29,7 +31,11 @@ func (c statusCmd) Run(ctx context.Context, e *env) error {
 	if err != nil {
 		return err
 	}
+	sources.Only = c.Account
 	report := inspect.ReadStatus(ctx, sources)
+	if report.Accounts != nil && len(report.Accounts) == 0 {
+		return accounts.NoSuchAccount(c.Account)
+	}
 	found := problems.List(report)
 	if c.JSON {
 		err = printJSON(struct {
@@ -37,8 +43,7 @@ func (c statusCmd) Run(ctx context.Context, e *env) error {
 			inspect.Status
 		}{found, report})
 	} else {
-		printStatus(report, e.settings.CreditBudget)
-		printProblems(found)
+		printStatus(report, found, e.settings.CreditBudget)
 	}
 	if err == nil && c.Check && len(found) > 0 {
 		err = errors.New(problems.Count(len(found)))

@@ -13,16 +13,23 @@ import (
 	"joorsync/internal/store/inbox"
 )
 
-func printStatus(r inspect.Status, creditBudget int) {
-	for _, account := range r.Accounts {
-		printf("Account %s\n", account.Name)
-		printTable(accountStatusRows(account, creditBudget))
-		printf("\n")
-	}
-	if r.Accounts == nil {
+// printStatus gives a single account in detail, as there is no other to compare it with or to choose.
+func printStatus(r inspect.Status, found []problems.Problem, creditBudget int) {
+	switch len(r.Accounts) {
+	case 0:
 		printf("Accounts unknown\n\n")
+	case 1:
+		printf("Account %s\n", r.Accounts[0].Name)
+		printTable(accountStatusRows(r.Accounts[0], creditBudget))
+		printf("\n")
+	default:
+		printAccountLines(r.Accounts, found)
 	}
+	printBacklog(r)
+	printProblems(found)
+}
 
+func printBacklog(r inspect.Status) {
 	unapplied, awaiting, open := "unknown", "unknown", "unknown"
 	if r.Inbox != nil {
 		unapplied, awaiting = queueText(r.Inbox.Unapplied), queueText(r.Inbox.AwaitingWorkflow)

@@ -1,10 +1,12 @@
 package inspect
 
 import (
+	"context"
 	"errors"
 	"net/url"
 
 	"joorsync/internal/config"
+	"joorsync/internal/store/accounts"
 )
 
 // AccountSummary says where an account's webhook is, and which of its features are on.
@@ -36,6 +38,42 @@ func AccountSummaries(accounts config.Accounts, publicURL string) []AccountSumma
 		})
 	}
 	return summaries
+}
+
+// AccountNames lists the accounts. While the mirror is down it goes by the inbox's
+// copy, and without that it knows only the default account.
+func AccountNames(ctx context.Context, from BackEnds) (names []string) {
+	stored, err := accountsInMirror(ctx, from)
+	if err != nil {
+		stored, _ = accountsInInbox(ctx, from)
+	}
+	for _, account := range stored {
+		names = append(names, account.Name)
+	}
+	if names == nil {
+		return []string{config.DefaultAccount}
+	}
+	return names
+}
+
+func accountsInMirror(ctx context.Context, from BackEnds) ([]accounts.Account, error) {
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	mirror, err := from.Mirror(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return mirror.Accounts.All(ctx)
+}
+
+func accountsInInbox(ctx context.Context, from BackEnds) ([]accounts.Account, error) {
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	inbox, err := from.Inbox(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return inbox.Accounts(ctx)
 }
 
 func featureState(a config.Account, f config.Feature) FeatureState {

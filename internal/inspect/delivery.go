@@ -77,37 +77,54 @@ type BackEnds interface {
 	Temporal(context.Context) (*starter.Starter, error)
 }
 
-// FindDelivery returns what it found even with an error, which covers the back ends that it could not ask.
-func FindDelivery(ctx context.Context, from BackEnds, ui UI, account, deliveryID string) (_ *Delivery, unreachable error) {
-	d := &Delivery{Account: account, DeliveryID: deliveryID, Unreachable: []string{}}
-	ask := func(place string, read func(context.Context) error) {
-		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-		defer cancel()
-		if err := read(ctx); err != nil {
-			d.Unreachable, unreachable = append(d.Unreachable, place), errors.Join(unreachable, err)
-		}
+// FindDelivery looks for a delivery ID in some accounts, and returns an answer for each.
+// It does so even with an error, which covers the back ends that it could not ask.
+func FindDelivery(ctx context.Context, from BackEnds, ui UI, accounts []string, deliveryID string) ([]*Delivery, error) {
+	var s deliverySearch
+	for _, account := range accounts {
+		s.answers = append(s.answers, &Delivery{Account: account, DeliveryID: deliveryID, Unreachable: []string{}})
 	}
 	// Asking in the order of a delivery's path finds it even if it moves on meanwhile.
-	ask(InInbox, func(ctx context.Context) error { return d.readInbox(ctx, from) })
-	ask(InTemporal, func(ctx context.Context) error { return d.readWorkflow(ctx, from, ui) })
-	ask(InMirror, func(ctx context.Context) error { return d.readMirror(ctx, from) })
-	d.State = d.state()
-	return d, unreachable
+	ask(ctx, &s, InInbox, from.Inbox, (*Delivery).readInbox)
+	ask(ctx, &s, InTemporal, from.Temporal, func(d *Delivery, ctx context.Context, temporal *starter.Starter) error {
+		return d.readWorkflow(ctx, temporal, ui)
+	})
+	ask(ctx, &s, InMirror, from.Mirror, (*Delivery).readMirror)
+	for _, d := range s.answers {
+		d.State = d.state()
+	}
+	return s.answers, s.unreachable
 }
 
-func (d *Delivery) readInbox(ctx context.Context, from BackEnds) error {
-	inbox, err := from.Inbox(ctx)
-	if err == nil {
-		d.Inbox, err = inbox.Entry(ctx, d.Account, d.DeliveryID)
+type deliverySearch struct {
+	answers     []*Delivery
+	unreachable error
+}
+
+// ask connects to one back end, and reads from it what each account has.
+func ask[BackEnd any](ctx context.Context, s *deliverySearch, place string,
+	connect func(context.Context) (BackEnd, error), read func(*Delivery, context.Context, BackEnd) error,
+) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	backEnd, err := connect(ctx)
+	for _, d := range s.answers {
+		if err == nil {
+			err = read(d, ctx, backEnd)
+		}
+		if err != nil {
+			d.Unreachable = append(d.Unreachable, place)
+		}
 	}
+	s.unreachable = errors.Join(s.unreachable, err)
+}
+
+func (d *Delivery) readInbox(ctx context.Context, inbox *inbox.Store) (err error) {
+	d.Inbox, err = inbox.Entry(ctx, d.Account, d.DeliveryID)
 	return err
 }
 
-func (d *Delivery) readWorkflow(ctx context.Context, from BackEnds, ui UI) error {
-	temporal, err := from.Temporal(ctx)
-	if err != nil {
-		return err
-	}
+func (d *Delivery) readWorkflow(ctx context.Context, temporal *starter.Starter, ui UI) error {
 	run, err := temporal.LastRun(ctx, d.Account, d.DeliveryID)
 	if run != nil {
 		d.Workflow = &Workflow{LastRun: *run, URL: ui.Workflow(run.ID)}
@@ -115,11 +132,8 @@ func (d *Delivery) readWorkflow(ctx context.Context, from BackEnds, ui UI) error
 	return err
 }
 
-func (d *Delivery) readMirror(ctx context.Context, from BackEnds) error {
-	mirror, err := from.Mirror(ctx)
-	if err == nil {
-		d.Ledger, err = mirror.Deliveries.Entry(ctx, d.Account, d.DeliveryID)
-	}
+func (d *Delivery) readMirror(ctx context.Context, mirror *mirror.Store) (err error) {
+	d.Ledger, err = mirror.Deliveries.Entry(ctx, d.Account, d.DeliveryID)
 	if err == nil {
 		d.Dropped, err = mirror.Deliveries.Dropped(ctx, d.Account, d.DeliveryID)
 	}
@@ -127,6 +141,11 @@ func (d *Delivery) readMirror(ctx context.Context, from BackEnds) error {
 		d.JOOR, err = mirror.Subscriptions.FailedDelivery(ctx, d.Account, d.DeliveryID)
 	}
 	return err
+}
+
+// Found reports whether any back end has a record of the delivery.
+func (d *Delivery) Found() bool {
+	return d.Ledger != nil || d.Inbox != nil || d.Workflow != nil || d.JOOR != nil
 }
 
 func (d *Delivery) state() DeliveryState {

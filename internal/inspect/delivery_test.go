@@ -67,8 +67,10 @@ func TestAPlaceThatIsDownHidesNoOther(t *testing.T) {
 	require.NoError(t, from.inbox.Put(t.Context(), d))
 	apply(t, from.mirror, d)
 
-	found, err := FindDelivery(t.Context(), from, "", d.Account, d.ID)
+	answers, err := FindDelivery(t.Context(), from, "", []string{"other", d.Account}, d.ID)
 	require.ErrorIs(t, err, errDown)
+	require.False(t, answers[0].Found())
+	found := answers[1]
 	require.Equal(t, []string{InTemporal}, found.Unreachable)
 	require.Equal(t, DeliveryState("applied"), found.State)
 	require.Equal(t, d.ReceivedAt, found.Inbox.ReceivedAt)

@@ -74,8 +74,22 @@ func (j *Journal) Facts() inbox.Process {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	j.forgetRemoved()
 	p.Accepted, p.Refusals = maps.Clone(j.accepted), slices.Clone(j.refusals)
 	return p
+}
+
+// forgetRemoved drops what is noted of accounts that no longer exist. The caller holds mu.
+func (j *Journal) forgetRemoved() {
+	if !j.accounts.Loaded() {
+		return
+	}
+	removed := func(account string) bool {
+		_, exists := j.accounts.Lookup(account)
+		return !exists && account != ""
+	}
+	maps.DeleteFunc(j.accepted, func(account string, _ time.Time) bool { return removed(account) })
+	j.refusals = slices.DeleteFunc(j.refusals, func(r inbox.Refusals) bool { return removed(r.Account) })
 }
 
 // Save writes the facts to the process's row in the inbox. It skips the write if only

@@ -26,6 +26,7 @@ type Sources struct {
 	Accounts AccountLoader // its error counts as the mirror's
 	Settings config.Settings
 	Self     *Journal // this process's own facts, which need no back end; nil for a command
+	Only     string   // the one account to read; empty for all
 }
 
 // Status is a deployment's health, with one part for each back end. A part that
@@ -38,6 +39,7 @@ type Status struct {
 
 	// The other fields are only input for problems.List.
 	At             time.Time       `json:"-"`
+	Only           string          `json:"-"` // as in Sources
 	MirrorReadOnly bool            `json:"-"`
 	InboxReadOnly  bool            `json:"-"`
 	Restores       []feed.Restore  `json:"-"` // not yet followed by a replay
@@ -57,7 +59,7 @@ type Errors struct {
 func ReadStatus(ctx context.Context, from Sources) Status {
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
-	s := Status{At: time.Now()}
+	s := Status{At: time.Now(), Only: from.Only}
 	var group sync.WaitGroup
 	group.Go(func() { s.Errors.Mirror = errorText(s.readMirror(ctx, from)) })
 	group.Go(func() { s.Errors.Inbox = errorText(s.readInbox(ctx, from.Inbox)) })
@@ -88,16 +90,9 @@ func (s *Status) readMirror(ctx context.Context, from Sources) error {
 	if s.Restores, err = from.Mirror.Feed.UnreplayedRestores(ctx); err != nil {
 		return err
 	}
-	accounts := []Account{}
-	for _, settings := range all.All() {
-		account, err := readAccount(ctx, from.Mirror, settings)
-		if err != nil {
-			return err
-		}
-		accounts = append(accounts, account)
-	}
-	s.Accounts = accounts
-	return nil
+	wanted := slices.DeleteFunc(slices.Clone(all.All()), func(a config.Account) bool { return from.Only != "" && a.Name != from.Only })
+	s.Accounts, err = readAccounts(ctx, from.Mirror, wanted)
+	return err
 }
 
 func (s *Status) readInbox(ctx context.Context, inbox *inbox.Store) error {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"joorsync/internal/config"
 	"joorsync/internal/reconcile"
 	"joorsync/internal/store/deliveries"
@@ -50,6 +52,24 @@ var FeatureNames = map[config.Feature]string{
 	config.Webhooks:   "webhooks",
 	config.Monitoring: "monitoring",
 	config.Export:     "export",
+}
+
+// readAccounts uses every connection of the pool. Each account takes over a dozen round
+// trips, so reading forty in turn from a distant database would outlast Timeout.
+func readAccounts(ctx context.Context, mirror *mirror.Store, all []config.Account) ([]Account, error) {
+	accounts := make([]Account, len(all))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(int(mirror.Config().MaxConns))
+	for i, settings := range all {
+		group.Go(func() (err error) {
+			accounts[i], err = readAccount(ctx, mirror, settings)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return accounts, nil
 }
 
 func readAccount(ctx context.Context, mirror *mirror.Store, settings config.Account) (Account, error) {

@@ -75,8 +75,17 @@ func List(r inspect.Status) []Problem {
 	for _, a := range r.Accounts {
 		list = append(list, accountProblems(r, a)...)
 	}
+	list = slices.DeleteFunc(list, func(p Problem) bool { return p.Account != "" && !covers(r, p.Account) })
 	slices.SortStableFunc(list, func(a, b Problem) int { return slices.Index(Kinds, a.Kind) - slices.Index(Kinds, b.Kind) })
 	return list
+}
+
+// covers is false for an account that has been removed, or that the report was not asked for.
+func covers(r inspect.Status, account string) bool {
+	if r.Accounts == nil { // the mirror cannot say which exist
+		return r.Only == "" || r.Only == account
+	}
+	return slices.ContainsFunc(r.Accounts, func(a inspect.Account) bool { return a.Name == account })
 }
 
 // Count gives "1 problem" or "2 problems".
