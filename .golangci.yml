@@ -106,6 +106,12 @@ linters:
           allow: [joorsync/internal/starter$, joorsync/activities$, joorsync/internal/store, joorsync/internal/catalog$]
           deny:
             - {pkg: joorsync/, desc: replay needs only the places where a delivery can be}
+        purge:
+          files: ["**/internal/purge/*.go", "!$test"]
+          list-mode: lax
+          allow: [joorsync/internal/starter$, joorsync/internal/store]
+          deny:
+            - {pkg: joorsync/, desc: a purge needs only the places where content can be}
         inspect:
           files: ["**/internal/{inspect,metrics,notify}/**", "!$test"]
           deny:

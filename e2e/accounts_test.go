@@ -56,13 +56,15 @@ func (s accountsStack) set(account, key, value string) {
 // add adds an account with the values that are a simulated brand's own.
 func (s accountsStack) add(account string, sim *joorsim.Sim) {
 	s.t.Helper()
-	s.MustRun("account", "add", account)
+	var file strings.Builder
 	for _, key := range []string{
 		"JOOR_WEBHOOK_SECRET", "JOOR_TOKEN_URL", "JOOR_API_URL", "JOOR_ACCOUNT_ID",
 		"JOOR_SUBSCRIPTION_URL", "JOOR_EXPORT_URL", "JOOR_USERNAME", "JOOR_PASSWORD",
 	} {
-		s.set(account, key, sim.Env()[key])
+		fmt.Fprintf(&file, "%s='%s'\n", key, sim.Env()[key])
 	}
+	result := s.runWith(file.String(), nil, "account", "add", account, "--from", "-")
+	require.Zero(s.t, result.Code, result.Stderr)
 }
 
 // answers sends a delivery that is signed with joorsim.Secret until it gets
@@ -261,12 +263,17 @@ func TestAccountsCommandsRefuseMistakes(t *testing.T) {
 	for command, cause := range map[string]string{
 		"account add Acme/EU":                         "lower-case",
 		"account remove default":                      "cannot be removed",
+		"account remove default --purge --yes":        "cannot be removed",
+		"account remove nobody --purge":               "add --yes",
+		"account add acme --from none.env":            "no such file",
+		"status --account nobody":                     "no account",
+		"secret list --account nobody":                "no account",
 		"account remove nobody":                       "no account",
 		"secret set --account nobody JOOR_PASSWORD":   "no account",
 		"secret unset --account nobody JOOR_PASSWORD": "no account",
 		"secret set JOOR_PASSWORD":                    "empty",
 		"secret set JOOR_PASWORD":                     "JOOR_PASSWORD",
-		"doctor --json":                               "2 of 16 checks failed", // no worker, so no search attributes
+		"doctor --json":                               "2 of 16 checks failed, for the back ends", // no worker, so no search attributes
 	} {
 		running.Go(func() {
 			t.Run(command, func(t *testing.T) {

@@ -152,6 +152,7 @@ func secrecyCommands(s accountsStack) string {
 		{"", "secret set JOOR_PASSWORD --" + secrecyOther},
 		{"", "secret set JOOR_PASSWORD=" + secrecyOther},
 		{"", "secret set JOOR_EXPORT_URL"},
+		{"", "account add other --from -"},
 		{"JOORSYNC_MASTER_KEY=" + secrecyOther, "serve"},
 		{"JOORSYNC_PUBLIC_URL=http://user:" + secrecyOther + "@" + down, "account list"},
 		{"JOORSYNC_PUBLIC_URL=http://user:" + secrecyOther + "@" + down, "doctor"},

@@ -16,8 +16,10 @@ import (
 	"joorsync/internal/store/inbox"
 )
 
-// A changed account must take effect within 10 s. That leaves time for one read that
-// times out, the next one, and the copy to the inbox.
+// TakeUpTime is how soon a change to an account takes effect in a process that can read the mirror.
+const TakeUpTime = 10 * time.Second
+
+// These leave room in TakeUpTime for one read that times out, the next one, and the copy to the inbox.
 const (
 	refreshEvery = 2 * time.Second
 	refreshTime  = 2 * time.Second

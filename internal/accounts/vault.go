@@ -126,12 +126,17 @@ func (v *Vault) Add(ctx context.Context, name string) (added bool, err error) {
 	return v.mirror.Accounts.Add(ctx, name)
 }
 
-// Remove deletes an account and its stored values, but nothing that was mirrored.
-func (v *Vault) Remove(ctx context.Context, name string) error {
+// CheckRemovable refuses the default account, and a name that no account can have.
+func CheckRemovable(name string) error {
 	if name == config.DefaultAccount {
 		return errors.New("the default account cannot be removed: unset its keys to turn it off")
 	}
-	if err := config.CheckAccountName(name); err != nil {
+	return config.CheckAccountName(name)
+}
+
+// Remove deletes an account and its stored values, but nothing that was mirrored.
+func (v *Vault) Remove(ctx context.Context, name string) error {
+	if err := CheckRemovable(name); err != nil {
 		return err
 	}
 	removed, err := v.mirror.Accounts.Remove(ctx, name)

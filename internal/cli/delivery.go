@@ -44,6 +44,10 @@ func (c deliveryCmd) Run(ctx context.Context, e *env) error {
 	if c.Account == "" {
 		accounts = inspect.AccountNames(ctx, e)
 	}
+	if accounts == nil {
+		notef("The accounts cannot be read, so this looks in the default account alone. --account names another.\n")
+		accounts = []string{config.DefaultAccount}
+	}
 	if c.Body && len(accounts) == 1 {
 		return c.printBody(ctx, e, accounts[0])
 	}

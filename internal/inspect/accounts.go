@@ -41,7 +41,7 @@ func AccountSummaries(accounts config.Accounts, publicURL string) []AccountSumma
 }
 
 // AccountNames lists the accounts. While the mirror is down it goes by the inbox's
-// copy, and without that it knows only the default account.
+// copy. Without that too, the list is empty.
 func AccountNames(ctx context.Context, from BackEnds) (names []string) {
 	stored, err := accountsInMirror(ctx, from)
 	if err != nil {
@@ -49,9 +49,6 @@ func AccountNames(ctx context.Context, from BackEnds) (names []string) {
 	}
 	for _, account := range stored {
 		names = append(names, account.Name)
-	}
-	if names == nil {
-		return []string{config.DefaultAccount}
 	}
 	return names
 }

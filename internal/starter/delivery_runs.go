@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/history/v1"
 	"go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/converter"
@@ -15,7 +16,7 @@ import (
 	"joorsync/activities"
 )
 
-// Run is a run of ApplyDelivery, as Temporal lists it.
+// Run is a run of a workflow, as Temporal lists it.
 type Run = *workflow.WorkflowExecutionInfo
 
 const deliveryType = "ApplyDelivery"
@@ -52,9 +53,17 @@ func (s *Starter) CountRuns(ctx context.Context, condition string) (int64, error
 // runsAtATime limits a batch of runs, so that their bodies fit in memory.
 const runsAtATime = 200
 
+// callsAtATime limits the calls about a batch, which leaves Temporal free for the ingress.
+const callsAtATime = 8
+
 // EachRun calls do with batches of the runs that meet a condition, until it fails.
 func (s *Starter) EachRun(ctx context.Context, condition string, do func([]Run) error) error {
-	request := &workflowservice.ListWorkflowExecutionsRequest{Query: deliveryQuery(condition)}
+	return s.eachListed(ctx, deliveryQuery(condition), do)
+}
+
+// eachListed is EachRun for a whole query, which may find any type of workflow.
+func (s *Starter) eachListed(ctx context.Context, query string, do func([]Run) error) error {
+	request := &workflowservice.ListWorkflowExecutionsRequest{Query: query}
 	for more := true; more; more = len(request.NextPageToken) > 0 {
 		page, err := s.Client.ListWorkflow(ctx, request)
 		if err != nil {
@@ -74,7 +83,7 @@ func (s *Starter) EachRun(ctx context.Context, condition string, do func([]Run) 
 func (s *Starter) InputsOf(ctx context.Context, runs []Run) ([]activities.Delivery, error) {
 	inputs := make([]activities.Delivery, len(runs))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
+	group.SetLimit(callsAtATime)
 	for i, run := range runs {
 		group.Go(func() (err error) {
 			inputs[i], err = s.InputOf(ctx, run.GetExecution().GetWorkflowId(), run.GetExecution().GetRunId())
@@ -87,20 +96,25 @@ func (s *Starter) InputsOf(ctx context.Context, runs []Run) ([]activities.Delive
 // InputOf reads the delivery that a run was started with. An empty runID means the
 // last run. The result is empty if the run is gone, is not a delivery's, or has an edited input.
 func (s *Starter) InputOf(ctx context.Context, workflowID, runID string) (in activities.Delivery, _ error) {
+	started, err := s.startOf(ctx, workflowID, runID)
+	if started.GetWorkflowType().GetName() != deliveryType ||
+		converter.GetDefaultDataConverter().FromPayloads(started.GetInput(), &in) != nil || in.Check() != nil {
+		return activities.Delivery{}, err
+	}
+	return in, nil
+}
+
+// startOf reads the first event of a run. If the run is gone it returns nil, whose getters give zero values.
+func (s *Starter) startOf(ctx context.Context, workflowID, runID string) (*history.WorkflowExecutionStartedEventAttributes, error) {
 	events := s.Client.GetWorkflowHistory(ctx, workflowID, runID, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
 	if !events.HasNext() {
-		return in, nil
+		return nil, nil
 	}
 	first, err := events.Next()
 	if err != nil && !IsGone(err) {
-		return in, fmt.Errorf("read the history of workflow %q: %w", workflowID, err)
+		return nil, fmt.Errorf("read the history of workflow %q: %w", workflowID, err)
 	}
-	started := first.GetWorkflowExecutionStartedEventAttributes()
-	if started.GetWorkflowType().GetName() != deliveryType ||
-		converter.GetDefaultDataConverter().FromPayloads(started.GetInput(), &in) != nil || in.Check() != nil {
-		return activities.Delivery{}, nil
-	}
-	return in, nil
+	return first.GetWorkflowExecutionStartedEventAttributes(), nil
 }
 
 // LastRun is where a delivery's workflow stands.

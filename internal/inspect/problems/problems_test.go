@@ -180,3 +180,18 @@ func TestAProblemSaysWhatSinceWhenAndWhatToDo(t *testing.T) {
 		Remedy:   "Run joorsync discrepancies list --account acme, and accept or dismiss each.",
 	}}, problems.List(*f.Status))
 }
+
+func TestRefusalsCountOnlyForTheAccountsOfTheReport(t *testing.T) {
+	t.Parallel()
+	f := healthy()
+	f.refuse("signature", 3, time.Minute)
+	require.Len(t, problems.List(*f.Status), 1)
+
+	f.Accounts[0].Name = "other" // acme is removed, or was not asked for
+	require.Empty(t, problems.List(*f.Status))
+
+	f.Accounts = nil // the mirror is down
+	require.Len(t, problems.List(*f.Status), 1)
+	f.Only = "other"
+	require.Empty(t, problems.List(*f.Status))
+}
