@@ -120,7 +120,7 @@ func printPurgePlan(account string, exists bool, content purge.Content) {
 		printf("There is no account %s. This erases for good what one of that name has left:\n", account)
 	}
 	printTable(table{
-		{"  Live products", fmt.Sprintf("%d, each with a delete in the feed", content.LiveProducts)},
+		{"  Live products", fmt.Sprintf("%d, with their history; each gets a delete in the feed", content.LiveProducts)},
 		{"  Other rows of the mirror", fmt.Sprint(content.MirrorRows)},
 		{"  Rows of the inbox", fmt.Sprint(content.InboxRows)},
 		{"  Workflows in Temporal", fmt.Sprint(content.Workflows)},

@@ -45,7 +45,7 @@ func New(o Options) *Purge {
 // Content is how much an account has.
 type Content struct {
 	LiveProducts int
-	MirrorRows   int // besides those of the live products
+	MirrorRows   int // besides those of the live products, and any history
 	InboxRows    int
 	Workflows    int
 	Captures     int

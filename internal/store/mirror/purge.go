@@ -9,17 +9,17 @@ import (
 	"joorsync/internal/store/products"
 )
 
-// PurgeSource is what a product's tombstone names as its source when a purge has deleted it.
-const PurgeSource = "purge"
-
 // A staged export belongs to an account only through its run.
 const stagedExports = `(SELECT unnest(ARRAY[execution_id, file_id]) FROM joor.reconcile_runs WHERE account = $1)`
 
 // PurgedTables is what a purge erases from the mirror, in order. Two tables with an account's rows are
 // not here: joor.changes keeps them for the feed's readers, and joor.account_secrets loses them with the account.
 var PurgedTables = []store.AccountRows{
-	// A live product stays until its delete is in the feed.
-	{Table: "joor.product_state", Where: `account = $1 AND NOT live`, Batch: 1000},
+	// A live product stays until its delete is in the feed. A trigger erases a product's history with its row.
+	{Table: "joor.product_state", Where: `account = $1 AND NOT live`, Batch: 100},
+	withoutProduct("joor.revisions"),
+	withoutProduct("joor.past_values"),
+	withoutProduct("joor.search"),
 	store.RowsOf("joor.ledger"),
 	store.RowsOf("joor.dropped_events"),
 	store.RowsOf("joor.stopped_deliveries"),
@@ -35,6 +35,13 @@ var PurgedTables = []store.AccountRows{
 	store.RowsOf("joor.sync_errors"),
 	store.RowsOf("joor.api_credits"),
 	store.RowsOf("joor.api_holds"),
+}
+
+// withoutProduct is the rows of a history's table that have outlasted their product's row.
+func withoutProduct(table string) store.AccountRows {
+	rows := store.RowsOf(table)
+	rows.Where += ` AND NOT EXISTS (SELECT FROM joor.product_state AS p WHERE p.account = $1 AND p.product_id = ` + table + `.product_id)`
+	return rows
 }
 
 // CountLive counts all of an account's live products.
@@ -77,7 +84,7 @@ func deleteLocked(tx *products.Tx, _ []string) error {
 			product.Apply(catalog.Change{
 				Event:     catalog.Event{Kind: catalog.Deleted, ProductID: key.ID},
 				ArrivedAt: catalog.Latest(now, product.AliveAt.Add(time.Microsecond)), // an ingress's clock may be ahead of ours
-				Source:    PurgeSource, Accepted: true,
+				Source:    "purge", Accepted: true,
 			})
 		}
 	}
