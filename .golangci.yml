@@ -118,6 +118,18 @@ linters:
             - {pkg: joorsync/internal/admin, desc: answers are values that others present}
             - {pkg: joorsync/internal/metrics, desc: answers are values that others present}
             - {pkg: joorsync/internal/notify, desc: answers are values that others present}
+        browse:
+          files: ["**/internal/browse/*.go", "!$test"]
+          list-mode: lax
+          allow: [joorsync/internal/store, joorsync/internal/catalog]
+          deny:
+            - {pkg: joorsync/, desc: the catalog's questions need only the mirror and the rules}
+        sheet:
+          files: ["**/internal/sheet/*.go", "**/internal/sheet/xlsx/*.go", "!$test"]
+          list-mode: lax
+          allow: [joorsync/internal/catalog, joorsync/internal/sheet/xlsx$]
+          deny:
+            - {pkg: joorsync/, desc: a sheet is written from values}
         roles:
           files: ["**/internal/**", "!**/internal/{app,cli,standalone}/*.go", "!$test"]
           deny:
@@ -130,7 +142,7 @@ linters:
             - {pkg: joorsync/internal/cli$, desc: "what a command concludes belongs in inspect, where others can use it"}
             - {pkg: github.com/alecthomas/kong, desc: only commands have flags}
         test-rigs:
-          files: ["!$test", "!**/bench/**", "!**/internal/{testenv,standalone/demo}/*.go"]
+          files: ["!$test", "!**/bench/**", "!**/internal/{testenv,standalone/demo,sheet/sheettest}/*.go"]
           deny:
             - {pkg: joorsync/internal/joorsim, desc: the product does not depend on the simulator}
             - {pkg: joorsync/internal/testenv, desc: that is for tests}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
@@ -59,6 +60,10 @@ func openSaved(t *testing.T, dir string) {
 	var visible []string
 	require.NoError(t, json.Unmarshal(read("visible.json"), &visible))
 	require.ElementsMatch(t, visible, upgradeVisibleRows(t, stack))
+	var upgraded time.Time
+	require.NoError(t, stack.DB.QueryRow(t.Context(), `SELECT now()`).Scan(&upgraded))
+	catalogThen := stack.MustRun("products", "--json")
+	require.Contains(t, stack.MustRun("products", "--deleted", "--search", "100001"), "100001")
 	require.Regexp(t, `JOOR_WEBHOOK_SECRET +stored`, stack.MustRun("secret", "list", "--account", "second"))
 
 	require.Regexp(t, `deleted \S+ by decision joorsync:accept/`, stack.MustRun("explain", "100001"))
@@ -83,6 +88,11 @@ func openSaved(t *testing.T, dir string) {
 	require.Equal(t, catalog.OutcomeDiscarded, r.deliver("late", eventBody("updated", 2, 9, `"core"`, `"name":"late"`)).Outcome)
 	r.deliver("retried", eventBody("updated", 1, 9, `"core"`, `"name":"again"`))
 	require.Equal(t, "retried", r.shows(1, "core->>'name'"))
+
+	// The history goes on from what the mirror held.
+	r.deliver("renamed", eventBody("updated", 1, 20, `"core"`, `"name":"renamed"`))
+	require.Contains(t, stack.MustRun("changes", "--product", "1"), "name retried → renamed")
+	require.JSONEq(t, catalogThen, stack.MustRun("products", "--json", "--at", upgraded.Format(time.RFC3339Nano)))
 }
 
 func upgradeVisibleRows(t *testing.T, stack *testenv.Stack) []string {

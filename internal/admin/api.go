@@ -45,6 +45,7 @@ func API(options Options) http.Handler {
 	mux.Handle("/products/{id}/history", a.atMost(maxPageReaders, a.endpoint(a.history, oneAccount, "since", "until", "part", "after", "limit")))
 	mux.Handle("/products", a.atMost(maxPageReaders, a.endpoint(a.products, oneAccount, "q", "collection", "at", "after", "limit")))
 	mux.Handle("/changes", a.atMost(maxFeedReaders, a.endpoint(a.changes, oneOrAllAccounts, "after", "limit", "wait")))
+	mux.Handle("/discrepancies", a.atMost(maxPageReaders, a.endpoint(a.discrepancies, oneOrAllAccounts, "after", "limit")))
 	mux.Handle("/accounts", a.endpoint(a.accounts, noAccount))
 	mux.HandleFunc("/openapi.yaml", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/yaml")

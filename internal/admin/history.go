@@ -29,7 +29,7 @@ func (a *api) history(ctx context.Context, r request) (any, error) {
 	var after feed.Cursor
 	if r.query.Has("after") {
 		if after, _ = parseCursor(r.query.Get("after")); after.ChangedAt.IsZero() {
-			return nil, badRequest("after: give the next of an earlier page")
+			return nil, errBadNext
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)

@@ -13,6 +13,8 @@ import (
 	"joorsync/internal/store/feed"
 )
 
+var errBadNext = badRequest("after: give the next of an earlier page")
+
 func parseQuery(raw string, known []string) (url.Values, error) {
 	query, err := url.ParseQuery(raw)
 	if err != nil {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
+	"strings"
 	"time"
 
 	"joorsync/internal/catalog"
@@ -37,6 +39,9 @@ func (c Change) cameOrWent() bool { return c.Part == catalog.WholeProduct.Subjec
 // ChangeList is the changes that pass a filter, newest first.
 type ChangeList struct {
 	Begins time.Time // when the history does
+	// Field leaves out the differences whose field lacks this text, and the changes that then have none.
+	Field string
+
 	filter history.Filter
 	db     store.Querier
 }
@@ -44,7 +49,7 @@ type ChangeList struct {
 // Changes prepares a list. It may begin before the history does, but must not end before then.
 func (c Catalog) Changes(ctx context.Context, f history.Filter) (ChangeList, error) {
 	begins, err := history.Begins(ctx, c.db)
-	return ChangeList{begins, f, c.db}, cmp.Or(err, c.reach(ctx, f.Until))
+	return ChangeList{Begins: begins, filter: f, db: c.db}, cmp.Or(err, c.reach(ctx, f.Until))
 }
 
 // Page returns the changes before a cursor, and the cursor of the next page if there is one.
@@ -53,15 +58,20 @@ func (l ChangeList) Page(ctx context.Context, before feed.Cursor, maxChanges, ma
 	if err != nil {
 		return nil, nil, err
 	}
-	changes := make([]Change, len(page.Rows))
-	for i, row := range page.Rows {
+	var changes []Change
+	for _, row := range page.Rows {
 		change := Change{Row: row, Name: LabelOf(row.Core).Name}
 		if !change.cameOrWent() {
 			if change.Differences, err = diff.Compare(row.Before, row.After); err != nil {
 				return nil, nil, fmt.Errorf("compare the %s of product %q: %w", row.Part, row.ProductID, err)
 			}
 		}
-		changes[i] = change
+		change.Differences = slices.DeleteFunc(change.Differences, func(e diff.Entry) bool {
+			return !strings.Contains(strings.ToLower(e.Field), strings.ToLower(l.Field))
+		})
+		if l.Field == "" || len(change.Differences) > 0 {
+			changes = append(changes, change)
+		}
 	}
 	return changes, page.Next, nil
 }
@@ -73,7 +83,10 @@ func (l ChangeList) All(ctx context.Context) iter.Seq2[Change, error] {
 	})
 }
 
-// Length counts the changes.
+// Length counts the changes. It is 0 if only reading them all would tell.
 func (l ChangeList) Length(ctx context.Context) (int, error) {
+	if l.Field != "" {
+		return 0, nil
+	}
 	return history.Count(ctx, l.db, l.filter)
 }

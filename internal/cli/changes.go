@@ -22,6 +22,7 @@ type changesCmd struct {
 	Until   periodFlag `placeholder:"TIME" help:"Up to this time. A day means its end."`
 	Part    []string   `sep:"none" placeholder:"PART" help:"Only of core, images, colors, prices or collections; or product, for those that came or went."`
 	Product []string   `sep:"none" placeholder:"ID" help:"Only of this product. Repeat it, or separate IDs with commas."`
+	Field   string     `placeholder:"TEXT" help:"Only the lines of fields whose name has this text, such as wholesale."`
 	listFlags
 }
 
@@ -48,6 +49,7 @@ func (c changesCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) (err 
 		if err != nil {
 			return err
 		}
+		found.Field = c.Field
 		noteTime("Since", filter.Since)
 		noteTime("Until", filter.Until)
 		if !filter.Since.IsZero() && filter.Since.Before(found.Begins) {

@@ -16,7 +16,7 @@ import (
 
 // listFlags are those that the lists of products and of changes share.
 type listFlags struct {
-	Account string     `placeholder:"NAME" help:"Only this account."`
+	Account *string    `placeholder:"NAME" help:"Only this account."`
 	Limit   *int       `placeholder:"N" help:"At most so many; 0 for all. A table has 100 unless told, and JSON or a file has all."`
 	JSON    bool       `xor:"format" help:"Print JSON."`
 	Output  outputFile `xor:"format" placeholder:"FILE" help:"Write a file: .xlsx, .csv or .jsonl."`
@@ -33,11 +33,11 @@ func (f listFlags) limit() (int, error) {
 	return valueOf(f.Limit), nil
 }
 
-// accountNames returns the one name, if that account exists, or all the accounts' if it is empty.
-func (e *env) accountNames(ctx context.Context, only string) (names []string, _ error) {
-	if only != "" {
-		_, err := e.account(ctx, only)
-		return []string{only}, err
+// accountNames returns the one name, if that account exists, or all the accounts' if it is nil.
+func (e *env) accountNames(ctx context.Context, only *string) (names []string, _ error) {
+	if only != nil {
+		_, err := e.account(ctx, *only)
+		return []string{*only}, err
 	}
 	all, err := e.accounts(ctx)
 	if err != nil {
@@ -85,7 +85,7 @@ func (l list[T]) show(ctx context.Context, f listFlags) error {
 		err = l.printTable()
 	}
 	if cut && err == nil {
-		notef("These are the first %d. For all %s, give --limit 0.\n", limit, l.noun)
+		notef("These are the first %d. --limit 0 gives the rest too.\n", limit)
 	}
 	return err
 }

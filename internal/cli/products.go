@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"iter"
 	"slices"
@@ -22,7 +23,7 @@ type productsCmd struct {
 
 type listProductsCmd struct {
 	Search     string     `placeholder:"WORDS" help:"Those that have each word somewhere, whatever the case or accents."`
-	Collection string     `placeholder:"NAME" help:"Those in the collection of this name or ID. If there is none, in those whose names begin with it."`
+	Collection *string    `placeholder:"NAME" help:"Those in the collection of this name or ID. If there is none, in those whose names begin with it."`
 	Deleted    bool       `help:"Those that have left, as they last were."`
 	At         periodFlag `placeholder:"TIME" help:"As the catalog was then."`
 	listFlags
@@ -35,8 +36,11 @@ func (c listProductsCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) 
 	if c.Deleted {
 		filter.State = search.Deleted
 	}
-	if filter.Query, err = match.Parse(c.Search, c.Collection); err != nil {
+	if filter.Query, err = match.Parse(c.Search, valueOf(c.Collection)); err != nil {
 		return err
+	}
+	if c.Collection != nil && filter.Query.Collection == "" { // or a script with an unset variable would get the whole catalog
+		return errors.New("--collection is empty")
 	}
 	if filter.Accounts, err = e.accountNames(ctx, c.Account); err != nil {
 		return err
@@ -59,7 +63,7 @@ func (c listProductsCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) 
 			table: func(products iter.Seq2[search.Product, error]) (table, error) { return productTable(products, filter) },
 		}.show(ctx, c.listFlags)
 		if err == nil && found.Query.Beginning {
-			notef("No collection is named %q. Those that begin with it: %s.\n", c.Collection, strings.Join(orElse(collections, "none"), ", "))
+			notef("No collection is named %q, so this went by names that begin with it: %s.\n", *c.Collection, strings.Join(orElse(collections, "none had a match"), ", "))
 		}
 		return err
 	})

@@ -15,7 +15,7 @@ import (
 type showProductCmd struct {
 	ID      string     `arg:"" help:"JOOR's ID of the product."`
 	At      periodFlag `placeholder:"TIME" help:"As it was then."`
-	Account string     `placeholder:"NAME" help:"The account, if several have this ID."`
+	Account *string    `placeholder:"NAME" help:"The account, if several have this ID."`
 	JSON    bool       `help:"Print JSON."`
 }
 

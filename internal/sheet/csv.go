@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -85,7 +86,18 @@ func (f *csvFile) field(value cell) string {
 	if looksLikeFormula(text) {
 		text, f.guarded = formulaGuard+text, true
 	}
+	if strings.ContainsAny(text, ";\r\n") && innerFormula.MatchString(text) {
+		text, f.guarded = guardInnerFormulas(text), true
+	}
 	return quoteIfAny(text, ",;\"\t\r\n")
+}
+
+// innerFormula finds a formula in the middle of a text. Where Excel expects semicolons it does not see our
+// quotes, and begins a cell after each semicolon and line break. A dash that only marks an item in a list is left alone.
+var innerFormula = regexp.MustCompile(`[;\r\n][ \t"]*([=＝]|[-+@＋－＠][^;\r\n]*[(|!])`)
+
+func guardInnerFormulas(text string) string {
+	return innerFormula.ReplaceAllStringFunc(text, func(found string) string { return found[:1] + formulaGuard + found[1:] })
 }
 
 // looksLikeFormula also looks past leading spaces, which an import may trim, and knows the

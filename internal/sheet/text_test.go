@@ -2,6 +2,7 @@ package sheet_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,8 +42,21 @@ func TestACSVFileHasAnApostropheBeforeEachFormula(t *testing.T) {
 	for _, text := range formulas {
 		path, notes := save(t, sheet.WriteProducts, asCSV, everywhere(t, text))
 		lines := sheettest.ReadCSV(t, path)
-		assert.Equal(t, []string{"'" + text, "'" + text, "'" + text}, []string{lines[0][4], lines[1][2], lines[1][4]})
+		guarded := "'" + strings.NewReplacer("\r=", "\r'=", "\n=", "\n'=").Replace(text)
+		assert.Equal(t, []string{guarded, guarded, guarded}, []string{lines[0][4], lines[1][2], lines[1][4]})
 		assert.Contains(t, notes[0], "apostrophe")
+	}
+}
+
+func TestACSVFileHasNoFormulaWhereExcelSplitsAtSemicolons(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{
+		"a;=1+1;=2":           "a;'=1+1;'=2",
+		"a\n+SUM(A1);-x|y!A1": "a\n'+SUM(A1);'-x|y!A1",
+		"Care:\n- wash; -5%":  "Care:\n- wash; -5%",
+	} {
+		path, _ := save(t, sheet.WriteProducts, asCSV, everywhere(t, text))
+		assert.Equal(t, want, sheettest.ReadCSV(t, path)[1][2])
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"joorsync/internal/testenv" //nolint:depguard // This package is for tests too.
+	"joorsync/internal/testenv"
 )
 
 // Sheet is one sheet of a workbook.

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -37,6 +38,10 @@ type Filter struct {
 	Since, Until time.Time     // both are included
 }
 
+func (f Filter) parts() catalog.Parts {
+	return cmp.Or(f.Parts, catalog.AllParts.With(catalog.WholeProduct))
+}
+
 // Page is some changes, newest first. It has all the picked rows of each.
 type Page struct {
 	Rows []Row
@@ -52,9 +57,6 @@ func Begins(ctx context.Context, db store.Querier) (time.Time, error) {
 // Read returns the changes before a cursor, which is zero for the newest. The page ends
 // at maxChanges, or once its JSON has reached maxBytes. db must be a snapshot.
 func Read(ctx context.Context, db store.Querier, f Filter, before feed.Cursor, maxChanges, maxBytes int) (page Page, _ error) {
-	if f.Parts == 0 {
-		f.Parts = catalog.AllParts.With(catalog.WholeProduct)
-	}
 	where, args := f.where(before)
 	places, err := store.All[feed.Cursor](db.Query(ctx, `SELECT seq, changed_at FROM joor.revisions WHERE `+where+` ORDER BY changed_at DESC, seq DESC LIMIT $8`,
 		append(append([]any{store.PlanAnew}, args...), maxChanges+1)...))
@@ -66,16 +68,17 @@ func Read(ctx context.Context, db store.Querier, f Filter, before feed.Cursor, m
 		seqs[i] = places[i].Seq
 	}
 	var done int
-	if page.Rows, done, err = load(ctx, db, seqs, f.Parts, maxBytes); err == nil && done < len(places) {
+	if page.Rows, done, err = load(ctx, db, seqs, f.parts(), maxBytes); err == nil && done < len(places) {
 		page.Next = &places[done-1]
 	}
 	return page, store.Wrap(err, "read the history")
 }
 
-// Count counts the changes that a filter picks.
+// Count counts the rows that a filter picks.
 func Count(ctx context.Context, db store.Querier, f Filter) (int, error) {
 	where, args := f.where(feed.Cursor{})
-	n, err := store.Value[int](db.Query(ctx, `SELECT count(*) FROM joor.revisions WHERE `+where, append([]any{store.PlanAnew}, args...)...))
+	n, err := store.Value[int](db.Query(ctx, `
+		SELECT count(*) FROM joor.revisions JOIN unnest('{1,2,4,8,16,32}'::smallint[]) AS part ON parts & $3::smallint & part <> 0 WHERE `+where, append([]any{store.PlanAnew}, args...)...))
 	return n, store.Wrap(err, "count the changes")
 }
 
@@ -84,13 +87,13 @@ func (f Filter) where(before feed.Cursor) (string, []any) {
 	return strings.Join([]string{
 			`account = ANY ($1)`,
 			`($2::text[] IS NULL OR product_id = ANY ($2))`,
-			`parts <> 0 AND ($3::smallint = 0 OR parts & $3 <> 0)`,
+			`parts & $3::smallint <> 0`,
 			`changed_at > (SELECT begins_at FROM joor.history_start)`,
 			`($4::timestamptz IS NULL OR changed_at >= $4)`,
 			`($5::timestamptz IS NULL OR changed_at <= $5)`,
 			`($6::timestamptz IS NULL OR changed_at <= $6 AND (changed_at < $6 OR seq < $7))`,
 		}, ` AND `),
-		[]any{f.Accounts, f.ProductIDs, int16(f.Parts), store.OrNull(f.Since), store.OrNull(f.Until), store.OrNull(before.ChangedAt), before.Seq}
+		[]any{f.Accounts, f.ProductIDs, int16(f.parts()), store.OrNull(f.Since), store.OrNull(f.Until), store.OrNull(before.ChangedAt), before.Seq}
 }
 
 // load reads some parts of changes. It stops once their JSON has reached maxBytes, so it also tells how many it got through.
