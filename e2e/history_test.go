@@ -131,7 +131,7 @@ func TestTheWorkerIndexesAndPrunesTheHistory(t *testing.T) {
 	})
 	s.says(t, []string{"products", "--search", "SOREN 1234567"}, "100042")
 
-	run, err := s.Temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: workflows.TaskQueue}, workflows.Prune)
+	run, err := s.Temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: workflows.TaskQueue}, "Prune")
 	require.NoError(t, err)
 	var pruned activities.Pruned
 	require.NoError(t, run.Get(t.Context(), &pruned))

@@ -95,12 +95,12 @@ type reply struct {
 	More                   bool
 	Products               []row
 	Changes                []row
-	History, Discrepancies []row
+	Discrepancies          []row
+	History                []struct{ Part string }
 }
 
 type row struct {
 	ProductID string `json:"product_id"`
-	Part      string
 	Sections  []string
 	Deleted   bool
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"joorsync/internal/browse"
 	"joorsync/internal/catalog"
 	"joorsync/internal/catalog/tree"
+	"joorsync/internal/sheet"
 	"joorsync/internal/store/mirror"
 	"joorsync/internal/store/search"
 )
@@ -78,29 +80,20 @@ func outline(n tree.Node, indent string) (rows table) {
 			if field.Kind == tree.List && len(field.Children) > 0 && !field.Children[0].IsScalar() {
 				nested = append(append(nested, []string{indent + "  " + field.Key + ":"}), outline(field, indent+"    ")...)
 			} else {
-				cells = append(cells, labelled(field))
+				cells = append(cells, strings.TrimPrefix(field.Key+": ", ": ")+inline(field))
 			}
 		}
-		cells = orElse(cells, inline(tree.Node{Kind: child.Kind, Text: child.Text}))
+		cells = orElse(cells, cmp.Or(child.Text, "-"))
 		cells[0] = indent + cells[0]
 		rows = append(append(rows, cells), nested...)
 	}
 	return rows
 }
 
-func labelled(n tree.Node) string { return strings.TrimPrefix(n.Key+": ", ": ") + inline(n) }
-
-// inline is a value on one line.
+// inline shows text as it is, and anything else as a sheet's cell does.
 func inline(n tree.Node) string {
 	if n.IsScalar() {
 		return n.Text
 	}
-	items := make([]string, len(n.Children))
-	for i, child := range n.Children {
-		items[i] = labelled(child)
-	}
-	if n.Kind == tree.List {
-		return "[" + strings.Join(items, ", ") + "]"
-	}
-	return "{" + strings.Join(items, ", ") + "}"
+	return sheet.Inline(n)
 }

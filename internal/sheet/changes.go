@@ -51,7 +51,7 @@ func changedValue(c *column, json []byte, fieldTally *tally) (cell, error) {
 	case err != nil || len(json) == 0:
 		return c.text(""), err
 	case !node.IsScalar() || node.Kind == tree.Null || node.Text == "":
-		return c.text(inline(node)), nil
+		return c.text(Inline(node)), nil
 	}
 	value := c.scalar(node)
 	value.tally = fieldTally

@@ -32,7 +32,7 @@ func (s *shape) split(node tree.Node, cells row, lists []list) (row, []list) {
 	case s.hasRows():
 		lists = append(lists, list{s, node})
 	default:
-		cells = append(cells, s.value.text(inline(node)))
+		cells = append(cells, s.value.text(Inline(node)))
 	}
 	return cells, lists
 }

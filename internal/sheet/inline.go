@@ -7,9 +7,9 @@ import (
 	"joorsync/internal/catalog/tree"
 )
 
-// inline writes a list or an object for one cell, with less punctuation than JSON:
+// Inline writes a value for one cell, with less punctuation than JSON:
 // `Women, Tops` or `name: Camel, skus: [{size: S}, {size: M}]`.
-func inline(node tree.Node) string {
+func Inline(node tree.Node) string {
 	var text strings.Builder
 	if len(node.Children) == 0 {
 		writeInline(&text, node)
