@@ -73,7 +73,7 @@ type comparison struct {
 }
 
 func (c *comparison) report(kind Kind, field string, before, after *value) {
-	c.found = append(c.found, Entry{
+	c.found = append(double(c.found), Entry{
 		Kind: kind, Field: field, Where: append([]string{}, c.where...), Before: before.json(), After: after.json(),
 	})
 }

@@ -15,9 +15,9 @@ type form uint8
 const (
 	word    form = iota // "Camel", "EUR", "Resort 2027"
 	code                // "SH-00042-M", "#C19A6B", "007"
-	integer             // 38 or "7001", which may be an ID, a size or a quantity
+	numeral             // 38, 6.5 or "7001", which may be an ID, a size or a quantity
 	opaque              // a barcode, URL, hash, time or long text
-	amount              // 60.00 or "€60"
+	amount              // 60.00, "€60" or "60.00 EUR"
 	blank               // true, false, null or ""
 	numForms
 )
@@ -26,7 +26,7 @@ const (
 func (f form) isText() bool { return f == word || f == code || f == opaque }
 
 func formOf(v *value) form {
-	const longestWord, longestCode, longestInteger = 60, 24, 7
+	const longestWord, longestCode, longestNumeral = 60, 24, 7
 	if v.Kind == tree.Null || v.Kind == tree.Bool || v.Text == "" {
 		return blank
 	} else if len(v.Text) > longestWord {
@@ -55,14 +55,16 @@ func formOf(v *value) form {
 	}
 	numeric := digits > 0 && (letters == 0 || v.Kind == tree.Number)
 	switch {
-	case numeric && points+currencies+letters > 0:
+	case numeric && len(v.Text) <= len("10.5") && currencies == 0 && strings.HasSuffix(v.Text, ".5"): // a half size
+		return numeral
+	case numeric && points+currencies+letters > 0, digits > 1 && points > 0 && spaces == 1 && letters <= len("EUR"):
 		return amount
-	case numeric && digits > longestInteger:
+	case numeric && digits > longestNumeral:
 		return opaque
 	case numeric && digits > 1 && v.Text[0] == '0':
 		return code
 	case numeric:
-		return integer
+		return numeral
 	case strings.Contains(v.Text, "://"), digits > 0 && strings.Count(v.Text, ":") > 1, spaces == 0 && len(v.Text) > longestCode:
 		return opaque
 	case joined && spaces == 0, v.Text[0] == '#':
@@ -77,7 +79,7 @@ type formCounts [numForms]int32
 // usual is the form of the field as a whole. Blanks do not count, and 60 among amounts is an amount.
 func (c formCounts) usual() form {
 	if c[amount] > 0 {
-		c[amount], c[integer] = c[amount]+c[integer], 0
+		c[amount], c[numeral] = c[amount]+c[numeral], 0
 	}
 	most := slices.Max(c[:blank])
 	if most == 0 {

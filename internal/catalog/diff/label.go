@@ -14,6 +14,7 @@ type labeller struct {
 	lists   [2][]value
 	columns []column // the fields that a label may use, best first
 	ready   bool
+	cells   [2][]*value                       // a row for each entry, one after another
 	counts  [2]map[columnSet]map[uint64]int32 // how many entries have each combination of values
 }
 
@@ -24,7 +25,6 @@ type column struct {
 	form     form
 	forms    formCounts
 	distinct int
-	cells    [2][]*value // by entry; nil where one lacks the field
 }
 
 // columnSet has a bit for each of a labeller's columns.
@@ -36,7 +36,7 @@ const mostColumns = 8
 // label names the entry at i in the old list and j in the new one, by values that did not change.
 // Either index may be unpaired.
 func (l *labeller) label(i, j int) []string {
-	at := [2]int{i, j}
+	at, paired := [2]int{i, j}, i != unpaired && j != unpaired
 	side := oldSide
 	if i == unpaired {
 		side = newSide
@@ -50,12 +50,14 @@ func (l *labeller) label(i, j int) []string {
 
 	var usable, words columnSet
 	for n, c := range l.columns {
-		cell := c.cells[side][at[side]]
+		cell := l.row(side, at[side])[n]
 		if cell == nil || cell.Kind == tree.Null || cell.Text == "" {
 			continue
 		}
-		if side == oldSide && j != unpaired && (c.cells[newSide][j] == nil || c.cells[newSide][j].Text != cell.Text) {
-			continue
+		if paired {
+			if now := l.row(newSide, j)[n]; now == nil || now.Text != cell.Text {
+				continue
+			}
 		}
 		if usable |= 1 << n; c.form == word {
 			words |= 1 << n
@@ -73,12 +75,18 @@ func (l *labeller) label(i, j int) []string {
 	}
 
 	label := l.texts(chosen, side, at[side])
-	if lookalikes > 1 && i != unpaired && j != unpaired {
+	if lookalikes > 1 && paired {
 		label = append(label, "#"+strconv.Itoa(i+1))
 	}
 	return label
 }
 
+// row returns an entry's value in each column, or nil where it has none.
+func (l *labeller) row(side, entry int) []*value {
+	return l.cells[side][entry*len(l.columns):][:len(l.columns)]
+}
+
+// first is the set of the best column alone.
 func (s columnSet) first() columnSet { return s & -s }
 
 // narrow takes the best columns until they single out the entry, and then drops those that
@@ -137,11 +145,8 @@ func (l *labeller) count(set columnSet, side, entry int) (n int) {
 
 // combination is a hash of an entry's values in some columns.
 func (l *labeller) combination(set columnSet, side, entry int) (hash uint64) {
-	for n := range l.columns {
-		if set&(1<<n) == 0 {
-			continue
-		}
-		if cell := l.columns[n].cells[side][entry]; cell != nil {
+	for n, cell := range l.row(side, entry) {
+		if set&(1<<n) != 0 && cell != nil {
 			hash += mix(uint64(n), cell.exact)
 		}
 	}
@@ -150,16 +155,16 @@ func (l *labeller) combination(set columnSet, side, entry int) (hash uint64) {
 
 // texts returns an entry's values in some columns: words first, and otherwise by key.
 func (l *labeller) texts(set columnSet, side, entry int) []string {
-	chosen := make([]*column, 0, mostColumns)
+	chosen := make([]int, 0, mostColumns)
 	for n := range l.columns {
 		if set&(1<<n) != 0 {
-			chosen = append(chosen, &l.columns[n])
+			chosen = append(chosen, n)
 		}
 	}
-	slices.SortFunc(chosen, byReadability)
+	slices.SortFunc(chosen, func(a, b int) int { return byReadability(&l.columns[a], &l.columns[b]) })
 	texts := make([]string, len(chosen))
-	for n, c := range chosen {
-		texts[n] = c.cells[side][entry].Text
+	for i, n := range chosen {
+		texts[i] = l.row(side, entry)[n].Text
 	}
 	return texts
 }

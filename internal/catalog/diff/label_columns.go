@@ -3,6 +3,8 @@ package diff
 import (
 	"cmp"
 	"slices"
+
+	"joorsync/internal/catalog/tree"
 )
 
 // chooseColumns finds the fields that labels may use: the most readable ones, and the two that
@@ -23,15 +25,13 @@ func (l *labeller) chooseColumns() {
 	slices.SortStableFunc(all, func(a, b column) int { return cmp.Compare(a.form, b.form) })
 	l.columns, l.ready = all, true
 
-	for n := range l.columns {
-		for side, list := range l.lists {
-			l.columns[n].cells[side] = make([]*value, len(list))
-		}
+	for side, list := range l.lists {
+		l.cells[side] = make([]*value, len(list)*len(l.columns))
 	}
 	l.eachCell(func(side, entry int, path uint64, cell *value) {
 		for n := range l.columns {
 			if l.columns[n].path == path {
-				l.columns[n].cells[side][entry] = cell
+				l.row(side, entry)[n] = cell
 			}
 		}
 	})
@@ -39,7 +39,8 @@ func (l *labeller) chooseColumns() {
 
 // allColumns describes every scalar field of the entries. It counts distinct values
 // in one list only, since a field that merely changed does not tell entries apart.
-func (l *labeller) allColumns() (all []column) {
+func (l *labeller) allColumns() []column {
+	all := make([]column, 0, 4)
 	counted := oldSide
 	if len(l.lists[newSide]) > len(l.lists[oldSide]) {
 		counted = newSide
@@ -65,14 +66,24 @@ func (l *labeller) allColumns() (all []column) {
 	return all
 }
 
+// eachCell visits the scalar fields of every entry. An entry that is itself
+// a list, such as ["EUR", 60.00], has its first few places for fields.
 func (l *labeller) eachCell(visit func(side, entry int, path uint64, cell *value)) {
 	for side, list := range l.lists {
 		for i := range list {
-			list[i].fields(0, func(path uint64, field *value) {
-				if field.IsScalar() && field != &list[i] {
+			ifScalar := func(path uint64, field *value) {
+				if field.IsScalar() {
 					visit(side, i, path, field)
 				}
-			})
+			}
+			switch entry := &list[i]; entry.Kind {
+			case tree.Object:
+				entry.fields(0, ifScalar)
+			case tree.List:
+				for place := range min(len(entry.items), mostColumns) {
+					ifScalar(uint64(place), &entry.items[place])
+				}
+			}
 		}
 	}
 }

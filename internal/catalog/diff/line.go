@@ -15,8 +15,9 @@ import (
 
 // Bounds on a line.
 const (
-	width      = 60 // characters of one value
-	mostValues = 5  // of an entry that was added or removed
+	changeWidth = 60  // characters of each side of a change
+	valueWidth  = 120 // characters of any other value
+	mostValues  = 5   // of an entry that was added or removed
 )
 
 // String is one line without control characters, such as:
@@ -81,7 +82,7 @@ func parseOrText(json []byte) *value {
 
 // showChange shows two values so that they never look the same. Text is quoted only where that is needed.
 func showChange(before, after *value) (was, now string) {
-	was, now = Excerpts(before.text(), after.text(), width)
+	was, now = Excerpts(before.text(), after.text(), changeWidth)
 	quote := func(v *value, text string) string {
 		switch {
 		case v.Kind != tree.String:
@@ -183,11 +184,11 @@ func escape(text string) string {
 
 // shorten cuts the middle out of a long text, since URLs and codes differ most at their ends.
 func shorten(text string) string {
-	if utf8.RuneCountInString(text) <= width {
+	if utf8.RuneCountInString(text) <= valueWidth {
 		return text
 	}
 	runes := []rune(text)
-	return string(runes[:width/2-1]) + "…" + string(runes[len(runes)-width/2:])
+	return string(runes[:valueWidth/2-1]) + "…" + string(runes[len(runes)-valueWidth/2:])
 }
 
 // Excerpts cuts two texts down to width characters each, around the first place where they differ.

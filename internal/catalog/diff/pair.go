@@ -50,7 +50,7 @@ func (p pairing) open() (open [2][]int, both bool) {
 	for side, partners := range p.partner {
 		for i, partner := range partners {
 			if partner == unpaired {
-				open[side] = append(open[side], i)
+				open[side] = append(double(open[side]), i)
 			}
 		}
 	}
@@ -91,8 +91,9 @@ func (p pairing) pairAlike() {
 	}
 	alike := newLikeness(p.lists, open)
 	for range rounds {
-		var matches []match
-		for _, c := range alike.candidates(open) {
+		candidates := alike.candidates(open)
+		matches := make([]match, 0, len(candidates))
+		for _, c := range candidates {
 			if score, enough := alike.score(c); enough {
 				matches = append(matches, match{c, score})
 			}

@@ -14,8 +14,8 @@ func (c candidate) distance() int { return max(c.before-c.after, c.after-c.befor
 // candidates returns the pairs of open entries that are worth scoring. In short lists that is all of them.
 // In long ones it is those with a clue in common, which makes a bounded number for each entry.
 func (l *likeness) candidates(open [2][]int) (found []candidate) {
-	const fewPairs, fewWithClue = 1024, 9
-	if len(open[oldSide])*len(open[newSide]) <= fewPairs {
+	const short, fewWithClue = 40, 9
+	if max(len(open[oldSide]), len(open[newSide])) <= short {
 		return everyPair(nil, open)
 	}
 
@@ -27,7 +27,7 @@ func (l *likeness) candidates(open [2][]int) (found []candidate) {
 		for _, i := range open[side] {
 			clues = l.appendClues(clues[:0], l.held[side][i])
 			for _, clue := range clues {
-				packed = append(packed, clue<<hashShift|uint64(side)<<indexBits|uint64(i))
+				packed = append(double(packed), clue<<hashShift|uint64(side)<<indexBits|uint64(i))
 			}
 		}
 	}
@@ -51,7 +51,7 @@ func (l *likeness) candidates(open [2][]int) (found []candidate) {
 		for _, c := range pairs {
 			if !slices.Contains(seen[c.before], c.after) {
 				seen[c.before] = append(seen[c.before], c.after)
-				found = append(found, c)
+				found = append(double(found), c)
 			}
 		}
 		group[oldSide], group[newSide] = group[oldSide][:0], group[newSide][:0]

@@ -37,9 +37,9 @@ func appendFacts(facts []fact, entry *value) []fact {
 func sampleFacts(list *value) []fact {
 	const most = 32
 	if list.sample != nil {
-		return list.sample
+		return *list.sample
 	}
-	var facts []fact
+	facts := make([]fact, 0, 2*most)
 	trim := func() {
 		slices.SortFunc(facts, func(a, b fact) int { return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.form, b.form)) })
 		facts = slices.CompactFunc(facts, func(a, b fact) bool { return a.hash == b.hash })
@@ -51,13 +51,16 @@ func sampleFacts(list *value) []fact {
 		}
 	}
 	trim()
-	if list.sample = facts; facts == nil {
-		list.sample = []fact{}
-	}
-	return list.sample
+	list.sample = new(slices.Clone(facts))
+	return *list.sample
 }
 
 func shareAFact(a, b *value) bool {
+	for i := range min(len(a.items), len(b.items)) { // the usual case, which needs no facts
+		if a.Kind == b.Kind && a.items[i].IsScalar() && a.items[i].key == b.items[i].key && a.items[i].exact == b.items[i].exact {
+			return true
+		}
+	}
 	hashes := map[uint64]bool{}
 	for _, f := range appendFacts(nil, a) {
 		hashes[f.hash] = true

@@ -73,7 +73,7 @@ func (l *likeness) count(lists [2][]value, open [2][]int) {
 					if isNew {
 						l.fields = append(l.fields, fieldStats{})
 					}
-					l.facts = append(l.facts, factStats{hash: f.hash, field: field})
+					l.facts = append(double(l.facts), factStats{hash: f.hash, field: field})
 				}
 				stats := &l.facts[index]
 				stats.open[side]++
@@ -131,12 +131,12 @@ func (l *likeness) weigh(open [2][]int) {
 		default:
 			field.trust = 0.25
 		}
-		// Amounts only break ties. So do integers, unless the text leaves entries that look the same.
+		// Amounts only break ties. So do numerals, unless the text leaves entries that look the same.
 		form := field.forms.usual()
-		if !form.isText() && (form != integer || textIdentifies) {
+		if !form.isText() && (form != numeral || textIdentifies) {
 			field.trust /= 1000
 		}
-		field.measure = !form.isText() && (form != integer || (field.repeats && !field.keptHalf()))
+		field.measure = !form.isText() && (form != numeral || (field.repeats && !field.keptHalf()))
 	}
 	for i := range l.facts {
 		f := &l.facts[i]

@@ -15,9 +15,10 @@ import (
 type value struct {
 	*tree.Node
 	items    []value // a list's entries, or an object's fields by key
+	key      uint64  // a hash of Key
 	exact    uint64  // the same for equal values
 	anyOrder uint64  // the same for values that differ only in the order of their lists
-	sample   []fact  // of a list, once sampleFacts has been asked
+	sample   *[]fact // of a list, once sampleFacts has been asked
 }
 
 func parse(json []byte) (*value, error) {
@@ -29,24 +30,26 @@ func parse(json []byte) (*value, error) {
 }
 
 func newValue(node *tree.Node) value {
-	v := value{Node: node, exact: mix(uint64(node.Kind), xxh3.HashString(node.Text))}
+	v := value{Node: node, key: xxh3.HashString(node.Key), exact: mix(uint64(node.Kind), xxh3.HashString(node.Text))}
 	v.anyOrder = v.exact
 	if node.IsScalar() {
 		return v
 	}
-	v.items = make([]value, len(node.Children))
+	children := make([]*tree.Node, 0, 32)
 	for i := range node.Children {
-		v.items[i] = newValue(&node.Children[i])
+		children = append(children, &node.Children[i])
 	}
 	if node.Kind == tree.Object {
-		slices.Reverse(v.items) // of a repeated key the last one counts, as in the mirror
-		slices.SortStableFunc(v.items, func(a, b value) int { return strings.Compare(a.Key, b.Key) })
-		v.items = slices.CompactFunc(v.items, func(a, b value) bool { return a.Key == b.Key })
+		slices.Reverse(children) // of a repeated key the last one counts, as in the mirror
+		slices.SortStableFunc(children, func(a, b *tree.Node) int { return strings.Compare(a.Key, b.Key) })
+		children = slices.CompactFunc(children, func(a, b *tree.Node) bool { return a.Key == b.Key })
 	}
-	for _, item := range v.items {
-		key := xxh3.HashString(item.Key)
-		v.exact = mix(v.exact, mix(key, item.exact))
-		v.anyOrder += mix(key, item.anyOrder)
+	v.items = make([]value, len(children))
+	for i, child := range children {
+		item := newValue(child)
+		v.items[i] = item
+		v.exact = mix(v.exact, mix(item.key, item.exact))
+		v.anyOrder += mix(item.key, item.anyOrder)
 	}
 	return v
 }
@@ -75,7 +78,7 @@ func (v *value) fields(path uint64, visit func(path uint64, field *value)) {
 		return
 	}
 	for i := range v.items {
-		v.items[i].fields(mix(path, xxh3.HashString(v.items[i].Key)), visit)
+		v.items[i].fields(mix(path, v.items[i].key), visit)
 	}
 }
 
@@ -141,4 +144,12 @@ func (v *value) appendJSON(out []byte) []byte {
 func appendQuoted(out []byte, text string) []byte {
 	out, _ = jsontext.AppendQuote(out, text) // it fails only on invalid UTF-8, which parse refuses
 	return out
+}
+
+// double makes room in a full slice. append alone grows a long one by a quarter, and so copies it more often.
+func double[T any](s []T) []T {
+	if len(s) < cap(s) {
+		return s
+	}
+	return slices.Grow(s, len(s))
 }
