@@ -195,7 +195,7 @@ func TestADeliveryThatLandsDuringAPurgeIsDeletedToo(t *testing.T) {
 	r.Progress = func(step string, _, _ int) {
 		if len(moments) > 0 && strings.HasPrefix(step, moments[0]) {
 			moments = moments[1:]
-			r.create(purged, 5-len(moments)*2, time.Now().Add(time.Second))
+			r.create(purged, 3+2*len(moments), time.Now().Add(time.Second)) // five, and then three of them again
 		}
 	}
 	require.NoError(t, r.run())
