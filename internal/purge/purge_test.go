@@ -195,7 +195,7 @@ func TestADeliveryThatLandsDuringAPurgeIsDeletedToo(t *testing.T) {
 	r.Progress = func(step string, _, _ int) {
 		if len(moments) > 0 && strings.HasPrefix(step, moments[0]) {
 			moments = moments[1:]
-			r.create(purged, 3+2*len(moments), time.Now().Add(time.Second)) // five, and then three of them again
+			r.create(purged, 1+4*len(moments), time.Now().Add(time.Second)) // five, and then only the first of them
 		}
 	}
 	require.NoError(t, r.run())
