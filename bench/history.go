@@ -2,19 +2,18 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/url"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/joorsim"
+	"joorsync/internal/standalone/child"
 	"joorsync/internal/store/mirror"
 )
 
@@ -170,14 +169,23 @@ func often(op operation) operation {
 	return op
 }
 
-func (m *sizedMirror) timeWorkbook(ctx context.Context, b *bench) error {
+// timeWorkbook watches the command's memory as it runs. The peak that Linux reports at its end would include this process's.
+func (m *sizedMirror) timeWorkbook(ctx context.Context, b *bench) (err error) {
+	var out strings.Builder
 	cmd := m.command(ctx, nil, m.binary, "products", "list", "--account", "outlet", "--output", filepath.Join(m.dir, "outlet.xlsx"))
-	began := time.Now()
-	out, err := cmd.CombinedOutput()
-	if err != nil || !strings.Contains(string(out), fmt.Sprintf("(products: %d)", m.products/10)) {
-		return errors.Join(fmt.Errorf("write the workbook: %s", out), err)
+	cmd.Stdout, cmd.Stderr = &out, &out
+	began, peak, writer := time.Now(), 0.0, &process{}
+	if writer.Process, err = child.Start(cmd); err != nil {
+		return err
+	}
+	for ; !writer.Ended(); time.Sleep(10 * time.Millisecond) {
+		now, _ := writer.peakMiB() // it may have just ended
+		peak = max(peak, now)
+	}
+	if !strings.Contains(out.String(), fmt.Sprintf("(products: %d)", m.products/10)) {
+		return fmt.Errorf("write the workbook: %s", &out)
 	}
 	b.record("workbook_s", time.Since(began).Seconds())
-	b.record("workbook_rss_mib", float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
+	b.record("workbook_rss_mib", peak)
 	return nil
 }
