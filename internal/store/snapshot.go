@@ -12,8 +12,8 @@ func (db *DB) Snapshot(ctx context.Context, read func(Querier) error) error {
 	return pgx.BeginTxFunc(ctx, db, snapshot, func(tx pgx.Tx) error { return read(tx) })
 }
 
-// PlanAnew, as a query's first argument, makes PostgreSQL plan it for the values that it is
-// given. That is for queries whose best plan depends on them.
+// PlanAnew goes before a query's arguments, and makes PostgreSQL plan it for their
+// values each time. That is for queries whose best plan depends on them.
 const PlanAnew = pgx.QueryExecModeCacheDescribe
 
 // WithinBytes selects columns from the rows that a query gives for n = 1, 2, … up to $1, and
