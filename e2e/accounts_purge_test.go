@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -118,6 +119,12 @@ func TestAPurgeLeavesTheAccountsContentNowhere(t *testing.T) {
 	require.Zero(t, s.count(`count(*) FROM (
 		SELECT DISTINCT ON (product_id) deleted FROM joor.changes WHERE account = 'acme' ORDER BY product_id, seq DESC) AS last WHERE NOT deleted`))
 	require.Zero(t, s.count(`count(*) FROM joor.changes WHERE account <> 'acme' AND deleted`))
+	reply, err := http.Get(serve.AdminURL + "/changes?account=acme&after=0&limit=1000")
+	require.NoError(t, err)
+	defer reply.Body.Close()
+	feed, err := io.ReadAll(reply.Body)
+	require.NoError(t, err)
+	require.Contains(t, string(feed), `"deleted":true`)
 
 	require.Regexp(t, `(?s)products +0,.*mirror +0\n.*inbox +0\n.*Temporal +0\n.*Purged`, s.MustRun("account", "remove", "acme", "--purge", "--yes"))
 

@@ -51,7 +51,8 @@ func TestTheManualsFiveQuestionsAreAnswered(t *testing.T) {
 	for _, question := range regexp.MustCompile("(?m)\\? \\| `joorsync (.+)` \\|$").FindAllStringSubmatch(string(page), -1) {
 		program := s.Command()
 		shell := exec.CommandContext(t.Context(), "sh", "-c", `"$0" `+question[1], program.Path)
-		shell.Env, shell.Dir = append(program.Env, "TZ=UTC"), dir
+		shell.Env, shell.Dir = program.Env, dir
+		shell.Env = append(shell.Env, "TZ=UTC")
 		result := testenv.Finish(t, shell)
 		require.Zero(t, result.Code, result.Stderr)
 		answers = append(answers, regexp.MustCompile(`\d{4}-\d\d-\d\d \S+ UTC`).ReplaceAllString(strings.Join(strings.Fields(result.Stdout), " "), "TIME"))

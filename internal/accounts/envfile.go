@@ -106,9 +106,8 @@ func (f *envFileReader) readLine(number int, line string) error {
 	return nil
 }
 
-// belongsToDeployment reports whether joorsync, its libraries or its Compose file read a variable for all accounts.
+// belongsToDeployment reports whether joorsync, its libraries or its Compose file read a variable that is not an account's key.
 func belongsToDeployment(name string) bool {
-	return slices.ContainsFunc(config.Variables(), func(v config.Variable) bool { return v.Name == name }) ||
-		slices.Contains([]string{config.DemoVariable, "POSTGRES_PASSWORD", "WEBHOOK_PORT"}, name) ||
-		slices.ContainsFunc([]string{"TEMPORAL_", "PG", "COMPOSE_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	return config.IsSetting(name) || strings.HasPrefix(name, "COMPOSE_") ||
+		slices.Contains([]string{config.DemoVariable, "POSTGRES_PASSWORD", "WEBHOOK_PORT"}, name)
 }

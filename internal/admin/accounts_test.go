@@ -39,3 +39,19 @@ func TestOneFeedHasEveryAccount(t *testing.T) {
 	require.Equal(t, []string{"3"}, ids(h.get("/changes?account=*&after="+first.Cursor).Changes))
 	require.Equal(t, []string{"1", "3"}, ids(h.get("/changes?after=0").Changes))
 }
+
+func TestAPurgedAccountsDeletesCanStillBeRead(t *testing.T) {
+	h := newHarness(t)
+	h.put("gone", "1", `"name":"Coat"`)
+	h.refused(http.StatusBadRequest, "unknown_account", "/changes?account=gone&after=0")
+	h.refused(http.StatusBadRequest, "unknown_account", "/changes?account=%00&after=0")
+
+	require.NoError(t, h.mirror.Accounts.MarkPurged(t.Context(), "gone"))
+	require.NoError(t, h.mirror.DeleteLive(t.Context(), "gone", func(int) error { return nil }, nil))
+	require.True(t, h.get("/changes?account=gone&after=0").Changes[1].Deleted)
+	h.refused(http.StatusNotFound, "product_not_found", "/products/1?account=gone")
+
+	_, err := h.mirror.Accounts.Add(t.Context(), "gone")
+	require.NoError(t, err)
+	h.refused(http.StatusBadRequest, "unknown_account", "/changes?account=gone&after=0") // until the process has read it
+}

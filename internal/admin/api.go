@@ -112,5 +112,17 @@ func (a *api) parse(r *http.Request, accounts scope, parameters []string) (reque
 	case !loaded:
 		return request{}, errors.New("the stored accounts are not loaded yet")
 	}
-	return request{}, &apiError{http.StatusBadRequest, "unknown_account", fmt.Sprintf("no account %.40q: see joorsync account list", account)}
+	return request{account, r.PathValue("id"), query}, a.checkPurged(r.Context(), account)
+}
+
+// checkPurged lets a purged account be read as one without products, or its readers would never get its deletes.
+func (a *api) checkPurged(ctx context.Context, account string) error {
+	if isText(account) {
+		ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+		defer cancel()
+		if purged, err := a.Mirror.Accounts.IsPurged(ctx, account); purged || err != nil {
+			return err
+		}
+	}
+	return &apiError{http.StatusBadRequest, "unknown_account", fmt.Sprintf("no account %.40q: see joorsync account list", account)}
 }

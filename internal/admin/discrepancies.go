@@ -46,7 +46,7 @@ func formatPlace(k discrepancies.Key) string { return k.Account + ":" + k.Part +
 // parsePlace undoes formatPlace. No text is the start of the list.
 func parsePlace(text string) (discrepancies.Key, error) {
 	fields := strings.SplitN(cmp.Or(text, "::"), ":", 3)
-	if len(fields) < 3 || checkProductID("after", text) != nil {
+	if len(fields) < 3 || !isText(text) {
 		return discrepancies.Key{}, errBadNext
 	}
 	return discrepancies.Key{Account: fields[0], Part: fields[1], ProductID: fields[2]}, nil

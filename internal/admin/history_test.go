@@ -63,6 +63,10 @@ func TestACollectionsFullNameBeatsThoseThatBeginWithIt(t *testing.T) {
 	for name, want := range map[string][]string{"fall 2027": {"0"}, "Fall": {"0", "1", "3"}, "2027": nil} {
 		require.Equal(t, want, ids(h.get("/products?collection="+url.QueryEscape(name)).Products), name)
 	}
+	then := h.now()
+	h.remove("0")
+	require.Equal(t, []string{"0"}, ids(h.get("/products?collection=Fall+2027&at="+then).Products))
+	require.Equal(t, []string{"0", "1", "3"}, ids(h.get("/products?collection=Fall&at="+then).Products))
 }
 
 func TestAProductsHistoryIsReadInPagesNewestFirst(t *testing.T) {

@@ -80,7 +80,7 @@ paths:
       summary: A page of live products, in byte order of their IDs
       description: >-
         A page ends at `limit` products, with the product that takes it to 4 MiB, or once it has looked at
-        20,000. So with `q`, `collection` or `at` it can be empty and still have a `next`.
+        up to 20,000. So with `q`, `collection` or `at` it can be empty and still have a `next`.
       parameters:
         - $ref: "#/components/parameters/account"
         - name: q

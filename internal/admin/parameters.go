@@ -57,9 +57,11 @@ func (r request) time(name string) (browse.Period, error) {
 	return period, nil
 }
 
-// checkProductID refuses what PostgreSQL cannot take as text.
+// isText reports whether PostgreSQL can take a value as text.
+func isText(value string) bool { return utf8.ValidString(value) && !strings.ContainsRune(value, 0) }
+
 func checkProductID(name, id string) error {
-	if !utf8.ValidString(id) || strings.ContainsRune(id, 0) {
+	if !isText(id) {
 		return badRequest("%s: a product ID is UTF-8 text without NUL", name)
 	}
 	return nil

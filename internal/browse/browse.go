@@ -44,7 +44,7 @@ func (c Catalog) reach(ctx context.Context, at time.Time) error {
 // The size of the pages in which a whole list is read.
 const (
 	pageRows  = 500
-	pageBytes = 2 << 20
+	pageBytes = 4 << 20
 )
 
 // everyPage yields the rows of one page after another. A page that is the last has no next.

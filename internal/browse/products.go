@@ -8,7 +8,6 @@ import (
 	"iter"
 	"time"
 
-	"joorsync/internal/catalog/match"
 	"joorsync/internal/store"
 	"joorsync/internal/store/mirror"
 	"joorsync/internal/store/search"
@@ -52,15 +51,9 @@ func (c Catalog) Products(ctx context.Context, f search.Filter) (ProductList, er
 	if err := c.reach(ctx, f.At); err != nil || f.Query.Collection == "" {
 		return list, err
 	}
-	named := list
-	if named.Query = (match.Query{Collection: f.Query.Collection}); f.State != search.Live {
-		named.State = search.LiveOrDeleted // the collection may exist, and have lost no product
-	}
-	for _, err := range named.inPagesOf(ctx, 1) {
-		return list, err
-	}
-	list.Query.Beginning = true
-	return list, nil
+	exact, err := search.HasCollection(ctx, c.db, f)
+	list.Query.Beginning = !exact
+	return list, err
 }
 
 // GuessedCollections names the collections of a product that the list took for the filter's, because their names begin with it.
@@ -79,12 +72,8 @@ func (l ProductList) Page(ctx context.Context, after store.Key, maxRows, maxByte
 
 // All yields every product, and holds only a few in memory.
 func (l ProductList) All(ctx context.Context) iter.Seq2[search.Product, error] {
-	return l.inPagesOf(ctx, pageRows)
-}
-
-func (l ProductList) inPagesOf(ctx context.Context, rows int) iter.Seq2[search.Product, error] {
 	return everyPage(func(after store.Key) ([]search.Product, *store.Key, error) {
-		page, err := l.Page(ctx, after, rows, pageBytes)
+		page, err := l.Page(ctx, after, pageRows, pageBytes)
 		return page.Products, page.Next, err
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"joorsync/internal/accounts"
 	"joorsync/internal/inspect"
@@ -103,11 +102,11 @@ func (c accountRemoveCmd) newPurge(ctx context.Context, e *env, mirror *mirror.S
 	if o.Temporal, err = e.Temporal(ctx); err != nil {
 		return nil, err
 	}
-	var shownAt time.Time
 	o.Progress = func(step string, done, total int) {
-		if done == total || time.Since(shownAt) > meter.interval {
-			shownAt = time.Now()
-			meter.show(reconcile.Progress{Step: step, Done: done, Total: total})
+		if progress := (reconcile.Progress{Step: step, Done: done, Total: total}); done == total {
+			meter.show(progress)
+		} else {
+			meter.showIfDue(progress)
 		}
 	}
 	return purge.New(o), nil
@@ -149,7 +148,7 @@ func confirmByName(ctx context.Context, account string) error {
 
 func printPurged(account string) {
 	printf(`Purged account %s. joorsync cannot erase:
-  - its product IDs, which stay in the feed for %.0f days so that readers get the deletes
+  - its name, and its product IDs, which stay in the feed for %.0f days so that readers get the deletes
   - the copies that readers of the mirror have made
   - backups and write-ahead logs, and the space that PostgreSQL has yet to reuse
   - histories that Temporal has archived or exported, if that is turned on

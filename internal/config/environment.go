@@ -18,14 +18,15 @@ func ReadEnvironment() Environment { return env.ToMap(os.Environ()) }
 // Quoted names the variables that joorsync or its libraries read, and whose values have quotes around them.
 func (e Environment) Quoted() (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(e)) {
-		if _, quoted := Unquote(e[name]); quoted && isSetting(name) {
+		if _, quoted := Unquote(e[name]); quoted && IsSetting(name) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-func isSetting(name string) bool {
+// IsSetting reports whether joorsync or one of its libraries reads a variable.
+func IsSetting(name string) bool {
 	return strings.HasPrefix(name, "TEMPORAL_") || strings.HasPrefix(name, "PG") ||
 		slices.ContainsFunc(Variables(), func(v Variable) bool { return v.Name == name }) ||
 		slices.ContainsFunc(Catalog, func(entry Entry) bool { return string(entry.Key) == name })

@@ -1,5 +1,5 @@
 // Package purge erases what a removed account has left in the mirror, the inbox and Temporal.
-// It keeps no record of its own, so a purge that was interrupted is simply run again.
+// It keeps no record of its progress, so a purge that was interrupted is simply run again.
 package purge
 
 import (
@@ -84,6 +84,12 @@ func (p *Purge) countRows(ctx context.Context) (c Content, err error) {
 // Run erases the content of an account that has been removed. Deliveries that were already accepted
 // can write more meanwhile, so it makes passes until one that follows another finds nothing.
 func (p *Purge) Run(ctx context.Context) error {
+	if err := p.checkRemoved(ctx); err != nil {
+		return err
+	}
+	if err := p.Mirror.Accounts.MarkPurged(ctx, p.Account); err != nil {
+		return err
+	}
 	if err := p.wait(ctx, "Waiting for the running processes to drop the account", p.DropTime); err != nil {
 		return err
 	}

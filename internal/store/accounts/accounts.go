@@ -56,8 +56,10 @@ func (s *Store) All(ctx context.Context) ([]Account, error) {
 }
 
 const (
-	insertAccount = `INSERT INTO joor.accounts (name) VALUES ($1) ON CONFLICT DO NOTHING`
-	upsertSecret  = `
+	insertAccount = `
+		WITH unpurged AS (DELETE FROM joor.purged_accounts WHERE name = $1)
+		INSERT INTO joor.accounts (name) VALUES ($1) ON CONFLICT DO NOTHING`
+	upsertSecret = `
 		INSERT INTO joor.account_secrets (account, key, sealed, set_at)
 		SELECT name, $2, $3, clock_timestamp() FROM joor.accounts WHERE name = $1
 		ON CONFLICT (account, key) DO UPDATE SET sealed = excluded.sealed, set_at = excluded.set_at`
@@ -94,6 +96,18 @@ func (s *Store) Remove(ctx context.Context, name string) (removed bool, err erro
 	return s.changed(ctx, `
 		WITH unwatched AS (DELETE FROM joor.subscriptions WHERE account = $1)
 		DELETE FROM joor.accounts WHERE name = $1`, name)
+}
+
+// MarkPurged records that a removed account is being purged. Adding it again undoes that.
+func (s *Store) MarkPurged(ctx context.Context, name string) error {
+	_, err := s.DB.Exec(ctx, `INSERT INTO joor.purged_accounts (name) VALUES ($1) ON CONFLICT DO NOTHING`, name)
+	return store.Wrap(err, "record the purge of account %s", name)
+}
+
+// IsPurged reports whether MarkPurged holds for a name.
+func (s *Store) IsPurged(ctx context.Context, name string) (bool, error) {
+	purged, err := store.Value[bool](s.DB.Query(ctx, `SELECT EXISTS (SELECT FROM joor.purged_accounts WHERE name = $1)`, name))
+	return purged, store.Wrap(err, "look for a purge of account %s", name)
 }
 
 // SetSecret stores a value. It reports false if there is no such account.

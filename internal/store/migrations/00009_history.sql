@@ -169,6 +169,9 @@ $$;
 CREATE INDEX search_by_trigram ON joor.search USING gin (joor.trigrams(words)) WITH (gin_pending_list_limit = 1024);
 CREATE INDEX search_by_collection ON joor.search USING gin (collections) WITH (gin_pending_list_limit = 64);
 
+-- The read API still answers for these, so that a reader of the feed gets their deletes.
+CREATE TABLE joor.purged_accounts (name text COLLATE "C" PRIMARY KEY);
+
 -- A product's history means nothing without its row, so it goes with it.
 -- +goose StatementBegin
 CREATE FUNCTION joor.erase_history() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN

@@ -28,23 +28,23 @@ type Page struct {
 }
 
 const (
-	// maxCandidates is how many products one page looks at. It bounds the time of a search
+	// maxRounds is how often one page reads candidates. It bounds the time of a search
 	// that the index cannot help, so a page can be short and still have a next one.
-	maxCandidates = 20_000
-	// candidatesAtOnce is how many are read together, once some have not matched.
-	candidatesAtOnce = 1000
+	maxRounds = 20
+	// A round reads this much at most. The first reads no more than the page takes, as all may match.
+	candidatesAtOnce, maxBytesAtOnce = 1000, 4 << 20
 )
 
 // Find returns the products after a key. The page ends at maxRows, or once its JSON has
 // reached maxBytes. db must be a snapshot.
 func Find(ctx context.Context, db store.Querier, f Filter, after store.Key, maxRows, maxBytes int) (page Page, _ error) {
-	bytes := 0
-	for seen, step := 0, maxRows; seen < maxCandidates; step = candidatesAtOnce {
+	bytes, step := 0, maxRows
+	for range maxRounds {
 		keys, err := f.candidates(ctx, db, after, step+1) // one more, to know whether this is the end
 		if err != nil {
 			return page, store.Wrap(err, "search the products")
 		}
-		found, done, err := load(ctx, db, keys[:min(step, len(keys))], f.State, f.At, maxBytes)
+		found, done, err := load(ctx, db, keys[:min(step, len(keys))], f.State, f.At, maxBytesAtOnce)
 		if err != nil {
 			return page, err
 		}
@@ -65,7 +65,7 @@ func Find(ctx context.Context, db store.Querier, f Filter, after store.Key, maxR
 		if done == len(keys) {
 			return page, nil
 		}
-		after, seen = keys[done-1], seen+done
+		after, step = keys[done-1], candidatesAtOnce
 	}
 	page.Next = &after
 	return page, nil
@@ -74,6 +74,9 @@ func Find(ctx context.Context, db store.Querier, f Filter, after store.Key, maxR
 func (f Filter) matches(p Product) (bool, error) {
 	if f.Query.IsEmpty() {
 		return true, nil
+	}
+	if len(f.Query.Words) == 0 { // the other parts would be read for nothing
+		p = Product{Collections: p.Collections}
 	}
 	text, err := p.Text()
 	return f.Query.Matches(text), err

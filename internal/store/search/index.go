@@ -50,7 +50,7 @@ func (x *Index) Advance(ctx context.Context) (more bool, err error) {
 }
 
 func advance(ctx context.Context, tx pgx.Tx, through int64) (bool, error) {
-	const maxChanges, maxBytes = 500, 4 << 20
+	const maxChanges = 500
 	type change struct {
 		Seq int64
 		store.Key
@@ -72,7 +72,7 @@ func advance(ctx context.Context, tx pgx.Tx, through int64) (bool, error) {
 			keys, seqs = append(keys, c.Key), append(seqs, c.Seq)
 		}
 	}
-	found, done, err := load(ctx, tx, keys, LiveOrDeleted, time.Time{}, maxBytes)
+	found, done, err := load(ctx, tx, keys, LiveOrDeleted, time.Time{}, maxBytesAtOnce)
 	if err != nil {
 		return false, err
 	} else if done < len(keys) {
