@@ -79,12 +79,13 @@ func (l *Log) Add(k store.Key, number int64, r Revision) {
 // are written, since it copies from their rows: that way no old value leaves the server.
 func (l *Log) QueueValues(batch *pgx.Batch) {
 	if v := &l.values; len(v.ids) > 0 {
+		// (SELECT $1) hides the arrays' length, or PostgreSQL would plan this again for each short one.
 		batch.Queue(`
 			INSERT INTO joor.past_values (account, product_id, revision, part, value)
 			SELECT v.account, v.id, v.revision, v.part, coalesce(v.unsaved::jsonb, (
 				SELECT CASE v.part WHEN 0 THEN core WHEN 1 THEN images WHEN 2 THEN colors WHEN 3 THEN prices ELSE collections END
 				FROM joor.product_state WHERE account = v.account AND product_id = v.id))
-			FROM unnest($1::text[], $2::text[], $3::bigint[], $4::smallint[], $5::text[]) AS v (account, id, revision, part, unsaved)`,
+			FROM unnest((SELECT $1::text[]), $2::text[], $3::bigint[], $4::smallint[], $5::text[]) AS v (account, id, revision, part, unsaved)`,
 			v.accounts, v.ids, v.revisions, v.parts, v.json)
 	}
 }
