@@ -41,17 +41,18 @@ func (c Catalog) reach(ctx context.Context, at time.Time) error {
 	return err
 }
 
-// The size of the pages in which a whole list is read.
+// The size of the pages in which a whole list is read. The first is short, as a table shows little more.
 const (
-	pageRows  = 500
-	pageBytes = 4 << 20
+	firstPageRows = 128
+	pageRows      = 500
+	pageBytes     = 4 << 20
 )
 
 // everyPage yields the rows of one page after another. A page that is the last has no next.
-func everyPage[Row, Place any](page func(from Place) (rows []Row, next *Place, err error)) iter.Seq2[Row, error] {
+func everyPage[Row, Place any](page func(from Place, maxRows int) (rows []Row, next *Place, err error)) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		for from := new(Place); from != nil; {
-			rows, next, err := page(*from)
+		for from, maxRows := new(Place), firstPageRows; from != nil; maxRows = pageRows {
+			rows, next, err := page(*from, maxRows)
 			if err != nil {
 				yield(*new(Row), err)
 				return

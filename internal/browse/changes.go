@@ -78,8 +78,8 @@ func (l ChangeList) Page(ctx context.Context, before feed.Cursor, maxChanges, ma
 
 // All yields every change, and holds only a few in memory.
 func (l ChangeList) All(ctx context.Context) iter.Seq2[Change, error] {
-	return everyPage(func(before feed.Cursor) ([]Change, *feed.Cursor, error) {
-		return l.Page(ctx, before, pageRows, pageBytes)
+	return everyPage(func(before feed.Cursor, maxRows int) ([]Change, *feed.Cursor, error) {
+		return l.Page(ctx, before, maxRows, pageBytes)
 	})
 }
 

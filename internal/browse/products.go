@@ -72,8 +72,8 @@ func (l ProductList) Page(ctx context.Context, after store.Key, maxRows, maxByte
 
 // All yields every product, and holds only a few in memory.
 func (l ProductList) All(ctx context.Context) iter.Seq2[search.Product, error] {
-	return everyPage(func(after store.Key) ([]search.Product, *store.Key, error) {
-		page, err := l.Page(ctx, after, pageRows, pageBytes)
+	return everyPage(func(after store.Key, maxRows int) ([]search.Product, *store.Key, error) {
+		page, err := l.Page(ctx, after, maxRows, pageBytes)
 		return page.Products, page.Next, err
 	})
 }
