@@ -41,7 +41,7 @@ linters:
         store:
           files: ["**/internal/store/**", "!$test"]
           list-mode: lax
-          allow: [joorsync/internal/store, joorsync/internal/catalog$, joorsync/internal/reconcile$, joorsync/internal/subscription$]
+          allow: [joorsync/internal/store, joorsync/internal/catalog$, joorsync/internal/catalog/match$, joorsync/internal/reconcile$, joorsync/internal/subscription$]
           deny:
             - {pkg: joorsync/, desc: the store knows only the rules}
             - {pkg: go.temporal.io, desc: the store knows nothing of Temporal}

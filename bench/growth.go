@@ -56,6 +56,9 @@ func (m *sizedMirror) fill(ctx context.Context, b *bench, report bool) (err erro
 		return err
 	}
 	backfill := time.Since(began)
+	if err := m.awaitSearchIndex(ctx); err != nil { // or it would share the cores with what is timed next
+		return err
+	}
 	again, err := m.run(ctx, "reconcile")
 	if err != nil {
 		return err

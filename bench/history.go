@@ -32,11 +32,7 @@ func history(ctx context.Context, b *bench) error {
 		if m.server, err = m.serve(ctx, "serve", nil); err != nil {
 			return err
 		}
-		err = pollUntil(ctx, func() (done bool, err error) {
-			err = m.db.QueryRow(ctx, `SELECT through >= (SELECT max(seq) FROM joor.revisions) FROM joor.search_progress`).Scan(&done)
-			return done, err
-		})
-		if err != nil {
+		if err := m.awaitSearchIndex(ctx); err != nil {
 			return err
 		}
 		b.record("search_index_s", time.Since(began).Seconds())

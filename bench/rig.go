@@ -78,6 +78,13 @@ func (r *rig) awaitMirror(ctx context.Context, w workload) error {
 	})
 }
 
+func (r *rig) awaitSearchIndex(ctx context.Context) error {
+	return pollUntil(ctx, func() (done bool, err error) {
+		err = r.db.QueryRow(ctx, `SELECT through >= (SELECT max(seq) FROM joor.revisions) FROM joor.search_progress`).Scan(&done)
+		return done, err
+	})
+}
+
 // check waits for a workload, and fails unless the mirror then equals its catalog.
 func (r *rig) check(ctx context.Context, w workload) error {
 	if err := r.awaitMirror(ctx, w); err != nil {

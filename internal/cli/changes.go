@@ -78,7 +78,7 @@ func changeTable(changes iter.Seq2[browse.Change, error], accounts []string) (ta
 			rows.add(c.Account, localTime(c.ChangedAt), c.ProductID, cmp.Or(c.Name, "-"), c.Part, line)
 		}
 	}
-	return rows.withoutAccountsIfOne(accounts), nil
+	return rows.withAccountsIf(len(accounts) > 1), nil
 }
 
 func writeChangeSheet(ctx context.Context, w io.Writer, o sheet.Options, changes iter.Seq2[browse.Change, error]) ([]string, error) {

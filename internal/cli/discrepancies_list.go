@@ -73,12 +73,7 @@ func (c listDiscrepanciesCmd) print(found []inspect.Discrepancy, withAccount boo
 		lines := reconcile.DescribeDifferences(d.Part, d.Differences, reconcile.FewDifferences)
 		rows.addLines(lines, d.Account, d.ProductID, string(d.Kind), d.Part, when)
 	}
-	if !withAccount {
-		for i, row := range rows {
-			rows[i] = row[1:]
-		}
-	}
-	printTable(rows)
+	printTable(rows.withAccountsIf(withAccount))
 }
 
 // dismissal says when a discrepancy was dismissed, and by whom if that is known.

@@ -44,6 +44,14 @@ func (t *table) addLines(lines []string, labels ...string) {
 	}
 }
 
+// withAccountsIf drops the first column, which has the accounts, unless there are several to tell apart.
+func (t table) withAccountsIf(several bool) table {
+	for i := 0; !several && i < len(t); i++ {
+		t[i] = t[i][1:]
+	}
+	return t
+}
+
 // orElse returns the lines, or one placeholder if there are none.
 func orElse(lines []string, placeholder string) []string {
 	if len(lines) == 0 {

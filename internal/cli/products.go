@@ -81,15 +81,7 @@ func productTable(products iter.Seq2[search.Product, error], f search.Filter) (t
 		label := browse.LabelOf(p.Core)
 		rows.add(p.Account, p.ProductID, cmp.Or(label.Style, "-"), cmp.Or(label.Name, "-"), localTime(cmp.Or(p.DeletedAt, p.VersionAt)))
 	}
-	return rows.withoutAccountsIfOne(f.Accounts), nil
-}
-
-// withoutAccountsIfOne drops a table's first column, which has the accounts, if it says nothing.
-func (t table) withoutAccountsIfOne(accounts []string) table {
-	for i := 0; len(accounts) == 1 && i < len(t); i++ {
-		t[i] = t[i][1:]
-	}
-	return t
+	return rows.withAccountsIf(len(f.Accounts) > 1), nil
 }
 
 func writeProductSheets(ctx context.Context, w io.Writer, o sheet.Options, products iter.Seq2[search.Product, error]) ([]string, error) {
