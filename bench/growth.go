@@ -77,15 +77,20 @@ func (m *sizedMirror) fill(ctx context.Context, b *bench, report bool) (err erro
 
 // addOldLedgerRows inserts the rows directly, since delivering them would take minutes.
 func (m *sizedMirror) addOldLedgerRows(ctx context.Context) error {
-	for _, statement := range []string{
-		fmt.Sprintf(`
-			INSERT INTO joor.ledger (account, delivery_id, product_id, event, outcome, received_at, result)
-			SELECT 'default', 'past-' || n, 100001 + n %% %[1]d, 'product.updated', 'applied', now() - interval '40 days' + n * interval '1 ms',
-			       '{"outcome":"applied","event":"product.updated","applied":["core"]}'
-			FROM generate_series(1, 10 * %[1]d) AS n`, m.products),
-		`VACUUM ANALYZE`,
-		`CHECKPOINT`,
-	} {
+	_, err := m.db.Exec(ctx, fmt.Sprintf(`
+		INSERT INTO joor.ledger (account, delivery_id, product_id, event, outcome, received_at, result)
+		SELECT 'default', 'past-' || n, 100001 + n %% %[1]d, 'product.updated', 'applied', now() - interval '40 days' + n * interval '1 ms',
+		       '{"outcome":"applied","event":"product.updated","applied":["core"]}'
+		FROM generate_series(1, 10 * %[1]d) AS n`, m.products))
+	if err != nil {
+		return err
+	}
+	return m.settle(ctx)
+}
+
+// settle does the upkeep that a fill has left to PostgreSQL, so that it does not fall into what is timed next.
+func (m *sizedMirror) settle(ctx context.Context) error {
+	for _, statement := range []string{`VACUUM ANALYZE`, `CHECKPOINT`} {
 		if _, err := m.db.Exec(ctx, statement); err != nil {
 			return err
 		}

@@ -100,10 +100,8 @@ func (m *sizedMirror) fillHistory(ctx context.Context, b *bench, rows int) (midw
 }
 
 func (m *sizedMirror) recordSizes(ctx context.Context, b *bench) error {
-	for _, statement := range []string{`VACUUM ANALYZE`, `CHECKPOINT`} {
-		if _, err := m.db.Exec(ctx, statement); err != nil {
-			return err
-		}
+	if err := m.settle(ctx); err != nil {
+		return err
 	}
 	var rows, history, search float64
 	err := m.db.QueryRow(ctx, `

@@ -3,6 +3,7 @@
 package browse
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -35,10 +36,15 @@ func (c Catalog) reach(ctx context.Context, at time.Time) error {
 		return nil
 	}
 	begins, err := history.Begins(ctx, c.db)
-	if err == nil && at.Before(begins) {
+	return cmp.Or(err, checkReach(begins, at))
+}
+
+// checkReach is reach for a caller who knows when the history begins.
+func checkReach(begins, at time.Time) error {
+	if !at.IsZero() && at.Before(begins) {
 		return &TooEarlyError{at, begins}
 	}
-	return err
+	return nil
 }
 
 // The size of the pages in which a whole list is read. The first is short, as a table shows little more.

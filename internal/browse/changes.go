@@ -49,7 +49,7 @@ type ChangeList struct {
 // Changes prepares a list. It may begin before the history does, but must not end before then.
 func (c Catalog) Changes(ctx context.Context, f history.Filter) (ChangeList, error) {
 	begins, err := history.Begins(ctx, c.db)
-	return ChangeList{Begins: begins, filter: f, db: c.db}, cmp.Or(err, c.reach(ctx, f.Until))
+	return ChangeList{Begins: begins, filter: f, db: c.db}, cmp.Or(err, checkReach(begins, f.Until))
 }
 
 // Page returns the changes before a cursor, and the cursor of the next page if there is one.

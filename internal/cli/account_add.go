@@ -71,7 +71,7 @@ func (c accountAddCmd) fromFile(ctx context.Context, e *env, vault *accounts.Vau
 	if done.Changed == nil {
 		printf("Account %s has these values already.\n", c.Name)
 	} else {
-		printf("Stored for account %s: %s. Running processes take that up within 10 s.\n", c.Name, keyList(done.Changed))
+		printf("Stored for account %s: %s. Running processes take that up within 10 s.\n", c.Name, config.KeyList(done.Changed))
 	}
 	if file.LeftOut != nil {
 		printf("Left out, as they belong to the deployment and not to an account: %s.\n", strings.Join(file.LeftOut, ", "))
@@ -99,7 +99,7 @@ func (c accountAddCmd) printOutcome(ctx context.Context, e *env, file accounts.E
 	for _, feature := range config.Features {
 		state, err := "on", account.Require(feature)
 		if off, isOff := errors.AsType[*config.OffError](err); isOff {
-			state = "off, missing " + keyList(off.Missing)
+			state = "off, missing " + config.KeyList(off.Missing)
 		} else if err != nil {
 			state = err.Error()
 		}
@@ -123,12 +123,4 @@ func readEnvFile(path string) (accounts.EnvFile, error) {
 	}
 	defer file.Close()
 	return accounts.ReadEnvFile(file)
-}
-
-func keyList(keys []config.Key) string {
-	names := make([]string, len(keys))
-	for i, key := range keys {
-		names[i] = string(key)
-	}
-	return strings.Join(names, ", ")
 }

@@ -12,6 +12,7 @@ import (
 
 	"joorsync/internal/browse"
 	"joorsync/internal/catalog"
+	"joorsync/internal/catalog/diff"
 	"joorsync/internal/sheet"
 	"joorsync/internal/store/history"
 	"joorsync/internal/store/mirror"
@@ -70,10 +71,7 @@ func changeTable(changes iter.Seq2[browse.Change, error], accounts []string) (ta
 		if err != nil {
 			return nil, err
 		}
-		var lines []string
-		for _, entry := range c.Differences {
-			lines = append(lines, entry.String())
-		}
+		lines := diff.Lines(c.Differences, len(c.Differences))
 		for _, line := range orElse(lines, c.Headline()) { // each line has its product, so that grep finds whole answers
 			rows.add(c.Account, localTime(c.ChangedAt), c.ProductID, cmp.Or(c.Name, "-"), c.Part, line)
 		}

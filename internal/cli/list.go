@@ -110,6 +110,14 @@ func printJSONList[T any](items iter.Seq2[T, error]) error {
 	if err := encoder.WriteToken(jsontext.BeginArray); err != nil {
 		return err
 	}
+	if err := encodeEach(encoder, items); err != nil {
+		return err
+	}
+	return errors.Join(encoder.WriteToken(jsontext.EndArray), out.Flush())
+}
+
+// encodeEach writes the items as JSON. Outside a list, the encoder gives each a line.
+func encodeEach[T any](encoder *jsontext.Encoder, items iter.Seq2[T, error]) error {
 	for item, err := range items {
 		if err == nil {
 			err = json.MarshalEncode(encoder, item)
@@ -118,7 +126,7 @@ func printJSONList[T any](items iter.Seq2[T, error]) error {
 			return err
 		}
 	}
-	return errors.Join(encoder.WriteToken(jsontext.EndArray), out.Flush())
+	return nil
 }
 
 // periodFlag is a time as people give it, in this machine's zone. It is zero if the flag is not given.

@@ -16,7 +16,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"joorsync/internal/reconcile"
@@ -88,7 +87,7 @@ func (l list[T]) write(ctx context.Context, file outputFile, limit int) error {
 	var notes []string
 	err = file.replace(func(w io.Writer) (err error) {
 		if file.format() == jsonLines {
-			return writeJSONLines(w, counted)
+			return encodeEach(jsontext.NewEncoder(w), counted)
 		}
 		notes, err = l.sheet(ctx, w, sheet.Options{Format: file.format(), Zone: time.Local, Progress: func(done, total int) {
 			meter.showIfDue(reconcile.Progress{Step: "Writing rows", Done: done, Total: total})
@@ -101,19 +100,6 @@ func (l list[T]) write(ctx context.Context, file outputFile, limit int) error {
 	printf("Wrote %s (%s: %d).\n", file, l.noun, count)
 	for _, note := range notes {
 		notef("%s\n", note)
-	}
-	return nil
-}
-
-func writeJSONLines[T any](w io.Writer, items iter.Seq2[T, error]) error {
-	encoder := jsontext.NewEncoder(w)
-	for item, err := range items {
-		if err == nil {
-			err = json.MarshalEncode(encoder, item)
-		}
-		if err != nil {
-			return err
-		}
 	}
 	return nil
 }

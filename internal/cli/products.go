@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -51,11 +52,11 @@ func (c listProductsCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) 
 			return err
 		}
 		noteTime("As of", c.At.End)
-		var collections []string
+		collections := map[string]bool{}
 		products := asRows(found.All(ctx), func(p search.Product) []search.Product {
-			collections = append(collections, found.GuessedCollections(p)...)
-			slices.Sort(collections)
-			collections = slices.Compact(collections)
+			for _, name := range found.GuessedCollections(p) {
+				collections[name] = true
+			}
 			return []search.Product{p}
 		})
 		err = list[search.Product]{
@@ -63,7 +64,8 @@ func (c listProductsCmd) Run(ctx context.Context, e *env, mirror *mirror.Store) 
 			table: func(products iter.Seq2[search.Product, error]) (table, error) { return productTable(products, filter) },
 		}.show(ctx, c.listFlags)
 		if err == nil && found.Query.Beginning {
-			notef("No collection is named %q, so this went by names that begin with it: %s.\n", *c.Collection, strings.Join(orElse(collections, "none had a match"), ", "))
+			names := orElse(slices.Sorted(maps.Keys(collections)), "none had a match")
+			notef("No collection is named %q, so this went by names that begin with it: %s.\n", *c.Collection, strings.Join(names, ", "))
 		}
 		return err
 	})

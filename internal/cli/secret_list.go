@@ -39,24 +39,17 @@ func (c secretListCmd) Run(all *accounts.Snapshot) error {
 
 // printSources leaves out the unset keys of several accounts, which would be most of the table.
 func printSources(sources []accounts.KeySource, severalAccounts bool) {
-	var rows table
-	add := func(account string, cells ...string) {
-		if severalAccounts {
-			cells = append([]string{account}, cells...)
-		}
-		rows.add(cells...)
-	}
-	add("ACCOUNT", "KEY", "SOURCE", "STORED AT", "MASTER KEY")
+	rows := table{{"ACCOUNT", "KEY", "SOURCE", "STORED AT", "MASTER KEY"}}
 	for _, s := range sources {
 		storedAt := "-"
 		if !s.StoredAt.IsZero() {
 			storedAt = s.StoredAt.Format(time.RFC3339)
 		}
 		if !severalAccounts || s.Source != config.Unset {
-			add(s.Account, string(s.Key), string(s.Source), storedAt, cmp.Or(string(s.MasterKey), "-"))
+			rows.add(s.Account, string(s.Key), string(s.Source), storedAt, cmp.Or(string(s.MasterKey), "-"))
 		}
 	}
-	printTable(rows)
+	printTable(rows.withAccountsIf(severalAccounts))
 	if severalAccounts {
 		notef("Unset keys are left out. --account NAME shows them.\n")
 	}

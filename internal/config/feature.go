@@ -28,11 +28,16 @@ type OffError struct {
 }
 
 func (e *OffError) Error() string {
-	keys := make([]string, len(e.Missing))
-	for i, key := range e.Missing {
-		keys[i] = string(key)
+	return fmt.Sprintf("account %s has %s turned off: set %s", e.Account, e.Feature, KeyList(e.Missing))
+}
+
+// KeyList names keys, with commas between them.
+func KeyList(keys []Key) string {
+	names := make([]string, len(keys))
+	for i, key := range keys {
+		names[i] = string(key)
 	}
-	return fmt.Sprintf("account %s has %s turned off: set %s", e.Account, e.Feature, strings.Join(keys, ", "))
+	return strings.Join(names, ", ")
 }
 
 // Require returns an *OffError unless the account has every key that f needs,

@@ -13,26 +13,19 @@ import (
 
 // Origin is the delivery, export or decision that set a part, or deleted the product.
 type Origin struct {
-	Kind      string    `json:"kind"`
-	ID        string    `json:"id"`
-	ArrivedAt time.Time `json:"arrived_at"`
-	URL       string    `json:"url"`
+	Kind      catalog.SourceKind `json:"kind"`
+	ID        string             `json:"id"`
+	ArrivedAt time.Time          `json:"arrived_at"`
+	URL       string             `json:"url"`
 }
-
-const fromDelivery = "delivery"
 
 // NewOrigin returns an Origin without its URL. accepted means that a person accepted a discrepancy.
 func NewOrigin(id string, at time.Time, fromExport, accepted bool) *Origin {
-	kind := fromDelivery
-	if accepted {
-		kind = "decision"
-	} else if fromExport {
-		kind = "export"
-	}
-	return &Origin{Kind: kind, ID: id, ArrivedAt: at}
+	source := catalog.Change{Source: id, FromExport: fromExport, Accepted: accepted}.Origin()
+	return &Origin{Kind: source.Kind, ID: source.ID, ArrivedAt: at}
 }
 
-func (o *Origin) String() string { return o.Kind + " " + o.ID }
+func (o *Origin) String() string { return string(o.Kind) + " " + o.ID }
 
 // Origins lists the origins of the tombstone and the parts. One delivery may appear several times.
 func (e *Explanation) Origins() []*Origin {
@@ -46,7 +39,7 @@ func (e *Explanation) Origins() []*Origin {
 // linkOrigins gives each origin its page in the Temporal UI.
 func (e *Explanation) linkOrigins(ctx context.Context, mirror *mirror.Store, ui UI) error {
 	for _, o := range e.Origins() {
-		if o.Kind == fromDelivery {
+		if o.Kind == catalog.FromDelivery {
 			o.URL = ui.Workflow(starter.DeliveryWorkflowID(e.Account, o.ID))
 			continue
 		}

@@ -20,11 +20,11 @@ const PlanAnew = pgx.QueryExecModeCacheDescribe
 // stops once their bytes add up to $2. So PostgreSQL unpacks nothing beyond the page.
 //
 // nth can refer to n, gives one row or none, and has a column named bytes, which is null where it gave none.
-func WithinBytes(columns, nth, rest string) string {
+func WithinBytes(columns, nth string) string {
 	row := `SELECT n, so_far + coalesce(nth.bytes, 0) AS total, nth.* FROM `
 	join := ` AS step LEFT JOIN LATERAL (` + nth + ` OFFSET 0) AS nth ON true`
 	return `WITH RECURSIVE page AS (` +
 		row + `(SELECT 1 AS n, 0::bigint AS so_far WHERE $1::int > 0)` + join + ` UNION ALL ` +
 		row + `(SELECT n + 1 AS n, total AS so_far FROM page WHERE n < $1 AND total < $2::bigint)` + join + `)
-		SELECT ` + columns + ` FROM page ` + rest
+		SELECT ` + columns + ` FROM page ORDER BY n`
 }

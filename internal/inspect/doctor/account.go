@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"joorsync/activities"
 	"joorsync/internal/config"
@@ -67,11 +66,7 @@ func unavailable(a config.Account, feature config.Feature, ownKeys ...config.Key
 	case !isOff:
 		return failed(err, "See the master_key check."), true
 	}
-	var missing []string
-	for _, key := range off.Missing {
-		missing = append(missing, string(key))
-	}
-	remedy := "Set " + strings.Join(missing, ", ")
+	remedy := "Set " + config.KeyList(off.Missing)
 	if a.Name != config.DefaultAccount {
 		remedy += ", with joorsync secret set --account " + a.Name + " KEY"
 	}

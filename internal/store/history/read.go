@@ -104,7 +104,7 @@ func load(ctx context.Context, db store.Querier, seqs []int64, parts catalog.Par
 			SELECT array_agg(part) AS parts, array_agg(before) AS befores, array_agg(after) AS afters, sum(octet_length(before) + octet_length(after)) AS bytes
 			FROM (SELECT part, coalesce(before::text, 'null') AS before, coalesce(after::text, 'null') AS after
 			      FROM joor.history WHERE seq = r.seq AND part = ANY ($4) ORDER BY array_position($4, part) OFFSET 0) AS h) AS h
-		WHERE seq = ($3::bigint[])[n]`, `ORDER BY n`), len(seqs), maxBytes, seqs, parts.Subjects())
+		WHERE seq = ($3::bigint[])[n]`), len(seqs), maxBytes, seqs, parts.Subjects())
 	var (
 		r               Row
 		names           []string

@@ -73,7 +73,7 @@ func load(ctx context.Context, db store.Querier, keys []store.Key, state State, 
 	rows, _ := db.Query(ctx, store.WithinBytes(`n, bytes IS NOT NULL, version_at, deleted_at, core, images, colors, prices, collections`, `
 		SELECT *, octet_length(core) + octet_length(images) + octet_length(colors) + octet_length(prices) + octet_length(collections) AS bytes
 		FROM (SELECT version_at, deleted_at, core::text, images::text, colors::text, prices::text, collections::text
-		      FROM `+source+` AS p WHERE account = ($3::text[])[n] AND product_id = ($4::text[])[n] OFFSET 0) AS p`, `ORDER BY n`), args...)
+		      FROM `+source+` AS p WHERE account = ($3::text[])[n] AND product_id = ($4::text[])[n] OFFSET 0) AS p`), args...)
 	var (
 		exists               bool
 		versionAt, deletedAt pgtype.Timestamptz
