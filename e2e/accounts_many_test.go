@@ -108,4 +108,12 @@ func TestCommandsThatReadCoverEveryAccount(t *testing.T) {
 		require.Len(t, all, 3*len(one))
 		require.Equal(t, one, all[:len(one)])
 	})
+
+	t.Run("an empty --account, as from a variable that is not set, does not mean all", func(t *testing.T) {
+		for _, command := range [][]string{{"delivery", "broken", "--body"}, {"secret", "list"}, {"status"}} {
+			result := s.Run(append(command, "--account=")...)
+			require.NotZero(t, result.Code, command)
+			require.Empty(t, result.Stdout, command)
+		}
+	})
 }

@@ -17,10 +17,10 @@ import (
 )
 
 type deliveryCmd struct {
-	DeliveryID string `arg:"" help:"JOOR's ID of the delivery."`
-	Account    string `placeholder:"NAME" help:"Look in this account alone, which may be a removed one."`
-	Body       bool   `xor:"output" help:"Print only its body, exactly as it was signed."`
-	JSON       bool   `xor:"output" help:"Print JSON."`
+	DeliveryID string  `arg:"" help:"JOOR's ID of the delivery."`
+	Account    *string `placeholder:"NAME" help:"Look in this account alone, which may be a removed one."`
+	Body       bool    `xor:"output" help:"Print only its body, exactly as it was signed."`
+	JSON       bool    `xor:"output" help:"Print JSON."`
 }
 
 func (deliveryCmd) Help() string {
@@ -32,16 +32,16 @@ func (c deliveryCmd) Validate() error {
 	if c.DeliveryID == "" {
 		return errors.New("give a delivery ID")
 	}
-	if c.Account == "" {
+	if c.Account == nil {
 		return nil
 	}
-	return config.CheckAccountName(c.Account)
+	return config.CheckAccountName(*c.Account)
 }
 
 func (c deliveryCmd) Run(ctx context.Context, e *env) error {
 	c.DeliveryID = catalog.CleanID(c.DeliveryID)
-	accounts := []string{c.Account}
-	if c.Account == "" {
+	accounts := []string{valueOf(c.Account)}
+	if c.Account == nil {
 		accounts = inspect.AccountNames(ctx, e)
 	}
 	if accounts == nil {

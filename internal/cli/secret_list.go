@@ -9,8 +9,8 @@ import (
 )
 
 type secretListCmd struct {
-	Account string `placeholder:"NAME" help:"List this account alone, with its unset keys too."`
-	JSON    bool   `help:"Print JSON."`
+	Account *string `placeholder:"NAME" help:"List this account alone, with its unset keys too."`
+	JSON    bool    `help:"Print JSON."`
 }
 
 func (secretListCmd) Help() string {
@@ -19,8 +19,8 @@ func (secretListCmd) Help() string {
 
 func (c secretListCmd) Run(all *accounts.Snapshot) error {
 	listed := all.All()
-	if c.Account != "" {
-		account, err := all.Account(c.Account)
+	if c.Account != nil {
+		account, err := all.Account(*c.Account)
 		if err != nil {
 			return err
 		}

@@ -16,9 +16,9 @@ import (
 )
 
 type statusCmd struct {
-	Account string `placeholder:"NAME" help:"Show this account in detail, with only its own and the deployment's problems."`
-	Check   bool   `help:"Exit with 1 if there is any problem."`
-	JSON    bool   `help:"Print JSON."`
+	Account *string `placeholder:"NAME" help:"Show this account in detail, with only its own and the deployment's problems."`
+	Check   bool    `help:"Exit with 1 if there is any problem."`
+	JSON    bool    `help:"Print JSON."`
 }
 
 func (statusCmd) Help() string {
@@ -27,14 +27,17 @@ func (statusCmd) Help() string {
 }
 
 func (c statusCmd) Run(ctx context.Context, e *env) error {
+	if c.Account != nil && *c.Account == "" {
+		return accounts.NoSuchAccount("")
+	}
 	sources, err := e.statusSources()
 	if err != nil {
 		return err
 	}
-	sources.Only = c.Account
+	sources.Only = valueOf(c.Account)
 	report := inspect.ReadStatus(ctx, sources)
 	if report.Accounts != nil && len(report.Accounts) == 0 {
-		return accounts.NoSuchAccount(c.Account)
+		return accounts.NoSuchAccount(sources.Only)
 	}
 	found := problems.List(report)
 	if c.JSON {
