@@ -28,7 +28,7 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/internal/{catalog,reconcile,subscription}/*.go", "**/internal/catalog/{tree,diff,match}/*.go", "!$test"]
+          files: ["**/internal/{catalog,reconcile,subscription}/*.go", "**/internal/catalog/{tree,diff,match,label}/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd, github.com/go-json-experiment/json, github.com/zeebo/xxh3, golang.org/x/text, joorsync/internal/catalog, joorsync/internal/reconcile$]
           deny:
@@ -41,7 +41,7 @@ linters:
         store:
           files: ["**/internal/store/**", "!$test"]
           list-mode: lax
-          allow: [joorsync/internal/store, joorsync/internal/catalog$, joorsync/internal/catalog/match$, joorsync/internal/reconcile$, joorsync/internal/subscription$]
+          allow: [joorsync/internal/store, joorsync/internal/catalog$, joorsync/internal/catalog/match$, joorsync/internal/destination$, joorsync/internal/reconcile$, joorsync/internal/subscription$]
           deny:
             - {pkg: joorsync/, desc: the store knows only the rules}
             - {pkg: go.temporal.io, desc: the store knows nothing of Temporal}

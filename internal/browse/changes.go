@@ -11,6 +11,7 @@ import (
 
 	"joorsync/internal/catalog"
 	"joorsync/internal/catalog/diff"
+	"joorsync/internal/catalog/label"
 	"joorsync/internal/store"
 	"joorsync/internal/store/feed"
 	"joorsync/internal/store/history"
@@ -60,7 +61,7 @@ func (l ChangeList) Page(ctx context.Context, before feed.Cursor, maxChanges, ma
 	}
 	var changes []Change
 	for _, row := range page.Rows {
-		change := Change{Row: row, Name: LabelOf(row.Core).Name}
+		change := Change{Row: row, Name: label.Of(row.Core).Name}
 		if !change.cameOrWent() {
 			if change.Differences, err = diff.Compare(row.Before, row.After); err != nil {
 				return nil, nil, fmt.Errorf("compare the %s of product %q: %w", row.Part, row.ProductID, err)

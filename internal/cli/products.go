@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"joorsync/internal/browse"
+	"joorsync/internal/catalog/label"
 	"joorsync/internal/catalog/match"
 	"joorsync/internal/sheet"
 	"joorsync/internal/store/mirror"
@@ -80,7 +81,7 @@ func productTable(products iter.Seq2[search.Product, error], f search.Filter) (t
 		if err != nil {
 			return nil, err
 		}
-		label := browse.LabelOf(p.Core)
+		label := label.Of(p.Core)
 		rows.add(p.Account, p.ProductID, cmp.Or(label.Style, "-"), cmp.Or(label.Name, "-"), localTime(cmp.Or(p.DeletedAt, p.VersionAt)))
 	}
 	return rows.withAccountsIf(len(f.Accounts) > 1), nil
@@ -89,7 +90,7 @@ func productTable(products iter.Seq2[search.Product, error], f search.Filter) (t
 func writeProductSheets(ctx context.Context, w io.Writer, o sheet.Options, products iter.Seq2[search.Product, error]) ([]string, error) {
 	return sheet.WriteProducts(ctx, w, o, asRows(products, func(p search.Product) []sheet.Product {
 		return []sheet.Product{{
-			Account: p.Account, ProductID: p.ProductID, Name: browse.LabelOf(p.Core).Name, VersionAt: p.VersionAt, DeletedAt: p.DeletedAt, Parts: p.Parts(),
+			Account: p.Account, ProductID: p.ProductID, Name: label.Of(p.Core).Name, VersionAt: p.VersionAt, DeletedAt: p.DeletedAt, Parts: p.Parts(),
 		}}
 	}))
 }

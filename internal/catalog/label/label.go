@@ -1,13 +1,14 @@
-package browse
+// Package label finds the name and the style number of a product.
+package label
 
 import "joorsync/internal/catalog/tree"
 
 // Label is how people know a product.
 type Label struct{ Name, Style string }
 
-// LabelOf reads the two fields of a product's core that JOOR's API is known to have.
+// Of reads the two fields of a product's core that JOOR's API is known to have.
 // One that is missing stays empty: nothing depends on it.
-func LabelOf(core []byte) (label Label) {
+func Of(core []byte) (label Label) {
 	node, _ := tree.Parse(core) // it comes from a jsonb column
 	for _, field := range node.Children {
 		switch field.Key {
