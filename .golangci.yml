@@ -34,10 +34,24 @@ linters:
           deny:
             - {pkg: os, desc: the rules do no I/O}
             - {pkg: net, desc: the rules do no I/O}
-        independent:
-          files: ["**/internal/{config,logs,joorsim}/*.go", "!$test"]
+        destination:
+          files: ["**/internal/destination/*.go", "**/internal/destination/{jq,yamlfile}/*.go", "!$test"]
+          list-mode: lax
+          allow: [net/http$, net/url$, joorsync/internal/catalog, joorsync/internal/destination/jq$, joorsync/internal/destination/yamlfile$, joorsync/internal/redact$]
           deny:
-            - {pkg: joorsync/, desc: "config and logs are leaves, and the simulator checks the product without sharing its code"}
+            - {pkg: os, desc: the rules do no I/O}
+            - {pkg: net, desc: the rules do no I/O}
+            - {pkg: joorsync/, desc: a destination's rules know only the catalog's}
+        sender:
+          files: ["**/internal/destination/sender/*.go", "!$test"]
+          list-mode: lax
+          allow: [joorsync/internal/destination$, joorsync/internal/redact$]
+          deny:
+            - {pkg: joorsync/, desc: the sender only makes calls}
+        independent:
+          files: ["**/internal/{config,logs,redact,joorsim}/*.go", "!$test"]
+          deny:
+            - {pkg: joorsync/, desc: "config, logs and redact are leaves, and the simulator checks the product without sharing its code"}
         store:
           files: ["**/internal/store/**", "!$test"]
           list-mode: lax
@@ -48,7 +62,7 @@ linters:
         joor:
           files: ["**/internal/joor/**", "!$test"]
           list-mode: lax
-          allow: [joorsync/internal/catalog$, joorsync/internal/reconcile$, joorsync/internal/subscription$, joorsync/internal/config$]
+          allow: [joorsync/internal/catalog$, joorsync/internal/reconcile$, joorsync/internal/subscription$, joorsync/internal/config$, joorsync/internal/redact$]
           deny:
             - {pkg: joorsync/, desc: the adapter knows only the rules and the settings}
             - {pkg: go.temporal.io, desc: the adapter knows nothing of Temporal}

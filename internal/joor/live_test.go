@@ -18,6 +18,7 @@ import (
 
 	"joorsync/internal/config"
 	"joorsync/internal/joorsim"
+	"joorsync/internal/redact"
 	"joorsync/internal/subscription"
 )
 
@@ -139,10 +140,10 @@ func saveReplies(ctx context.Context, t *testing.T, c *Client, dir string) {
 		}
 		require.NoError(t, c.stream(ctx, saved.call, func(reply *http.Response) error {
 			body, err := readBody(reply)
-			redact := append(c.secrets(), c.account.Get(config.Username), c.account.Get(config.ClientID)).redactor()
+			clean := redact.Secrets(append(c.secrets(), c.account.Get(config.Username), c.account.Get(config.ClientID)))
 			sources += fmt.Sprintf("| `%s` | %s on %s | %s |\n",
 				saved.file, saved.call, reply.Request.URL.Hostname(), time.Now().UTC().Format(time.DateOnly))
-			return errors.Join(err, os.WriteFile(filepath.Join(dir, saved.file), []byte(redact(string(body))), 0o600))
+			return errors.Join(err, os.WriteFile(filepath.Join(dir, saved.file), []byte(clean(string(body))), 0o600))
 		}))
 	}
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "SOURCES.md"), []byte(sources), 0o600))

@@ -1,0 +1,49 @@
+package sender
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"strings"
+
+	"joorsync/internal/destination"
+	"joorsync/internal/redact"
+)
+
+// CheckURL refuses an address that cannot be a destination's. The error never quotes it.
+func CheckURL(address string) error { return destination.CheckURL(address) }
+
+// Mask returns an address for people to see, without the pieces of its path and query that may be secret.
+func Mask(address string) string { return redact.URL(address) }
+
+// parseURL returns an empty URL with its error, so that a preview can go on.
+func parseURL(d *destination.Definition, secrets Secrets) (*url.URL, error) {
+	address := cmp.Or(secrets.URL, d.URL)
+	if address == "" {
+		return new(url.URL), missing("url")
+	}
+	if err := CheckURL(address); err != nil {
+		return new(url.URL), err
+	}
+	return url.Parse(address)
+}
+
+// join adds a request's escaped path and query to those of the destination. Nothing else can change.
+func join(base *url.URL, target string) (*url.URL, error) {
+	if target == "" {
+		return base, nil
+	}
+	joined := *base
+	path, query, _ := strings.Cut(target, "?")
+	if path != "" {
+		var err error
+		joined.RawPath = strings.TrimSuffix(base.EscapedPath(), "/") + path
+		if joined.Path, err = url.PathUnescape(joined.RawPath); err != nil || path[0] != '/' {
+			return nil, errors.New("the request's path is not valid")
+		}
+	}
+	if query != "" {
+		joined.RawQuery = strings.TrimPrefix(base.RawQuery+"&"+query, "&")
+	}
+	return &joined, nil
+}
