@@ -82,7 +82,7 @@ linters:
         workflows:
           files: ["**/workflows/*.go", "!$test"]
           list-mode: lax
-          allow: [joorsync/activities$, joorsync/internal/catalog$, joorsync/internal/reconcile$, joorsync/internal/subscription$, joorsync/internal/config$]
+          allow: [joorsync/activities$, joorsync/internal/catalog$, joorsync/internal/destination$, joorsync/internal/reconcile$, joorsync/internal/subscription$, joorsync/internal/config$]
           deny:
             - {pkg: joorsync/, desc: workflows leave all I/O to activities}
             - {pkg: net, desc: workflows leave all I/O to activities}
@@ -91,7 +91,7 @@ linters:
           files: ["**/activities/*.go", "!$test"]
           list-mode: lax
           allow:
-            [joorsync/internal/store, joorsync/internal/joor$, joorsync/internal/catalog$, joorsync/internal/reconcile$, joorsync/internal/subscription$, joorsync/internal/config$, joorsync/internal/logs$]
+            [joorsync/internal/store, joorsync/internal/joor$, joorsync/internal/publish$, joorsync/internal/destination$, joorsync/internal/catalog$, joorsync/internal/reconcile$, joorsync/internal/subscription$, joorsync/internal/config$, joorsync/internal/logs$]
           deny:
             - {pkg: joorsync/, desc: activities are handed whatever lies above them}
             - {pkg: go.temporal.io/sdk/client, desc: the client's side is in internal/starter}
@@ -105,7 +105,7 @@ linters:
           files: ["**/worker/*.go", "!$test"]
           list-mode: lax
           allow:
-            [joorsync/workflows$, joorsync/activities$, joorsync/internal/starter$, joorsync/internal/store/mirror$, joorsync/internal/store/inbox$, joorsync/internal/config$, joorsync/internal/logs$]
+            [joorsync/workflows$, joorsync/activities$, joorsync/internal/starter$, joorsync/internal/publish$, joorsync/internal/store/mirror$, joorsync/internal/store/inbox$, joorsync/internal/store/destinations$, joorsync/internal/config$, joorsync/internal/logs$]
           deny:
             - {pkg: joorsync/, desc: the worker only registers and schedules}
         accounts:
@@ -114,6 +114,10 @@ linters:
           allow: [joorsync/internal/store, joorsync/internal/joor, joorsync/internal/config$, joorsync/internal/logs$]
           deny:
             - {pkg: joorsync/, desc: accounts knows only the store and what makes a setting valid}
+        publish:
+          files: ["**/internal/publish/**", "!$test"]
+          deny:
+            - {pkg: go.temporal.io, desc: an activity calls it; it knows nothing of Temporal}
         replay:
           files: ["**/internal/replay/*.go", "!$test"]
           list-mode: lax
@@ -160,12 +164,13 @@ linters:
           deny:
             - {pkg: joorsync/internal/joorsim, desc: the product does not depend on the simulator}
             - {pkg: joorsync/internal/testenv, desc: that is for tests}
+            - {pkg: joorsync/internal/pimsim, desc: the product does not depend on the simulated receiver}
         standalone:
           files: ["!$test", "!**/bench/**", "!**/cmd/joorsync-standalone/*.go", "!**/internal/{standalone,testenv}/**"]
           deny:
             - {pkg: joorsync/internal/standalone, desc: that is for joorsync-standalone}
         sql:
-          files: ["!$test", "!**/bench/**", "!**/internal/{store,standalone,testenv,joorsim}/**"]
+          files: ["!$test", "!**/bench/**", "!**/internal/{store,standalone,testenv,joorsim,pimsim}/**"]
           deny:
             - {pkg: github.com/jackc/pgx, desc: the product's SQL is all in internal/store}
         server:

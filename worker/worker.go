@@ -15,7 +15,9 @@ import (
 	"joorsync/activities"
 	"joorsync/internal/config"
 	"joorsync/internal/logs"
+	"joorsync/internal/publish"
 	"joorsync/internal/starter"
+	"joorsync/internal/store/destinations"
 	"joorsync/internal/store/inbox"
 	"joorsync/internal/store/mirror"
 	"joorsync/workflows"
@@ -31,6 +33,10 @@ type Deps struct {
 	Settings config.Settings
 	Log      *slog.Logger
 	Metrics  prometheus.Registerer
+
+	// These use connections of their own, so that deliveries never wait for one.
+	Destinations *destinations.Store
+	Publisher    *publish.Publisher
 }
 
 // Run works until ctx ends, and then lets running activities finish. It waits
@@ -45,6 +51,10 @@ func Run(ctx context.Context, d Deps) {
 	// Looking at the inbox costs one index probe, where a schedule would cost Temporal actions even when idle.
 	group.Go(func() { d.repeat(ctx, 100*time.Millisecond, "cannot drain the inbox; trying on", d.drainIfPending) })
 	group.Go(func() { d.repeat(ctx, time.Second, "cannot keep the search index; trying on", d.keepSearchIndex) })
+	group.Go(func() { d.work(ctx, d.publishWorker) })
+	group.Go(func() {
+		d.repeat(ctx, wakePace, "cannot start the sending to a destination; trying on", (&waker{Deps: d}).step)
+	})
 	schedules := newKeeper(d)
 	group.Go(func() {
 		d.repeat(ctx, time.Second, "cannot keep the schedules; trying on", func(ctx context.Context) error { return schedules.step(ctx, time.Now()) })
@@ -99,7 +109,7 @@ func (d Deps) mainWorker(deliveries *activities.Deliveries) worker.Worker {
 	return w
 }
 
-// register lists every workflow, each with its activities.
+// register lists every workflow of the main task queue, each with its activities.
 func (d Deps) register(r worker.Registry, deliveries *activities.Deliveries) {
 	joor := activities.NewJOOR(d.Accounts, d.Mirror, d.Settings.CreditBudget)
 

@@ -10,8 +10,9 @@ import (
 
 // The task queues.
 const (
-	TaskQueue  = "joorsync"         // of every workflow, and of all activities but one
-	RetryQueue = "joorsync-retries" // of deliveries that wait for the mirror
+	TaskQueue    = "joorsync"              // of all but the following
+	RetryQueue   = "joorsync-retries"      // of deliveries that wait for the mirror
+	PublishQueue = "joorsync-destinations" // of Publish and its activity
 )
 
 // These nil values only name activities. Temporal calls them on the worker's own values.
@@ -21,6 +22,7 @@ var (
 	subscriptions *activities.Subscriptions
 	exports       *activities.Exports
 	discrepancies *activities.Discrepancies
+	destinations  *activities.Destinations
 	pruning       *activities.Pruning
 )
 
@@ -32,6 +34,9 @@ func SystemID(kind string, scope ...string) string {
 
 // MonitorID is the ID of an account's monitor schedule.
 func MonitorID(account string) string { return SystemID("monitor", account) }
+
+// PublishID is the ID of the workflow that sends to a destination.
+func PublishID(destination string) string { return SystemID("publish", destination) }
 
 // ReconcileID is the ID of the reconciliations that joorsync starts itself.
 // Sharing one ID keeps them from queueing up behind each other.

@@ -23,6 +23,7 @@ import (
 	"joorsync/internal/inspect"
 	"joorsync/internal/metrics"
 	"joorsync/internal/notify"
+	"joorsync/internal/publish"
 	"joorsync/internal/starter"
 	"joorsync/internal/store/inbox"
 	"joorsync/internal/store/mirror"
@@ -44,8 +45,10 @@ type process struct {
 	metrics  *prometheus.Registry
 	mirror   *mirror.Store
 	reads    *mirror.Store // a second pool for the mirror, so that readers and writers cannot starve each other
+	sends    *mirror.Store // and a third, for the destinations
 	inbox    *inbox.Store
 	temporal *starter.Starter
+	vault    *accounts.Vault
 	accounts *accounts.Live
 
 	fingerprint string // of the mirror; set by awaitBackEnds
@@ -67,6 +70,10 @@ func Serve(ctx context.Context, settings config.Settings, options Options) (err 
 		return err
 	}
 	defer p.reads.Close()
+	if p.sends, err = mirror.Open(settings.DatabaseURL, 8); err != nil {
+		return err
+	}
+	defer p.sends.Close()
 	if p.inbox, err = inbox.Open(settings.InboxDatabaseURL, 8); err != nil {
 		return err
 	}
@@ -81,11 +88,10 @@ func Serve(ctx context.Context, settings config.Settings, options Options) (err 
 	}
 	defer c.Close()
 	p.temporal = starter.New(c, cmp.Or(p.Temporal.Namespace, client.DefaultNamespace), p.Log)
-	vault, err := accounts.NewVault(p.reads, settings)
-	if err != nil {
+	if p.vault, err = accounts.NewVault(p.reads, settings); err != nil {
 		return err
 	}
-	p.accounts = accounts.NewLive(vault, p.inbox, p.Log)
+	p.accounts = accounts.NewLive(p.vault, p.inbox, p.Log)
 	// Read the accounts before listening, so that a restart refuses none of their deliveries. Refresh logs a failure.
 	_ = p.accounts.Refresh(ctx)
 	if p.journal, err = inspect.NewJournal(settings, p.accounts, p.Worker); err != nil {
@@ -116,6 +122,7 @@ func (p *process) run(ctx context.Context) error {
 			Identity: starter.WorkerIdentity(fmt.Sprintf("%d@%s", os.Getpid(), host), p.fingerprint),
 			Temporal: p.temporal, Mirror: p.mirror, Inbox: p.inbox,
 			Accounts: p.accounts, Settings: p.settings, Log: p.Log, Metrics: p.metrics,
+			Destinations: p.sends.Destinations, Publisher: publish.New(p.sends.Destinations, p.vault, p.Log),
 		})
 		return nil
 	})

@@ -17,11 +17,13 @@ func Prune(ctx context.Context, db *store.DB, to time.Time, limit int) (passed i
 		if err != nil || !to.After(from) {
 			return err
 		}
-		// The search index finds its work in the revisions, so none goes before it has been there.
+		// The search index and the destinations find their work in the revisions, so none goes before they are done with it.
 		to, err := store.Value[time.Time](tx.Query(ctx, `
 			UPDATE joor.history_start SET begins_at = greatest($1, least($2,
 				(SELECT changed_at FROM joor.revisions WHERE changed_at > $1 ORDER BY changed_at OFFSET $3 - 1 LIMIT 1),
-				(SELECT (SELECT changed_at - interval '1 us' FROM joor.revisions WHERE seq > through ORDER BY seq LIMIT 1) FROM joor.search_progress)))
+				(SELECT (SELECT changed_at - interval '1 us' FROM joor.revisions WHERE seq > through ORDER BY seq LIMIT 1) FROM joor.search_progress),
+				(SELECT min((SELECT changed_at - interval '1 us' FROM joor.revisions WHERE seq > through ORDER BY seq LIMIT 1)) FROM joor.destinations),
+				(SELECT min(waiting_since) - interval '1 us' FROM joor.destination_products WHERE due_at IS NOT NULL)))
 			RETURNING begins_at`, from, to, limit))
 		if err != nil {
 			return err

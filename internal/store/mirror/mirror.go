@@ -10,6 +10,7 @@ import (
 	"joorsync/internal/store/accounts"
 	"joorsync/internal/store/calls"
 	"joorsync/internal/store/deliveries"
+	"joorsync/internal/store/destinations"
 	"joorsync/internal/store/discrepancies"
 	"joorsync/internal/store/exports"
 	"joorsync/internal/store/feed"
@@ -32,6 +33,7 @@ type Store struct {
 	Subscriptions *subscriptions.Store
 	Calls         *calls.Store
 	Accounts      *accounts.Store
+	Destinations  *destinations.Store
 }
 
 // Open is store.Open for the mirror.
@@ -53,6 +55,7 @@ func Open(url string, conns int32) (*Store, error) {
 		Subscriptions: &subscriptions.Store{DB: db},
 		Calls:         &calls.Store{DB: db},
 		Accounts:      &accounts.Store{DB: db},
+		Destinations:  &destinations.Store{DB: db},
 	}, nil
 }
 

@@ -20,6 +20,7 @@ var PurgedTables = []store.AccountRows{
 	withoutProduct("joor.revisions"),
 	withoutProduct("joor.past_values"),
 	withoutProduct("joor.search"),
+	{Table: "joor.destination_products", Where: `destination IN (SELECT id FROM joor.destinations) AND account = $1`, Batch: 1000},
 	store.RowsOf("joor.ledger"),
 	store.RowsOf("joor.dropped_events"),
 	store.RowsOf("joor.stopped_deliveries"),
