@@ -36,7 +36,7 @@ var (
 //
 // It uses no dotenv library, as those expand a $ or cut a value at a #, and accept a repeated key.
 func ReadEnvFile(r io.Reader) (EnvFile, error) {
-	text, err := readText(r, maxEnvFile)
+	text, err := ReadText(r, maxEnvFile)
 	if err != nil {
 		return EnvFile{}, err
 	}

@@ -44,15 +44,15 @@ func findKey(name string) (config.Entry, bool) {
 
 // ReadValue reads a value from a pipe or a file. Surrounding space is dropped, as for the environment.
 func ReadValue(r io.Reader) (string, error) {
-	text, err := readText(r, MaxValue)
+	text, err := ReadText(r, MaxValue)
 	if err != nil {
 		return "", fmt.Errorf("read the value: %w", err)
 	}
 	return strings.TrimSpace(text), nil
 }
 
-// readText reads up to limit bytes of UTF-8, or of the encoding that a byte order mark names.
-func readText(r io.Reader, limit int) (string, error) {
+// ReadText reads up to limit bytes of UTF-8, or of the encoding that a byte order mark names.
+func ReadText(r io.Reader, limit int) (string, error) {
 	decoded := transform.NewReader(r, textunicode.BOMOverride(textunicode.UTF8.NewDecoder()))
 	text, err := io.ReadAll(io.LimitReader(decoded, int64(limit)+1))
 	if len(text) > limit {
@@ -63,17 +63,26 @@ func readText(r io.Reader, limit int) (string, error) {
 
 // CheckValue refuses a value that is clearly a mistake.
 func CheckValue(key config.Key, value string) error {
-	switch {
-	case value == "":
+	if value == "" {
 		return fmt.Errorf("%s: the value is empty: give it on standard input, or use joorsync secret unset", key)
+	}
+	if err := CheckLine(string(key), value); err != nil {
+		return err
+	}
+	return errors.Join(joor.CheckValue(key, value), signature.CheckValue(key, value))
+}
+
+// CheckLine refuses a value that is not one line of text, whatever its key. The error never quotes the value.
+func CheckLine(key, value string) error {
+	switch {
 	case len(value) > MaxValue:
 		return fmt.Errorf("%s: the value is longer than the limit of %d KiB", key, MaxValue>>10)
 	case strings.ContainsRune(value, utf8.RuneError) || strings.ContainsRune(value, 0):
 		return fmt.Errorf("%s: the value is not UTF-8 text, or UTF-16 with a byte order mark: save it as UTF-8", key)
 	case strings.ContainsFunc(value, unicode.IsControl):
 		return fmt.Errorf("%s: the value has several lines or a control character: give the value alone, on one line", key)
-	case strings.HasPrefix(value, string(key)+"="):
+	case strings.HasPrefix(value, key+"="):
 		return fmt.Errorf("%s: the value starts with %[1]s=: give only what follows", key)
 	}
-	return errors.Join(joor.CheckValue(key, value), signature.CheckValue(key, value))
+	return nil
 }

@@ -28,6 +28,8 @@ type commands struct {
 	Secret    secretCmd    `cmd:"" group:"Connect" help:"Manage an account's stored settings and secrets."`
 	Notify    notifyCmd    `cmd:"" group:"Connect" help:"Try JOORSYNC_NOTIFY_URL, where notices of problems go."`
 
+	Destination destinationCmd `cmd:"" group:"Publish" help:"Keep a PIM, a search index or any HTTP endpoint in step with the mirror."`
+
 	Products productsCmd `cmd:"" group:"Browse" help:"List, search and show products, as they are or as they were."`
 	Changes  changesCmd  `cmd:"" group:"Browse" help:"Show what changed, from what to what."`
 

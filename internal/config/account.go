@@ -76,9 +76,12 @@ func (a Account) LogValue() slog.Value { return slog.StringValue(a.Name) }
 var accountName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
 
 // CheckAccountName refuses a name that cannot be used in a URL or a workflow ID.
-func CheckAccountName(name string) error {
+func CheckAccountName(name string) error { return CheckName("account", name) }
+
+// CheckName is CheckAccountName for any kind of thing, which the error names.
+func CheckName(kind, name string) error {
 	if !accountName.MatchString(name) {
-		return fmt.Errorf("account name %q: use 1 to 40 lower-case letters, digits, - and _, starting with a letter or digit", name)
+		return fmt.Errorf("%s name %q: use 1 to 40 lower-case letters, digits, - and _, starting with a letter or digit", kind, name)
 	}
 	return nil
 }

@@ -20,6 +20,12 @@ func NewSigningSecret() string {
 	return signingPrefix + base64.StdEncoding.EncodeToString(key)
 }
 
+// CheckSigningSecret refuses a secret that cannot sign. The error never quotes it.
+func CheckSigningSecret(secret string) error {
+	_, err := newSigner([]string{secret})
+	return err
+}
+
 // signer has the key of each signing secret.
 type signer [][]byte
 
