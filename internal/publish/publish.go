@@ -42,7 +42,7 @@ func New(store *destinations.Store, vault *accounts.Vault, log *slog.Logger) *Pu
 func (p *Publisher) Publish(ctx context.Context, name string, stopping func() bool) (report destination.Report, err error) {
 	s := &stint{Publisher: p, name: name, stopping: stopping}
 	if err = s.look(ctx); err == nil {
-		err = s.underLease(ctx)
+		err = s.underLease(ctx, s.sendWhatIsDue)
 	}
 	if errors.Is(err, destinations.ErrNoSuch) {
 		s.report.Stopped, err = "there is no such destination", nil
@@ -80,7 +80,7 @@ func (s *stint) look(ctx context.Context) error {
 	return err
 }
 
-func (s *stint) underLease(ctx context.Context) (err error) {
+func (s *stint) underLease(ctx context.Context, work func(context.Context) error) (err error) {
 	if s.lease, err = takeLease(ctx, s.store, s.ID); err != nil {
 		return err
 	} else if s.lease == nil {
@@ -88,7 +88,7 @@ func (s *stint) underLease(ctx context.Context) (err error) {
 		return nil
 	}
 	s.link = s.takeLink(s.name)
-	err = s.sendWhatIsDue(s.lease.ctx)
+	err = work(s.lease.ctx)
 	s.keepLink(s.name, s.link)
 
 	var again time.Time
@@ -118,7 +118,7 @@ func (s *stint) sendWhatIsDue(ctx context.Context) error {
 			s.report.More = true
 			return nil
 		case s.Due && wait <= 0:
-			if err := s.round(ctx); err != nil && !errors.Is(err, destinations.ErrOutdated) {
+			if err := s.round(ctx); err != nil {
 				return err
 			}
 			lastWork = time.Now()

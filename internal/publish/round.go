@@ -18,8 +18,15 @@ const (
 	roundBytes                  = 8 << 20
 )
 
-// round gives some products their turn.
+// round gives some products their turn. If it is outdated meanwhile, they get another.
 func (s *stint) round(ctx context.Context) error {
+	if err := s.tryRound(ctx); !errors.Is(err, destinations.ErrOutdated) {
+		return err
+	}
+	return nil
+}
+
+func (s *stint) tryRound(ctx context.Context) error {
 	round, err := s.plan(ctx)
 	if unusable, ok := errors.AsType[unusableError](err); ok {
 		return s.record(ctx, s.Unusable(s.now(), unusable.Error()), nil)
