@@ -30,7 +30,7 @@ func TestWaitingChangesAreMergedAndMeasuredFromTheLastAcknowledged(t *testing.T)
 	sent := r.news()
 	require.Len(t, sent, 1)
 	require.Equal(t, pimsim.Product{"prices": []byte(`[{"in": "EUR", "value": 60.00}]`)}, sent[0].Data.Before)
-	require.Equal(t, "Shirt: value 60.00 → 62.00", sent[0].Data.Summary)
+	require.Equal(t, "Shirt: value 60.00 → 62.00 (EUR)", sent[0].Data.Summary)
 	seq, err := store.Value[int64](r.Query(t.Context(), `SELECT max(seq) FROM joor.history`))
 	require.NoError(t, err)
 	require.Equal(t, seq, sent[0].Data.Seq)
@@ -130,7 +130,7 @@ func TestEveryChangeBeginsWithTheCatalogAsItWasWhenAdded(t *testing.T) {
 		summaries = append(summaries, e.Data.Summary+" "+string(e.Data.Product["prices"]))
 	}
 	require.Equal(t, []string{
-		`Shirt: created [{"in": "EUR", "value": 61}]`, `Shirt: value 61 → 62 [{"in": "EUR", "value": 62}]`, `Shirt: value 62 → 61 [{"in": "EUR", "value": 61}]`,
+		`Shirt: created [{"in": "EUR", "value": 61}]`, `Shirt: value 61 → 62 (EUR) [{"in": "EUR", "value": 62}]`, `Shirt: value 62 → 61 (EUR) [{"in": "EUR", "value": 61}]`,
 		`Shirt: deleted [{"in": "EUR", "value": 61}]`, `Shirt: created [{"in": "EUR", "value": 60.00}]`,
 	}, summaries)
 }
@@ -251,7 +251,7 @@ func TestPruningNeverPassesADestination(t *testing.T) {
 	r.React(nil)
 	r.rounds()
 	taken := r.Taken()
-	require.Equal(t, []string{"Shirt: value 60.00 → 61", "Shirt: value 61 → 62"}, []string{taken[1].Data.Summary, taken[2].Data.Summary})
+	require.Equal(t, []string{"Shirt: value 60.00 → 61 (EUR)", "Shirt: value 61 → 62 (EUR)"}, []string{taken[1].Data.Summary, taken[2].Data.Summary})
 
 	prune()
 	left, err := store.Value[int](r.Query(t.Context(), `SELECT count(*) FROM joor.past_values`))

@@ -37,8 +37,12 @@ func (s *stint) send(ctx context.Context, round *destination.Round) {
 		stint: s, definition: definition, until: s.now().Add(roundTime),
 		round: round, batches: inBatches(toSend(*round), s.BatchSize(definition)),
 	}
+	senders := min(definition.Concurrency, len(r.batches))
+	if definition.Interval >= roundTime { // the round's one request must go to the head of the queue
+		senders = 1
+	}
 	var group sync.WaitGroup
-	for range min(definition.Concurrency, len(r.batches)) {
+	for range senders {
 		group.Go(func() {
 			for b := r.next(); b != nil; b = r.next() {
 				r.note(b, r.sendBatch(ctx, b))
