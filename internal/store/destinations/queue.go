@@ -52,13 +52,16 @@ const (
 )
 
 // queueProducts queues the live products of the destination's accounts, and whatever else it holds.
-// With SendAgain, it also queues the deletes that it has been sent.
+// With SendAgain, it also queues the deletes that it has been sent. A product that is
+// new to the destination begins at its first change that is not queued yet, so every_change skips none.
 func queueProducts(ctx context.Context, tx pgx.Tx, d Destination, requeue Requeue, productIDs []string) (int, error) {
 	return store.Affected(tx.Exec(ctx, `
 		WITH outdated AS (UPDATE joor.destinations SET version = version + 1 WHERE id = $1)
 		INSERT INTO joor.destination_products AS p (destination, account, product_id, latest, revision, next, held, wanted, waiting_since, due_at)
-		SELECT $1, account, product_id, last, last, last, false, live, now(), now()
+		SELECT $1, account, product_id, last, coalesce(unseen, last), coalesce(unseen, last), false, live, now(), now()
 		FROM joor.product_state AS s
+		LEFT JOIN (SELECT account, product_id, min(revision) AS unseen FROM joor.revisions
+		           WHERE seq > (SELECT through FROM joor.destinations WHERE id = $1) GROUP BY account, product_id) AS u USING (account, product_id)
 		LEFT JOIN (SELECT account, product_id, held, seq FROM joor.destination_products WHERE destination = $1) AS known USING (account, product_id),
 		LATERAL (SELECT revision AS last FROM joor.revisions WHERE (account, product_id) = (s.account, s.product_id) ORDER BY revision DESC LIMIT 1) AS r
 		WHERE (known.held OR ($2::text[] IS NULL OR account = ANY ($2)) AND (live OR $3 AND known.seq > 0))
