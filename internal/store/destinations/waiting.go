@@ -1,6 +1,7 @@
 package destinations
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/jackc/pgx/v5"
@@ -49,7 +50,7 @@ func replaced(part string) string {
 }
 
 var selectContent = store.WithinBytes(
-	`n, coalesce(revision, 0), coalesce(seq, 0), coalesce(changed_at, now()), coalesce(live, false), p0, p1, p2, p3, p4, r0, r1, r2, r3, r4`, `
+	`n, coalesce(revision, 0), coalesce(seq, 0), changed_at, coalesce(live, false), p0, p1, p2, p3, p4, r0, r1, r2, r3, r4`, `
 	SELECT *, octet_length(concat(p0, p1, p2, p3, p4, r0, r1, r2, r3, r4)) AS bytes FROM (
 		SELECT revision, seq, changed_at, live,
 		       core::text AS p0, images::text AS p1, colors::text AS p2, prices::text AS p3, collections::text AS p4,
@@ -77,10 +78,11 @@ func (s *Store) load(ctx context.Context, waiting []destination.Waiting, ask Ask
 		t    destination.Revision
 		p, r destination.Content
 	)
-	_, err = pgx.ForEachRow(rows, []any{&loaded, &t.Number, &t.Seq, &t.At, &t.Live, &p[0], &p[1], &p[2], &p[3], &p[4], &r[0], &r[1], &r[2], &r[3], &r[4]}, func() error {
+	_, err = pgx.ForEachRow(rows, []any{&loaded, &t.Number, &t.Seq, orZero(&t.At), &t.Live, &p[0], &p[1], &p[2], &p[3], &p[4], &r[0], &r[1], &r[2], &r[3], &r[4]}, func() error {
 		w := &waiting[loaded-1]
 		w.Target, w.Content, w.Replaced = t, p, r
 		w.Target.Number = max(t.Number, targets[loaded-1])
+		w.Target.At = cmp.Or(t.At, w.Since) // the same on a retry
 		return nil
 	})
 	return loaded, err
