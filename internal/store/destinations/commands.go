@@ -88,7 +88,7 @@ func (s *Store) Resume(ctx context.Context, name string) (queued int, err error)
 			       restore_seen = CASE WHEN $2 THEN `+lastRestore+` ELSE restore_seen END, version = version + $2::int
 			WHERE id = $1`, d.ID, restored)
 		if err == nil && restored && !d.StartNow {
-			queued, err = queueProducts(ctx, tx, d, SendAgain, nil)
+			queued, err = queueProducts(ctx, tx, d, afterRestore, nil)
 		}
 		return err
 	})

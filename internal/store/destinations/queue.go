@@ -49,6 +49,9 @@ const (
 	NoRequeue  Requeue = iota
 	JudgeAgain         // each is sent only if it has begun or stopped to belong there
 	SendAgain
+	// afterRestore is SendAgain for records that may be out of date. The destination may hold
+	// any product that was live at some time since it was added, whatever they say.
+	afterRestore
 )
 
 // queueProducts queues the live products of the destination's accounts, and whatever else it holds.
@@ -57,20 +60,21 @@ const (
 func queueProducts(ctx context.Context, tx pgx.Tx, d Destination, requeue Requeue, productIDs []string) (int, error) {
 	return store.Affected(tx.Exec(ctx, `
 		WITH outdated AS (UPDATE joor.destinations SET version = version + 1 WHERE id = $1)
-		INSERT INTO joor.destination_products AS p (destination, account, product_id, latest, revision, next, held, wanted, waiting_since, due_at)
-		SELECT $1, account, product_id, last, coalesce(unseen, last), coalesce(unseen, last), false, live, now(), now()
+		INSERT INTO joor.destination_products AS p (destination, account, product_id, latest, revision, next, held, wanted, owed, waiting_since, due_at)
+		SELECT $1, account, product_id, last, coalesce(unseen, last), coalesce(unseen, last), false, live, CASE WHEN $5 THEN 32 ELSE 0 END, now(), now()
 		FROM joor.product_state AS s
 		LEFT JOIN (SELECT account, product_id, min(revision) AS unseen FROM joor.revisions
 		           WHERE seq > (SELECT through FROM joor.destinations WHERE id = $1) GROUP BY account, product_id) AS u USING (account, product_id)
 		LEFT JOIN (SELECT account, product_id, held, seq FROM joor.destination_products WHERE destination = $1) AS known USING (account, product_id),
-		LATERAL (SELECT revision AS last FROM joor.revisions WHERE (account, product_id) = (s.account, s.product_id) ORDER BY revision DESC LIMIT 1) AS r
-		WHERE (known.held OR ($2::text[] IS NULL OR account = ANY ($2)) AND (live OR $3 AND known.seq > 0))
+		LATERAL (SELECT coalesce(max(revision), 0) AS last FROM joor.revisions WHERE (account, product_id) = (s.account, s.product_id)) AS r
+		WHERE (known.held OR ($2::text[] IS NULL OR account = ANY ($2))
+		       AND (live OR $3 AND known.seq > 0 OR $5 AND (state ->> 'deleted_at')::timestamptz > $6))
 		  AND ($4::text[] IS NULL OR product_id = ANY ($4))
 		ORDER BY account, product_id
 		ON CONFLICT (destination, account, product_id) DO UPDATE
 		SET latest = greatest(p.latest, excluded.latest), waiting_since = coalesce(p.waiting_since, now()), due_at = least(p.due_at, now()),
-		    owed = p.owed | CASE WHEN $3 AND (p.held OR NOT excluded.wanted) THEN 32 ELSE 0 END`,
-		store.PlanAnew, d.ID, d.Accounts, requeue == SendAgain, productIDs))
+		    owed = p.owed | excluded.owed | CASE WHEN $3 AND (p.held OR NOT excluded.wanted) THEN 32 ELSE 0 END`,
+		store.PlanAnew, d.ID, d.Accounts, requeue >= SendAgain, productIDs, requeue == afterRestore, d.AddedAt))
 }
 
 // judgeSentAgain is JudgeAgain for start: now. It queues only the products that the destination has been sent and holds.
