@@ -26,7 +26,7 @@ type Record struct {
 	Attempt int64 // identifies the change that was sent with Seq, until that is acknowledged
 
 	TakenAt    time.Time
-	FailedAt   time.Time // if anything goes through after this and it fails again, it is set aside
+	FailedAt   time.Time // if anything goes through after this and it fails again, it is set aside. From then on, since when its change has failed
 	SetAsideAt time.Time
 	Reason     string // why the last attempt failed
 	Answer     string // the receiver's whole answer, if it is set aside

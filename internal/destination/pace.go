@@ -155,16 +155,18 @@ func (s *settling) evidenceFrom(t *Turn) time.Time {
 func (s *settling) setAside(out Settled) Settled {
 	const patience = 5 * time.Second
 	r, now := &out.Record, s.round.Ended
-	r.SetAsideAt, r.FailedAt = cmp.Or(r.SetAsideAt, now), time.Time{}
+	if r.SetAsideAt.IsZero() || r.FailedAt.IsZero() {
+		r.FailedAt = now
+	}
+	r.SetAsideAt = cmp.Or(r.SetAsideAt, now)
 	r.Reason, r.Answer = out.Result.Reason, out.Result.Answer
-	asideFor := now.Sub(r.SetAsideAt)
 	switch {
 	case out.Target.Number >= out.Latest:
-		out.RetryAt = now.Add(nowAndThen(asideFor))
+		out.RetryAt = now.Add(nowAndThen(now.Sub(r.SetAsideAt)))
 	// With every_change a later change waits behind this one, and may mend what is wrong. So this
 	// one is merged into it, but not for a failure that may pass.
-	case out.Result.blamesContent() || (asideFor >= patience && !s.before.Failing()):
-		r.Next, r.SetAsideAt, out.RetryAt = out.Target.Number+1, now, now
+	case out.Result.blamesContent() || (now.Sub(r.FailedAt) >= patience && !s.before.Failing()):
+		r.Next, r.SetAsideAt, r.FailedAt, out.RetryAt = out.Target.Number+1, now, time.Time{}, now
 	default:
 		out.RetryAt = now.Add(leastWait)
 	}

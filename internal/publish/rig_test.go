@@ -150,7 +150,8 @@ func (r *rig) exec(sql string) {
 
 // later makes every wait of a product end, as if some hours had passed.
 func (r *rig) later() {
-	r.exec(`UPDATE joor.destination_products SET due_at = least(due_at, now()), set_aside_at = set_aside_at - interval '1 h' WHERE due_at IS NOT NULL`)
+	r.exec(`UPDATE joor.destination_products SET due_at = least(due_at, now()), set_aside_at = set_aside_at - interval '1 h',
+		failed_at = CASE WHEN set_aside_at IS NULL THEN failed_at ELSE failed_at - interval '1 h' END WHERE due_at IS NOT NULL`)
 }
 
 func (r *rig) destination() destinations.Destination {
