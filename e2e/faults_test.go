@@ -17,7 +17,7 @@ import (
 var (
 	faultSeed       = flag.Uint64("faults.seed", 1, "seed of TestFaultRun")
 	faultDeliveries = flag.Int("faults.deliveries", 600, "deliveries in TestFaultRun")
-	faultCount      = flag.Int("faults.count", 15, "faults in TestFaultRun; 15 is one of each kind")
+	faultCount      = flag.Int("faults.count", 16, "faults in TestFaultRun; 16 is one of each kind")
 )
 
 // fault is one kind of trouble. Two with the same target never overlap.
@@ -34,6 +34,7 @@ func (f fault) clashes(other fault) bool {
 
 // faultRun is two ingresses, two workers and one process that is both, on a
 // PostgreSQL of their own that has a standby, with a proxy in front of every back end.
+// It has two destinations.
 type faultRun struct {
 	*testenv.Stack
 	t                  *testing.T
@@ -41,13 +42,18 @@ type faultRun struct {
 	sim                *joorsim.Sim
 	ingresses, workers []*testenv.Process
 	serve              *testenv.Process
+
+	merged, everyChange *faultReceiver
 }
+
+func (r *faultRun) receivers() []*faultReceiver { return []*faultReceiver{r.merged, r.everyChange} }
 
 func TestFaultRun(t *testing.T) {
 	t.Parallel()
 	r := newFaultRun(t)
 	r.countLedgerWrites()
 	reader := startFeedReader(t, r.DB)
+	r.resumeAfterFailovers()
 
 	began := time.Now()
 	r.sendUnderFaults()
@@ -64,14 +70,19 @@ func TestFaultRun(t *testing.T) {
 	r.report(len(acknowledged), len(mirror))
 	t.Logf("sending took %s; all was in the mirror %s later, and every workflow was complete %s after that",
 		sent.Sub(began).Round(time.Second), applied.Sub(sent).Round(time.Second), time.Since(applied).Round(time.Second))
+
+	checked := time.Now()
+	r.requireReceiversFollowed()
+	t.Logf("the receivers took %s more", time.Since(checked).Round(time.Second))
 }
 
 func newFaultRun(t *testing.T) *faultRun {
-	s := testenv.NewStack(t, testenv.Options{Proxies: true, PrivatePostgres: true})
+	s := testenv.NewStack(t, testenv.Options{Proxies: true, PrivatePostgres: true, Env: withMasterKey()})
 	r := &faultRun{Stack: s, t: t, rng: rand.New(rand.NewPCG(*faultSeed, 0)), serve: s.Serve()}
 	s.Cluster.AddStandby()
 	r.ingresses = []*testenv.Process{s.Start("ingress"), s.Start("ingress")}
 	r.workers = []*testenv.Process{s.Start("worker"), s.Start("worker")}
+	r.merged, r.everyChange = r.addFaultReceiver("merged", ""), r.addFaultReceiver("every-change", "every_change: true")
 
 	r.sim = joorsim.New(joorsim.Options{Seed: *faultSeed, Products: *faultDeliveries/10 + 1, Speedup: 200, Connections: 32})
 	t.Cleanup(r.sim.Close)
@@ -116,6 +127,11 @@ func (r *faultRun) faults() []fault {
 		{"delay the mirror", "mirror", disturb(delay, r.MirrorProxy)},
 		{"cut the inbox", "inbox", disturb(cut, r.InboxProxy)},
 		{"freeze the inbox", "inbox", disturb(freeze, r.InboxProxy)},
+		{"take the receivers down", "receivers", func() func() {
+			r.merged.proxy.Cut()
+			r.everyChange.proxy.Cut()
+			return func() { r.merged.proxy.Restore(); r.everyChange.proxy.Restore() }
+		}},
 		// This one loses whatever an ingress has acknowledged from memory alone.
 		{"cut both stores, then kill an ingress", everyTarget, func() func() {
 			r.TemporalProxy.Cut()
