@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"regexp"
 	"strings"
@@ -25,7 +26,10 @@ func TestMonitoring(t *testing.T) {
 	sim := joorsim.New(joorsim.Options{Seed: 1, Products: 20})
 	t.Cleanup(sim.Close)
 	s := testenv.NewStack(t, testenv.Options{Env: sim.Env()})
-	serve := s.Serve("JOORSYNC_MONITOR_INTERVAL=1s", "JOORSYNC_CREDIT_BUDGET=300")
+	serve := s.Serve("JOORSYNC_MONITOR_INTERVAL=1s", "JOORSYNC_CREDIT_BUDGET=300", statusKey)
+	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	t.Cleanup(receiver.Close)
+	statusAddDestination(t, s, "pim", receiver.URL)
 	sim.DeliverTo(serve.WebhookURL)
 	monitoringAwait(t, serve, `joorsync_last_reconciliation_timestamp_seconds{account="default"}`)
 
@@ -43,6 +47,7 @@ func TestMonitoring(t *testing.T) {
 		`joorsync_failed_deliveries{account="default"} 1`,
 		`joorsync_problem{account="default",kind="subscription",subject=""} 1`,
 		`joorsync_backend_up{backend="temporal"} 1`,
+		`joorsync_destination_held_products{destination="pim"} 20`,
 		"temporal_request_failure_total", // from the repeated delivery
 		"joorsync_workflows_open 0")
 

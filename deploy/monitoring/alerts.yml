@@ -159,3 +159,34 @@ groups:
         annotations:
           summary: 'Account {{ $labels.account }} has discrepancies that wait for a decision'
           runbook: docs/runbook.md#joorsyncdiscrepanciesopen
+
+      - alert: JoorsyncDestinationStuck
+        expr: max by (job, destination) (label_replace(job:joorsync_problem:max{kind="destination_stuck"}, "destination", "$1", "subject", "(.*)"))
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: 'Nothing goes through to the destination {{ $labels.destination }}'
+          runbook: docs/runbook.md#joorsyncdestinationstuck
+
+      - alert: JoorsyncDestinationPaused
+        expr: max by (job, destination) (label_replace(job:joorsync_problem:max{kind="destination_paused"}, "destination", "$1", "subject", "(.*)"))
+        labels: {severity: warning}
+        annotations:
+          summary: 'The destination {{ $labels.destination }} is paused until a person resumes it'
+          runbook: docs/runbook.md#joorsyncdestinationpaused
+
+      - alert: JoorsyncDestinationLagging
+        expr: max by (job, destination) (label_replace(job:joorsync_problem:max{kind="destination_lagging"}, "destination", "$1", "subject", "(.*)"))
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: 'The destination {{ $labels.destination }} is hours behind the mirror'
+          runbook: docs/runbook.md#joorsyncdestinationlagging
+
+      - alert: JoorsyncDestinationProductsSetAside
+        expr: max by (job, destination) (label_replace(job:joorsync_problem:max{kind="destination_set_aside"}, "destination", "$1", "subject", "(.*)"))
+        for: 15m
+        labels: {severity: info}
+        annotations:
+          summary: 'The destination {{ $labels.destination }} has products set aside'
+          runbook: docs/runbook.md#joorsyncdestinationproductssetaside

@@ -278,3 +278,45 @@ tests:
       - {series: 'joorsync_problem{job="joorsync", instance="a", kind="subscription", account="acme"}', values: 1+0x7 stale _ 1+0x7}
     alert_rule_test:
       - {eval_time: 15m, alertname: JoorsyncSubscriptionSuspended, exp_alerts: []}
+
+  - name: each problem of a destination fires once for all processes, after its wait
+    interval: 1m
+    input_series:
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="destination_stuck", subject="pim"}', values: _ 1+0x20}
+      - {series: 'joorsync_problem{job="joorsync", instance="b", kind="destination_stuck", subject="pim"}', values: _ 1+0x20}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="destination_paused", subject="pim"}', values: _ 1+0x20}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="destination_lagging", subject="pim"}', values: _ 1+0x20}
+      - {series: 'joorsync_problem{job="joorsync", instance="a", kind="destination_set_aside", subject="pim"}', values: _ 1+0x20}
+    alert_rule_test:
+      - {eval_time: 2m, alertname: JoorsyncDestinationStuck, exp_alerts: []}
+      - eval_time: 3m
+        alertname: JoorsyncDestinationStuck
+        exp_alerts:
+          - exp_labels: {severity: critical, job: joorsync, destination: pim}
+            exp_annotations:
+              summary: Nothing goes through to the destination pim
+              runbook: docs/runbook.md#joorsyncdestinationstuck
+      - {eval_time: 0m, alertname: JoorsyncDestinationPaused, exp_alerts: []}
+      - eval_time: 1m
+        alertname: JoorsyncDestinationPaused
+        exp_alerts:
+          - exp_labels: {severity: warning, job: joorsync, destination: pim}
+            exp_annotations:
+              summary: The destination pim is paused until a person resumes it
+              runbook: docs/runbook.md#joorsyncdestinationpaused
+      - {eval_time: 15m, alertname: JoorsyncDestinationLagging, exp_alerts: []}
+      - eval_time: 16m
+        alertname: JoorsyncDestinationLagging
+        exp_alerts:
+          - exp_labels: {severity: warning, job: joorsync, destination: pim}
+            exp_annotations:
+              summary: The destination pim is hours behind the mirror
+              runbook: docs/runbook.md#joorsyncdestinationlagging
+      - {eval_time: 15m, alertname: JoorsyncDestinationProductsSetAside, exp_alerts: []}
+      - eval_time: 16m
+        alertname: JoorsyncDestinationProductsSetAside
+        exp_alerts:
+          - exp_labels: {severity: info, job: joorsync, destination: pim}
+            exp_annotations:
+              summary: The destination pim has products set aside
+              runbook: docs/runbook.md#joorsyncdestinationproductssetaside

@@ -25,6 +25,8 @@ func printExplanation(r *inspect.Explanation, withContent bool) {
 		}
 	}
 
+	printCopies(r.Destinations)
+
 	describe := func(part string, differences []diff.Entry) []string {
 		if withContent {
 			return reconcile.DescribeDifferences(part, differences, len(differences))

@@ -16,7 +16,7 @@ import (
 )
 
 type statusCmd struct {
-	Account *string `placeholder:"NAME" help:"Show this account in detail, with only its own and the deployment's problems."`
+	Account *string `placeholder:"NAME" help:"Show this account in detail, with only its own, its destinations' and the deployment's problems."`
 	Check   bool    `help:"Exit with 1 if there is any problem."`
 	JSON    bool    `help:"Print JSON."`
 }

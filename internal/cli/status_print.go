@@ -25,6 +25,10 @@ func printStatus(r inspect.Status, found []problems.Problem, creditBudget int) {
 	default:
 		printAccountLines(r.Accounts, found)
 	}
+	if len(r.Destinations) > 0 {
+		printTable(destinationRows(r.Destinations))
+		printf("For more on one: joorsync destination show NAME\n\n")
+	}
 	printBacklog(r)
 	printProblems(found)
 }

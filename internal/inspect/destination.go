@@ -115,9 +115,7 @@ func Destinations(ctx context.Context, mirror *mirror.Store, account string) ([]
 }
 
 func describeDestination(d destinations.Destination, t destinations.Tally) Destination {
-	// The worker reports a definition that it cannot read, as the destination's failure.
-	definition, _ := destination.Parse(d.Definition)
-	definition = cmp.Or(definition, &destination.Definition{})
+	definition := definitionOf(d)
 	out := Destination{
 		Name: d.Name, Address: d.Address, Accounts: d.Accounts, State: UpToDate, Holds: t.Holds,
 		Waiting: t.Waiting, MoreWaiting: t.Unqueued >= destinations.UnqueuedLimit, TakenAt: d.TakenAt, SetAside: t.SetAside,
@@ -145,6 +143,12 @@ func describeDestination(d destinations.Destination, t destinations.Tally) Desti
 		out.State = Paused
 	}
 	return out
+}
+
+// definitionOf is empty for a definition that cannot be read. The worker reports that, as the destination's failure.
+func definitionOf(d destinations.Destination) *destination.Definition {
+	definition, _ := destination.Parse(d.Definition)
+	return cmp.Or(definition, &destination.Definition{})
 }
 
 func pauseOf(d destinations.Destination) *Pause {

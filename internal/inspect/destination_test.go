@@ -160,3 +160,37 @@ func TestADefinitionIsShownWithoutSecretURLs(t *testing.T) {
 		require.Equal(t, want, maskedDefinition(text))
 	}
 }
+
+func TestExplainSaysHowAProductStandsWithEachDestination(t *testing.T) {
+	t.Parallel()
+	q := newQueue(t)
+	q.change("default", 42)
+	states := func() map[string]CopyState {
+		states := map[string]CopyState{}
+		for _, c := range explain(t, q.mirror, "", 1).Destinations {
+			states[c.Destination] = c.State
+		}
+		return states
+	}
+	recordAt := func(name, set string) {
+		_, err := q.mirror.Exec(t.Context(), `UPDATE joor.destination_products SET `+set+` WHERE destination = (SELECT id FROM joor.destinations WHERE name = $1)`, name)
+		require.NoError(t, err)
+	}
+	for name, settings := range map[string]destinations.Settings{
+		"took": {}, "waits": {}, "refused": {}, "filter": {Definition: "filter: .core.name == 0"}, "elsewhere": {Accounts: []string{"other"}}, "chat": {StartNow: true},
+	} {
+		q.add(name, settings)
+	}
+	recordAt("took", taken)
+	recordAt("refused", setAside+`'no price'`)
+	recordAt("filter", `wanted = false, due_at = NULL, waiting_since = NULL`)
+	require.Equal(t, map[string]CopyState{
+		"took": CopyHeld, "waits": CopyWaiting, "refused": CopySetAside, "filter": CopyFiltered, "elsewhere": CopyOtherAccounts, "chat": CopyUnchanged,
+	}, states())
+
+	apply(t, q.mirror, deliveryAt("gone", 9, `{"event":"product.deleted","data":{"product_id":42}}`))
+	q.add("late", destinations.Settings{})
+	require.Equal(t, map[string]CopyState{
+		"took": CopyWaiting, "waits": CopyWaiting, "refused": CopySetAside, "filter": CopyWaiting, "elsewhere": CopyOtherAccounts, "chat": CopyWaiting, "late": CopyDeleted,
+	}, states())
+}

@@ -42,6 +42,7 @@ type Explanation struct {
 	Discrepancies []Discrepancy                `json:"discrepancies"`
 	Dismissed     []Discrepancy                `json:"dismissed"`
 	Decisions     []discrepancies.PastDecision `json:"decisions"`
+	Destinations  []Copy                       `json:"destinations"`
 	Truncated     bool                         `json:"truncated"` // the limit left something out
 	Warnings      []string                     `json:"warnings"`
 	HistoryURL    string                       `json:"history_url"`
@@ -86,6 +87,9 @@ func Explain(ctx context.Context, mirror *mirror.Store, accounts AccountLoader, 
 		return nil, ErrNeverSeen
 	}
 	if err := e.linkOrigins(ctx, mirror, ui); err != nil {
+		return nil, err
+	}
+	if err := e.readCopies(ctx, mirror); err != nil {
 		return nil, err
 	}
 	e.findChangedBy()

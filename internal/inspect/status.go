@@ -32,10 +32,11 @@ type Sources struct {
 // Status is a deployment's health, with one part for each back end. A part that
 // could not be read is nil, never zero, and Errors says why.
 type Status struct {
-	Accounts  []Account      `json:"accounts"`
-	Inbox     *inbox.Backlog `json:"inbox"`
-	Workflows *Workflows     `json:"workflows"`
-	Errors    Errors         `json:"errors"`
+	Accounts     []Account      `json:"accounts"`
+	Destinations []Destination  `json:"destinations"`
+	Inbox        *inbox.Backlog `json:"inbox"`
+	Workflows    *Workflows     `json:"workflows"`
+	Errors       Errors         `json:"errors"`
 
 	// The other fields are only input for problems.List.
 	At             time.Time       `json:"-"`
@@ -91,7 +92,10 @@ func (s *Status) readMirror(ctx context.Context, from Sources) error {
 		return err
 	}
 	wanted := slices.DeleteFunc(slices.Clone(all.All()), func(a config.Account) bool { return from.Only != "" && a.Name != from.Only })
-	s.Accounts, err = readAccounts(ctx, from.Mirror, wanted)
+	if s.Accounts, err = readAccounts(ctx, from.Mirror, wanted); err != nil {
+		return err
+	}
+	s.Destinations, err = Destinations(ctx, from.Mirror, from.Only)
 	return err
 }
 

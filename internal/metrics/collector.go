@@ -89,6 +89,9 @@ func (c *Collector) Collect(metrics chan<- prometheus.Metric) {
 	for _, account := range report.Accounts {
 		out.account(account)
 	}
+	for _, destination := range report.Destinations {
+		out.destination(destination)
+	}
 }
 
 // gauges is the output of one scrape.

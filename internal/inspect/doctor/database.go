@@ -55,6 +55,10 @@ func (d doctor) mirror(ctx context.Context) ([]Finding, []config.Account) {
 		return d.masterKey(stored)
 	}))
 
+	if readable {
+		findings = append(findings, d.destinations(ctx, mirror)...)
+	}
+
 	if d.Account == "" {
 		return findings, known
 	}

@@ -31,12 +31,18 @@ const (
 	Restored          Kind = "restored"
 	Export            Kind = "export"
 	Discrepancies     Kind = "discrepancies"
+
+	DestinationStuck    Kind = "destination_stuck"
+	DestinationPaused   Kind = "destination_paused"
+	DestinationLagging  Kind = "destination_lagging"
+	DestinationSetAside Kind = "destination_set_aside"
 )
 
 // Kinds lists them all, the most urgent first.
 var Kinds = []Kind{
 	BackEndDown, BackEndReadOnly, SharedNamespace, DiskFilling, SignaturesRefused, DeliveriesRefused, Backlog,
-	Subscription, SuspendedAgain, Monitor, Expired, Unapplied, Restored, Export, Discrepancies,
+	Subscription, SuspendedAgain, Monitor, Expired, Unapplied, Restored,
+	DestinationStuck, DestinationPaused, Export, DestinationLagging, DestinationSetAside, Discrepancies,
 }
 
 // Problem is one thing that needs a person. It stays the same problem while its
@@ -44,7 +50,7 @@ var Kinds = []Kind{
 type Problem struct {
 	Kind     Kind       `json:"kind"`
 	Account  string     `json:"account"` // empty if it is not one account's
-	Subject  string     `json:"subject"` // tells problems of one kind apart, such as by back end
+	Subject  string     `json:"subject"` // tells problems of one kind apart, such as by back end or destination
 	Sentence string     `json:"sentence"`
 	Since    *time.Time `json:"since"` // nil if the start is not known
 	Remedy   string     `json:"remedy"`
@@ -74,6 +80,9 @@ func List(r inspect.Status) []Problem {
 	list = append(list, slices.Concat(backEnds(r), sharedNamespace(r), disks(r), refusals(r), backlog(r), restore(r))...)
 	for _, a := range r.Accounts {
 		list = append(list, accountProblems(r, a)...)
+	}
+	for _, d := range r.Destinations {
+		list = append(list, OfDestination(d)...)
 	}
 	list = slices.DeleteFunc(list, func(p Problem) bool { return p.Account != "" && !covers(r, p.Account) })
 	slices.SortStableFunc(list, func(a, b Problem) int { return slices.Index(Kinds, a.Kind) - slices.Index(Kinds, b.Kind) })
