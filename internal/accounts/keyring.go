@@ -6,6 +6,7 @@ package accounts
 import (
 	"crypto/aes"
 	"crypto/cipher"
+	"crypto/rand"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -22,6 +23,19 @@ var errNoMasterKey = errors.New("JOORSYNC_MASTER_KEY is not set, and stored valu
 
 // keyring holds the master keys. Either is nil if it is not set.
 type keyring struct{ current, previous cipher.AEAD }
+
+// NewMasterKey returns a random value for JOORSYNC_MASTER_KEY.
+func NewMasterKey() string {
+	key := make([]byte, masterKeySize)
+	_, _ = rand.Read(key) // it never fails
+	return base64.StdEncoding.EncodeToString(key)
+}
+
+// IsMasterKey reports whether text has the form of a master key.
+func IsMasterKey(text string) bool {
+	key, err := parseMasterKey("", text)
+	return key != nil && err == nil
+}
 
 func parseMasterKey(setting, encoded string) (cipher.AEAD, error) {
 	if encoded == "" {

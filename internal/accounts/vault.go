@@ -37,14 +37,14 @@ func NewVault(mirror *mirror.Store, settings config.Settings) (*Vault, error) {
 type Snapshot struct {
 	config.Fixed // by name
 
-	Stored []Stored // by account and key
+	Stored []Stored // by account and key. Load adds the destinations' secrets
 	rows   []stored.Account
 	values map[version]string
 }
 
 // Stored describes a stored value, but does not hold it.
 type Stored struct {
-	Account string
+	Account string // or destination/NAME
 	Key     config.Key
 	SetAt   time.Time
 	Seal    Seal
@@ -91,7 +91,8 @@ func (v *Vault) Load(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.open(rows, &Snapshot{}), nil
+	snapshot := v.open(rows, &Snapshot{})
+	return snapshot, v.addDestinations(ctx, snapshot)
 }
 
 // open decrypts accounts. If a value was only re-encrypted, under a key that this
@@ -146,41 +147,6 @@ func (v *Vault) Remove(ctx context.Context, name string) error {
 	return err
 }
 
-// ErrForeignKey says that the master key opens none of the stored values, so the
-// running processes probably could not read a value stored with it.
-var ErrForeignKey = errors.New("JOORSYNC_MASTER_KEY opens none of the values that are already stored")
-
-// CheckWritable reports whether the running processes could read what Set stores. Call it before prompting.
-func (v *Vault) CheckWritable(ctx context.Context, account string) error {
-	now, err := v.Load(ctx)
-	if err != nil {
-		return err
-	}
-	if _, err := now.Account(account); err != nil {
-		return err
-	}
-	return v.checkMasterKey(now)
-}
-
-// CheckMasterKey is CheckWritable for an account that may not exist yet.
-func (v *Vault) CheckMasterKey(ctx context.Context) error {
-	now, err := v.Load(ctx)
-	if err != nil {
-		return err
-	}
-	return v.checkMasterKey(now)
-}
-
-func (v *Vault) checkMasterKey(now *Snapshot) error {
-	if v.keys.current == nil {
-		return errNoMasterKey
-	}
-	if len(now.Stored) > 0 && len(now.SealedWith(UnknownKey)) == len(now.Stored) {
-		return ErrForeignKey
-	}
-	return nil
-}
-
 // Set stores a value under the current master key.
 func (v *Vault) Set(ctx context.Context, account string, key config.Key, value string) error {
 	if v.keys.current == nil {
@@ -199,33 +165,4 @@ func (v *Vault) Set(ctx context.Context, account string, key config.Key, value s
 // Unset deletes a stored value. It reports false if there was none.
 func (v *Vault) Unset(ctx context.Context, account string, key config.Key) (deleted bool, err error) {
 	return v.mirror.Accounts.UnsetSecret(ctx, account, string(key))
-}
-
-// Reencrypt moves every value from the previous master key to the current one,
-// and counts them. It can be interrupted and run again, and never undoes a Set
-// that runs beside it.
-func (v *Vault) Reencrypt(ctx context.Context) (moved int, err error) {
-	if v.keys.current == nil {
-		return 0, errNoMasterKey
-	}
-	rows, err := v.mirror.Accounts.All(ctx)
-	if err != nil {
-		return 0, err
-	}
-	for _, row := range rows {
-		for _, secret := range row.Secrets {
-			value, seal := v.keys.open(secret)
-			if seal != PreviousKey {
-				continue
-			}
-			swapped, err := v.mirror.Accounts.ReencryptSecret(ctx, secret, v.keys.seal(secret.Account, secret.Key, value))
-			if err != nil {
-				return moved, fmt.Errorf("re-encrypt %s/%s: %w", secret.Account, secret.Key, err)
-			}
-			if swapped {
-				moved++
-			}
-		}
-	}
-	return moved, nil
 }

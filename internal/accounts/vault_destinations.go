@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"joorsync/internal/config"
+	"joorsync/internal/store"
 	"joorsync/internal/store/destinations"
 )
 
@@ -51,4 +53,17 @@ func (v *Vault) DestinationSecrets(ctx context.Context, name string) (map[string
 		}
 	}
 	return secrets, err
+}
+
+// addDestinations describes the destinations' secrets in a snapshot, so that whatever checks the master key covers them.
+func (v *Vault) addDestinations(ctx context.Context, snapshot *Snapshot) error {
+	rows, err := v.mirror.Destinations.Secrets(ctx, "")
+	if store.HasCode(err, store.UndefinedTable) { // the mirror has yet to be migrated
+		return nil
+	}
+	for _, row := range rows {
+		_, seal := v.keys.open(row)
+		snapshot.Stored = append(snapshot.Stored, Stored{row.Account, config.Key(row.Key), row.SetAt, seal})
+	}
+	return err
 }

@@ -130,14 +130,14 @@ func databaseFailure(err error, setting, usual string) Finding {
 func (d doctor) masterKey(stored *accounts.Snapshot) Finding {
 	if lost := stored.SealedWith(accounts.UnknownKey); lost != nil {
 		return failed(fmt.Errorf("cannot decrypt %s", strings.Join(lost, ", ")),
-			"Set JOORSYNC_MASTER_KEY or JOORSYNC_MASTER_KEY_PREVIOUS to the key that they were stored under, or store them again with joorsync secret set.")
+			"Set JOORSYNC_MASTER_KEY or JOORSYNC_MASTER_KEY_PREVIOUS to the key that they were stored under, or store them again with joorsync secret set or destination secret.")
 	}
 	if old := stored.SealedWith(accounts.PreviousKey); old != nil {
 		return warned(fmt.Sprintf("%d of %d stored values still need JOORSYNC_MASTER_KEY_PREVIOUS", len(old), len(stored.Stored)),
 			"Once every process has both keys, run joorsync secret reencrypt.")
 	}
 	if d.Settings.MasterKey == "" {
-		return Finding{Status: Off, Detail: "nothing is stored, so none is needed", Remedy: "Set JOORSYNC_MASTER_KEY to use joorsync secret set."}
+		return Finding{Status: Off, Detail: "nothing is stored, so none is needed", Remedy: "Set JOORSYNC_MASTER_KEY to use joorsync secret set or destination add."}
 	}
 	return passed("opens every stored value (%d)", len(stored.Stored))
 }
