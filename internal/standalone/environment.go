@@ -30,6 +30,7 @@ func readEnvironment(demo bool) config.Environment {
 			delete(env, string(entry.Key))
 		}
 		delete(env, "JOORSYNC_NOTIFY_URL")
+		env[keyVariable], env[previousKeyVariable] = "", env[keyVariable] // it stores nothing under the user's key
 		env[listenVariable] = cmp.Or(env[listenVariable], ports.Loopback(8080))
 	}
 	return env
@@ -62,7 +63,7 @@ func localURL(address string) string {
 	return "http://" + net.JoinHostPort(host, port)
 }
 
-// connectionVariables returns the variables with the addresses of this process and its back ends.
+// connectionVariables returns what a command needs: the addresses of this process and its back ends, and standalone's own master key.
 func (s *service) connectionVariables() config.Environment {
 	to := s.backends.addresses()
 	vars := config.Environment{
@@ -78,6 +79,7 @@ func (s *service) connectionVariables() config.Environment {
 	}
 	vars[uiVariable] = cmp.Or(s.env[uiVariable], to.TemporalUIURL) // The user's URL may be that of a proxy.
 	vars[listenVariable], vars[adminListenVariable] = s.env[listenVariable], s.env[adminListenVariable]
+	maps.Copy(vars, s.keys)
 	return vars
 }
 

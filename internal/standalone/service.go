@@ -25,6 +25,7 @@ import (
 type service struct {
 	dir      string
 	env      config.Environment
+	keys     config.Environment // the master keys that are standalone's own
 	backends *backends
 	log      *slog.Logger
 	out      io.Writer

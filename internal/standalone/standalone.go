@@ -95,6 +95,9 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 			return json.NewEncoder(out).Encode(b.addresses())
 		}
 		s := &service{dir: o.dir(), env: env, backends: b, log: log, out: out}
+		if err := s.chooseMasterKey(running); err != nil {
+			return err
+		}
 		if o.Demo {
 			return s.serveDemo(running)
 		}
