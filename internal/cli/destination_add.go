@@ -15,6 +15,13 @@ type destinationAddCmd struct {
 	JSON bool `help:"Print JSON."`
 }
 
+func (destinationAddCmd) Help() string {
+	return "With a URL alone, each change is one POST of JSON, signed as Standard Webhooks says. " +
+		"A definition can filter, map and batch the changes, and log in: see docs/destinations.md.\n\n" +
+		"  joorsync destination add pim --url https://pim.example.com/joor\n" +
+		"  joorsync destination add chat --file slack.yaml --url - < slack-url.txt"
+}
+
 func (c destinationAddCmd) Run(ctx context.Context, mirror *mirror.Store, vault *accounts.Vault) error {
 	url, definition, err := c.read(ctx)
 	if err != nil {
@@ -31,7 +38,14 @@ func (c destinationAddCmd) Run(ctx context.Context, mirror *mirror.Store, vault 
 	if c.JSON {
 		return printJSON(added)
 	}
-	printf("Added destination %s at %s.\n", added.Name, added.Address)
-	printf("Its requests are signed with this secret, which is not shown again:\n\n%s\n\n", added.SigningSecret)
+	printf("Added destination %s at %s, for %s.\n", added.Name, added.Address, accountsOf(added.State))
+	printSigningSecret(added.SigningSecret)
+	if added.StartNow {
+		printf("It is sent what changes from now on.\n")
+	} else {
+		printf("It is sent the catalog (products queued: %d), and then each change.\n", added.Queued)
+	}
+	noteTrial(added.State, added.Warning)
+	printWhatNext(added.State)
 	return nil
 }

@@ -14,7 +14,7 @@ type secretCmd struct {
 	Set       secretSetCmd       `cmd:"" help:"Store a value, read from standard input, encrypted."`
 	Unset     secretUnsetCmd     `cmd:"" help:"Delete a stored value."`
 	List      secretListCmd      `cmd:"" help:"Show where each key's value comes from, never the value."`
-	Reencrypt secretReencryptCmd `cmd:"" help:"Move every stored value from JOORSYNC_MASTER_KEY_PREVIOUS to JOORSYNC_MASTER_KEY."`
+	Reencrypt secretReencryptCmd `cmd:"" help:"Move every stored value, of destinations too, from JOORSYNC_MASTER_KEY_PREVIOUS to JOORSYNC_MASTER_KEY."`
 }
 
 // forceKeyFlag is the --force of the commands that store values.
@@ -75,13 +75,17 @@ func (c secretSetCmd) Run(ctx context.Context, e *env) error {
 
 // noteStoredValue warns if a value that has just been stored may not have the effect that was meant.
 func noteStoredValue(e *env, account string, key config.Key, value string) {
-	if _, quoted := config.Unquote(value); quoted {
-		notef("%s has quotes around it, which were stored too. If they come from an environment file, store it again without them.\n", key)
-	}
+	noteQuotes(string(key), value)
 	if config.Resolve(account, e.settings.Env, config.Values{key: value}).Source(key) == config.FromEnvironment {
 		notef("The environment sets %s too, and for this key the environment wins. Remove it there to use the stored value.\n", key)
 	} else if other := config.Resolve(account, e.settings.Env, nil).Get(key); other != "" && other != value {
 		notef("The environment has another %s. Remove it there: a process that starts while the database is down uses it.\n", key)
+	}
+}
+
+func noteQuotes(key, value string) {
+	if _, quoted := config.Unquote(value); quoted {
+		notef("%s has quotes around it, which were stored too. If they come from an environment file, store it again without them.\n", key)
 	}
 }
 

@@ -22,13 +22,10 @@ type Input struct {
 
 // Added says what Add did.
 type Added struct {
-	Name           string   `json:"name"`
-	Address        string   `json:"address"`
-	Accounts       []string `json:"accounts"` // nil for all
-	StartNow       bool     `json:"start_now"`
-	SigningSecret  string   `json:"signing_secret"`
-	Queued         int      `json:"queued"`
-	MissingSecrets []string `json:"missing_secrets,omitempty"` // nothing is sent until these are set
+	State
+	SigningSecret string `json:"signing_secret"`
+	Queued        int    `json:"queued"`
+	Warning       string `json:"warning,omitempty"` // from trying the definition on real products
 }
 
 // Add stores a destination with a new signing secret, and queues the catalog unless it starts now.
@@ -36,7 +33,7 @@ func Add(ctx context.Context, mirror *mirror.Store, vault *accounts.Vault, in In
 	if err := config.CheckName("destination", in.Name); err != nil {
 		return Added{}, err
 	}
-	definition, err := parse(in.Definition)
+	definition, text, err := parse(in.Definition)
 	if err != nil {
 		return Added{}, err
 	}
@@ -46,16 +43,17 @@ func Add(ctx context.Context, mirror *mirror.Store, vault *accounts.Vault, in In
 	} else if address == "" {
 		return Added{}, errors.New("a destination needs a URL: give --url, or url in its definition")
 	}
-	settings := destinations.Settings{Definition: in.Definition, Address: sender.Mask(address), StartNow: definition.StartNow}
+	settings := destinations.Settings{Definition: text, Address: sender.Mask(address), StartNow: definition.StartNow}
 	if settings.Accounts, err = chooseAccounts(ctx, mirror, definition, nil); err != nil {
 		return Added{}, err
 	}
 	if err := checkMasterKey(ctx, vault, in.ForceKey); err != nil {
 		return Added{}, err
 	}
-	added := Added{
-		Name: in.Name, Address: settings.Address, Accounts: settings.Accounts, StartNow: settings.StartNow,
-		SigningSecret: sender.NewSigningSecret(), MissingSecrets: definition.SecretNames(),
+	added := Added{State: stateOf(destinations.Destination{Name: in.Name, Settings: settings}), SigningSecret: sender.NewSigningSecret()}
+	added.MissingSecrets = definition.SecretNames()
+	if added.Warning, err = try(ctx, mirror, definition, settings); err != nil {
+		return Added{}, err
 	}
 	sealed, err := vault.SealForDestination(in.Name, map[string]string{destination.URLKey: address, destination.SigningSecretKey: added.SigningSecret})
 	if err != nil {

@@ -3,61 +3,25 @@
 package manage
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"joorsync/internal/accounts"
 	"joorsync/internal/destination"
-	"joorsync/internal/destination/sender"
-	"joorsync/internal/redact"
+	"joorsync/internal/store/destinations"
 	"joorsync/internal/store/mirror"
 )
 
-// DefinitionError is a mistake in a definition that was given. The caller knows where that came from.
-type DefinitionError struct{ error }
-
-func (e DefinitionError) Unwrap() error { return e.error }
-
-// parse reads a definition that was given. A definition is stored and shown as it is, so its url may hold no secret.
-func parse(text string) (*destination.Definition, error) {
-	definition, err := destination.Parse(text)
-	if err != nil {
-		return nil, DefinitionError{err}
-	}
-	if mayHoldSecret(definition.URL) {
-		return nil, DefinitionError{fmt.Errorf("its url may hold a secret (%s), and a definition is not encrypted: "+
-			"take that line out, and give the URL on standard input with --url -", sender.Mask(definition.URL))}
-	}
-	return definition, nil
-}
-
-func mayHoldSecret(address string) bool {
-	return address != "" && strings.Contains(sender.Mask(address), redact.Mark)
-}
-
-// chooseURL returns the URL that was given or else the definition's, which may be empty too.
-func chooseURL(given string, definition *destination.Definition) (string, error) {
-	if given == "" {
-		return definition.URL, nil
-	}
-	if err := cmp.Or(accounts.CheckLine(destination.URLKey, given), destination.CheckURL(given)); err != nil {
-		return "", err
-	}
-	if definition.URL != "" && definition.URL != given {
-		return "", errors.New("the definition has another url: change it there, or take that line out")
-	}
-	return given, nil
-}
-
-// chooseAccounts returns the accounts that a definition is for, sorted, or nil for all. had is
-// those that the destination has been for, which may have been removed since, or nil.
-func chooseAccounts(ctx context.Context, mirror *mirror.Store, definition *destination.Definition, had []string) ([]string, error) {
-	if definition.AllAccounts {
+// chooseAccounts returns the accounts that a definition is for, or nil for all. before is nil for a new
+// destination. One that exists may go on naming an account that has been removed, and so keep its products.
+func chooseAccounts(ctx context.Context, mirror *mirror.Store, definition *destination.Definition, before *destinations.Settings) ([]string, error) {
+	switch {
+	case definition.AllAccounts:
 		return nil, nil
+	case len(definition.Accounts) == 0 && before != nil:
+		return before.Accounts, nil
 	}
 	rows, err := mirror.Accounts.All(ctx)
 	if err != nil {
@@ -71,7 +35,7 @@ func chooseAccounts(ctx context.Context, mirror *mirror.Store, definition *desti
 		return existing, nil
 	}
 	for _, name := range definition.Accounts {
-		if !slices.Contains(existing, name) && !slices.Contains(had, name) {
+		if !slices.Contains(existing, name) && (before == nil || !slices.Contains(before.Accounts, name)) {
 			return nil, DefinitionError{fmt.Errorf("accounts: %w", accounts.NoSuchAccount(name))}
 		}
 	}
@@ -84,4 +48,17 @@ func checkMasterKey(ctx context.Context, vault *accounts.Vault, force bool) erro
 		return err
 	}
 	return nil
+}
+
+// Coverage names the destinations that are for an account, and those that are not.
+func Coverage(ctx context.Context, mirror *mirror.Store, account string) (covering, others []string, _ error) {
+	all, err := mirror.Destinations.All(ctx)
+	for _, d := range all {
+		if d.Covers(account) {
+			covering = append(covering, d.Name)
+		} else {
+			others = append(others, d.Name)
+		}
+	}
+	return covering, others, err
 }
