@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"joorsync/internal/redact"
@@ -48,7 +49,7 @@ func (d *Definition) Judge(ctx context.Context, changes []Change, request Reques
 	case status == http.StatusGone:
 		verdict.Outcome = Gone
 	case status/100 == 3:
-		if location := reply.Header.Get("Location"); location != "" {
+		if location, _, _ := strings.Cut(reply.Header.Get("Location"), "?"); location != "" {
 			verdict.Reason += " to " + reply.line(redact.URL(location))
 		}
 		verdict.Reason += ": redirects are not followed"

@@ -21,9 +21,8 @@ type findings struct {
 	taken           bool
 }
 
-// quotedValue matches where one of jq's errors begins to quote a value. jq cuts the value short, so
-// a secret in it would not be found.
-var quotedValue = regexp.MustCompile(`(?s) \(["\[{].*`)
+// cutValue matches a value that one of jq's errors quotes only in part. A secret in it would not be found.
+var cutValue = regexp.MustCompile(`(?s)["\[{].* \.\.\.["\]}]`)
 
 // judgeByErrors judges a reply whose status alone does not settle it.
 func (d *Definition) judgeByErrors(ctx context.Context, changes []Change, request Request, reply Reply) Verdict {
@@ -39,7 +38,7 @@ func (d *Definition) judgeByErrors(ctx context.Context, changes []Change, reques
 	case err != nil && ctx.Err() != nil:
 		return Verdict{Outcome: Wait, Reason: status + ", but errors was interrupted"}
 	case err != nil:
-		return Verdict{Outcome: Failed, Reason: status + ", and errors failed: " + reply.line(quotedValue.ReplaceAllString(err.Error(), ""))}
+		return Verdict{Outcome: Failed, Reason: status + ", and errors failed: " + reply.line(cutValue.ReplaceAllString(err.Error(), "…"))}
 	case found.wait != "":
 		return Verdict{Outcome: Wait, RetryAfter: found.retryAfter, Reason: "errors says wait: " + reply.line(found.wait)}
 	case found.refuseAll != "":

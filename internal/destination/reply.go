@@ -44,7 +44,7 @@ func (r Reply) String() string {
 	head := r.Body[:min(len(r.Body), 2*mostReplyBytes)]
 	body := r.redact(string(head))
 	cut := r.TooLong || len(head) < len(r.Body)
-	if cut {
+	if cut || r.Failure != "" {
 		body = body[:max(0, len(body)-longestSecret)]
 	}
 	if body != "" {

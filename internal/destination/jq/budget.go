@@ -14,7 +14,7 @@ import (
 // Time is counted in jq's steps, so that a busy machine does not fail a sound program. The clock
 // is only for a program whose single steps are slow.
 const (
-	baseSteps, stepsPerByte   = 20_000_000, 40
+	baseSteps, stepsPerByte   = 60_000_000, 40
 	baseTime, timePerByte     = 10 * time.Second, 2 * time.Microsecond
 	baseMemory, memoryPerByte = 128 << 20, 32 // all that a run builds, even if it does not keep it
 	baseOutput, outputPerByte = 16 << 20, 4

@@ -24,6 +24,7 @@ var barred = map[string]string{
 	"$ENV":          "a program cannot read the environment, so name a secret under auth",
 	"input":         "a program has only one input",
 	"inputs":        "a program has only one input",
+	"modulemeta":    "a program cannot read files",
 	"halt":          "use empty to give no output",
 	"halt_error":    "use error to fail",
 	"$__budget":     "it is joorsync's own",
@@ -39,6 +40,10 @@ func (p *Program) checkBarred() error {
 		switch node := node.(type) {
 		case *gojq.Func:
 			called = append(called, node.Name)
+		case *gojq.ObjectKeyVal:
+			if strings.HasPrefix(node.Key, "$") { // {$name}
+				called = append(called, node.Key)
+			}
 		case *gojq.FuncDef:
 			own[node.Name] = true
 		}

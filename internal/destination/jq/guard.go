@@ -11,17 +11,24 @@ import (
 // tell its budget of what it builds: [f] becomes [f | _built], tojson becomes _copied | tojson,
 // and so on. The guards pass their input on unchanged.
 
-// prelude is put before every program. It also makes jq's debugging aids do nothing.
+// prelude is put before every program. It wraps the functions whose arguments decide how much they
+// build, and makes jq's debugging aids do nothing.
 const prelude = `
 def _built: _built($__budget);
 def _called: _called($__budget);
 def _copied: _copied($__budget);
 def _walked: _walked($__budget);
 def _times(a; b): b as $b | a as $a | [$a, $b] | _repeated($__budget) | $a * $b | _built;
-def _plus_update(a; b): b as $b | a |= (. + $b | _built);
-def _times_update(a; b): b as $b | a |= _times(.; $b);
+def _assignable(p): (try path(p) catch empty | _padded($__budget) | empty), .;
+def _plus_update(a; b): _assignable(a) | b as $b | a |= (. + $b | _built);
+def _times_update(a; b): _assignable(a) | b as $b | a |= _times(.; $b);
+def _builtin_sub(re; s; flags): sub(re; s; flags);
+def gsub($re; s; $flags): _builtin_sub($re; s | _built; $flags + "g");
+def gsub($re; s): gsub($re; s; "");
 def _builtin_join(s): join(s);
 def join($s): ([$s, length] | _repeated($__budget)) as $_ | _builtin_join($s);
+def _builtin_setpath(p; v): setpath(p; v);
+def setpath(p; v): v as $v | p as $p | ($p | _padded($__budget)) as $_ | _builtin_setpath($p; $v);
 def debug: .;
 def debug(f): .;
 def stderr: .;
@@ -32,6 +39,9 @@ var (
 	copiers = strings.Fields("add ascii_downcase ascii_upcase error explode flatten format fromjson gsub implode join split sub tojson tostring")
 	walkers = strings.Fields("bsearch contains group_by index indices inside max max_by min min_by rindex sort sort_by unique unique_by")
 )
+
+// recursive lists jq's own functions that call themselves for as long as their first argument says.
+var recursive = strings.Fields("recurse repeat until while")
 
 func guardOptions() []gojq.CompilerOption {
 	guard := func(name string, check func(*budget, any)) gojq.CompilerOption {
@@ -48,6 +58,17 @@ func guardOptions() []gojq.CompilerOption {
 		guard("_walked", func(b *budget, input any) {
 			if b.measure(input, b.memory, 0) > b.memory {
 				b.fail(errMemory)
+			}
+		}),
+		guard("_padded", func(b *budget, input any) { // a path to set: an index past its end pads a list with nulls
+			path, _ := input.([]any)
+			if len(path) > mostDepth {
+				b.fail(errDepth)
+			}
+			for _, step := range path {
+				if index, _ := Number(step); index*entryBytes > float64(b.memory) {
+					b.fail(errMemory)
+				}
 			}
 		}),
 		guard("_repeated", func(b *budget, input any) { // a string and a count, in either order
@@ -95,6 +116,9 @@ func guardTerm(term *gojq.Term, functions Functions) {
 		guard = "_copied"
 	case f == nil:
 		return
+	case slices.Contains(recursive, f.Name) && len(f.Args) > 0:
+		f.Args[0] = pipe(call("_called"), f.Args[0])
+		return
 	case slices.Contains(copiers, f.Name) || functions[f.Name] != nil:
 		guard = "_copied"
 	case slices.Contains(walkers, f.Name):
@@ -110,6 +134,8 @@ func guardTerm(term *gojq.Term, functions Functions) {
 func guardOperator(q *gojq.Query) {
 	var guarded *gojq.Query
 	switch q.Op {
+	case gojq.OpAssign, gojq.OpModify:
+		guarded = group(pipe(call("_assignable", q.Left), &gojq.Query{Left: q.Left, Op: q.Op, Right: q.Right}))
 	case gojq.OpAdd, gojq.OpDiv:
 		guarded = group(pipe(&gojq.Query{Left: q.Left, Op: q.Op, Right: q.Right}, call("_built")))
 	case gojq.OpMul:

@@ -2,6 +2,7 @@ package sender
 
 import (
 	"io"
+	"net"
 	"net/http"
 	"strconv"
 	"strings"
@@ -19,11 +20,12 @@ const (
 
 // newTransport returns one that sends a request again only if the receiver cannot have acted on it.
 // Go goes further for GET, which a mapping cannot use, and for an Idempotency-Key: see headers.
-func newTransport(concurrency int) *http.Transport {
+func newTransport(d *destination.Definition) *http.Transport {
 	return &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
-		TLSHandshakeTimeout: 30 * time.Second,
-		MaxIdleConnsPerHost: concurrency,
+		DialContext:         (&net.Dialer{Timeout: d.Timeout}).DialContext, // Go goes on dialling after the request has given up
+		TLSHandshakeTimeout: d.Timeout,
+		MaxIdleConnsPerHost: d.Concurrency,
 		// Many servers close an idle connection after 5 s, and a request that meets that gets no answer.
 		IdleConnTimeout:        4 * time.Second,
 		WriteBufferSize:        32 << 10, // most requests then take one write

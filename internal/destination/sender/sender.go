@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"time"
@@ -52,7 +53,7 @@ func New(d *destination.Definition, secrets Secrets) (*Sender, error) {
 
 // ForPreview is New for a destination that may lack its URL or secrets. If it does, Send only says so.
 func ForPreview(d *destination.Definition, secrets Secrets) *Sender {
-	s := &Sender{definition: d, transport: newTransport(d.Concurrency), secrets: new(redactor)}
+	s := &Sender{definition: d, transport: newTransport(d), secrets: new(redactor)}
 	s.redact = s.secrets.remove
 	var urlErr, signerErr, loginErr error
 	s.url, urlErr = parseURL(d, secrets)
@@ -113,8 +114,9 @@ func (s *Sender) explain(err error) string {
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
+	timeout, _ := errors.AsType[net.Error](err)
 	switch {
-	case errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, context.DeadlineExceeded), timeout != nil && timeout.Timeout():
 		return fmt.Sprintf("the timeout of %s passed", s.definition.Timeout)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return "the connection was closed"

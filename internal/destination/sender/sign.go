@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"joorsync/internal/destination"
 )
 
 const signingPrefix = "whsec_"
@@ -31,7 +33,7 @@ type signer [][]byte
 
 func newSigner(secrets []string) (keys signer, _ error) {
 	if len(secrets) == 0 {
-		return nil, missing("signing_secret")
+		return nil, missing(destination.SigningSecretKey)
 	}
 	for _, secret := range secrets {
 		key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, signingPrefix))

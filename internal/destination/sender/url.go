@@ -20,7 +20,7 @@ func Mask(address string) string { return redact.URL(address) }
 func parseURL(d *destination.Definition, secrets Secrets) (*url.URL, error) {
 	address := cmp.Or(secrets.URL, d.URL)
 	if address == "" {
-		return new(url.URL), missing("url")
+		return new(url.URL), missing(destination.URLKey)
 	}
 	if err := CheckURL(address); err != nil {
 		return new(url.URL), err

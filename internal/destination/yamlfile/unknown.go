@@ -17,7 +17,8 @@ func Unknown(kind, name string, known []string) string {
 		text += fmt.Sprintf(" %q", name)
 		nearest, least := "", min(3, len(name)/2+1)
 		for _, candidate := range known {
-			if edits := editDistance(strings.ToLower(name), candidate); edits < least {
+			edits := editDistance(strings.ToLower(name), candidate)
+			if edits < least || edits == least && nearest != "" && candidate[0] == name[0] {
 				nearest, least = candidate, edits
 			}
 		}
