@@ -89,9 +89,9 @@ func (m *sizedMirror) addOldLedgerRows(ctx context.Context) error {
 }
 
 // settle does the upkeep that a fill has left to PostgreSQL, so that it does not fall into what is timed next.
-func (m *sizedMirror) settle(ctx context.Context) error {
+func (r *rig) settle(ctx context.Context) error {
 	for _, statement := range []string{`VACUUM ANALYZE`, `CHECKPOINT`} {
-		if _, err := m.db.Exec(ctx, statement); err != nil {
+		if _, err := r.db.Exec(ctx, statement); err != nil {
 			return err
 		}
 	}

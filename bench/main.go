@@ -21,6 +21,7 @@ type scenario struct {
 
 var scenarios = []scenario{
 	{"burst", burst}, {"stream", stream}, {"fresh", fresh}, {"outage", outage}, {"growth", growth}, {"history", history},
+	{"publish", publish}, {"destination", destinationLag},
 }
 
 // bench is one run's settings and its results so far.
@@ -50,7 +51,7 @@ func run(ctx context.Context) error {
 	flag.Float64Var(&b.scale, "scale", 1, "share of the full sizes to run; below 1 the figures are only a trial")
 	flag.BoolVar(&b.catchUp, "catch-up", false, "wait for every workflow of the burst, in place of projecting from their rate")
 	asJSON := flag.Bool("json", false, "end with one JSON line of the figures")
-	only := flag.String("only", "", "scenarios to run, with commas: burst, stream, fresh, outage, growth, history")
+	only := flag.String("only", "", "scenarios to run, with commas: burst, stream, fresh, outage, growth, history, publish, destination")
 	peer := flag.String("peer", "", "serve as this peer; the benchmark starts itself this way")
 	flag.Parse()
 	if *peer != "" {

@@ -20,28 +20,24 @@ func fresh(ctx context.Context, b *bench) error {
 		if err != nil {
 			return err
 		}
-		var senders errgroup.Group
-		lags := make([]time.Duration, len(w.deliveries))
-		began := time.Now()
-		for i, d := range w.deliveries {
-			due := began.Add(time.Duration(i) * time.Second / 50)
-			time.Sleep(time.Until(due))
-			senders.Go(func() error {
+		lags := map[string]*time.Duration{}
+		err = atFiftyASecond(w, func(d joorsim.Delivery, due time.Time) func() error {
+			lag := new(time.Duration)
+			if lags[d.ID] == nil { // a repeat does not count: it is in the mirror before it is sent
+				lags[d.ID] = lag
+			}
+			return func() error {
 				err := r.deliverAndWatch(ctx, p, d)
-				lags[i] = time.Since(due)
+				*lag = time.Since(due)
 				return err
-			})
-		}
-		if err := senders.Wait(); err != nil {
+			}
+		})
+		if err != nil {
 			return err
 		}
 		var counted []time.Duration
-		seen := map[string]bool{}
-		for i, d := range w.deliveries {
-			if !seen[d.ID] { // a repeat does not count: it is in the mirror before it is sent
-				counted = append(counted, lags[i])
-			}
-			seen[d.ID] = true
+		for _, lag := range lags {
+			counted = append(counted, *lag)
 		}
 		b.record("fresh_p50_ms", quantile(counted, .5))
 		b.record("fresh_p99_ms", quantile(counted, .99))
@@ -49,9 +45,28 @@ func fresh(ctx context.Context, b *bench) error {
 	})
 }
 
-func (r *rig) deliverAndWatch(ctx context.Context, p *process, d joorsim.Delivery) error {
+// atFiftyASecond calls prepare when each delivery is due, and runs what that returns without waiting for the ones before.
+func atFiftyASecond(w workload, prepare func(d joorsim.Delivery, due time.Time) func() error) error {
+	var senders errgroup.Group
+	began := time.Now()
+	for i, d := range w.deliveries {
+		due := began.Add(time.Duration(i) * time.Second / 50)
+		time.Sleep(time.Until(due))
+		senders.Go(prepare(d, due))
+	}
+	return senders.Wait()
+}
+
+func deliver(ctx context.Context, p *process, d joorsim.Delivery) error {
 	if answer := joorsim.Post(ctx, p.webhookURL, d); !answer.Accepted() {
 		return errors.New(answer.Text)
+	}
+	return nil
+}
+
+func (r *rig) deliverAndWatch(ctx context.Context, p *process, d joorsim.Delivery) error {
+	if err := deliver(ctx, p, d); err != nil {
+		return err
 	}
 	for visible := false; !visible; {
 		time.Sleep(time.Millisecond)

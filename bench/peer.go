@@ -27,19 +27,38 @@ var peers = map[string]func(ctx context.Context, settings config.Settings, apply
 	"direct": func(_ context.Context, _ config.Settings, apply handler) (handler, error) { return apply, nil },
 }
 
-// servePeer serves webhooks with a peer, between joorsync's signature check and its Deliveries.Apply.
 func servePeer(ctx context.Context, name string) error {
 	settings, err := config.Load()
 	if err != nil {
 		return err
 	}
-	scheme, err := signature.ForAccount(config.Resolve(config.DefaultAccount, settings.Env, nil))
+	var served http.Handler
+	if name == riverPublisher {
+		served, err = riverPublishPeer(ctx, settings)
+	} else {
+		served, err = webhookPeer(ctx, settings, name)
+	}
 	if err != nil {
 		return err
 	}
-	mirror, err := mirror.Open(settings.DatabaseURL, 16)
+	listener, err := net.Listen("tcp", settings.Listen)
 	if err != nil {
 		return err
+	}
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	fmt.Fprintln(os.Stderr, "ready")
+	return http.Serve(listener, served)
+}
+
+// webhookPeer takes webhooks with a peer, between joorsync's signature check and its Deliveries.Apply.
+func webhookPeer(ctx context.Context, settings config.Settings, name string) (http.Handler, error) {
+	scheme, err := signature.ForAccount(config.Resolve(config.DefaultAccount, settings.Env, nil))
+	if err != nil {
+		return nil, err
+	}
+	mirror, err := mirror.Open(settings.DatabaseURL, 16)
+	if err != nil {
+		return nil, err
 	}
 	accept, err := peers[name](ctx, settings, func(ctx context.Context, d catalog.Delivery) error {
 		receipts, err := mirror.Deliveries.Apply(ctx, []catalog.Delivery{d})
@@ -48,17 +67,7 @@ func servePeer(ctx context.Context, name string) error {
 		}
 		return err
 	})
-	if err != nil {
-		return err
-	}
-
-	listener, err := net.Listen("tcp", settings.Listen)
-	if err != nil {
-		return err
-	}
-	context.AfterFunc(ctx, func() { _ = listener.Close() })
-	fmt.Fprintln(os.Stderr, "ready")
-	return http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		d, err := verify(r, scheme, settings.TimestampTolerance)
 		if err == nil {
 			err = accept(r.Context(), d)
@@ -66,7 +75,7 @@ func servePeer(ctx context.Context, name string) error {
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		}
-	}))
+	}), err
 }
 
 func verify(r *http.Request, scheme *signature.Scheme, tolerance time.Duration) (catalog.Delivery, error) {

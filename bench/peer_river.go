@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
@@ -24,7 +25,24 @@ func (deliveryJob) Kind() string { return "delivery" }
 
 // riverPeer queues a job for each delivery, in the database that is joorsync's inbox.
 func riverPeer(ctx context.Context, settings config.Settings, apply handler) (handler, error) {
-	pool, err := pgxpool.ParseConfig(settings.InboxDatabaseURL)
+	db, err := openRiverDatabase(ctx, settings.InboxDatabaseURL)
+	if err != nil {
+		return nil, err
+	}
+	queue, err := startRiver(ctx, db, river.WorkFunc(func(ctx context.Context, job *river.Job[deliveryJob]) error {
+		return apply(ctx, catalog.Delivery{
+			Account: config.DefaultAccount, ID: job.Args.ID, ReceivedAt: job.Args.ReceivedAt, Body: []byte(job.Args.Body),
+		})
+	}))
+	unique := &river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true}}
+	return func(ctx context.Context, d catalog.Delivery) error {
+		_, err := queue.Insert(ctx, deliveryJob{d.ID, d.ReceivedAt, string(d.Body)}, unique)
+		return err
+	}, err
+}
+
+func openRiverDatabase(ctx context.Context, url string) (*pgxpool.Pool, error) {
+	pool, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		return nil, err
 	}
@@ -35,19 +53,15 @@ func riverPeer(ctx context.Context, settings config.Settings, apply handler) (ha
 		return nil, err
 	}
 	migrator, err := rivermigrate.New(riverpgxv5.New(db), nil)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
 	}
-	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
-		return nil, err
-	}
+	return db, err
+}
 
+func startRiver[Job river.JobArgs](ctx context.Context, db *pgxpool.Pool, worker river.Worker[Job]) (*river.Client[pgx.Tx], error) {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[deliveryJob]) error {
-		return apply(ctx, catalog.Delivery{
-			Account: config.DefaultAccount, ID: job.Args.ID, ReceivedAt: job.Args.ReceivedAt, Body: []byte(job.Args.Body),
-		})
-	}))
+	river.AddWorker(workers, worker)
 	// FetchCooldown and MaxWorkers limit its throughput, here to 20,000 jobs a second. More frequent, smaller fetches are slower.
 	queue, err := river.NewClient(riverpgxv5.New(db), &river.Config{
 		FetchCooldown: 100 * time.Millisecond,
@@ -57,9 +71,5 @@ func riverPeer(ctx context.Context, settings config.Settings, apply handler) (ha
 	if err != nil {
 		return nil, err
 	}
-	unique := &river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true}}
-	return func(ctx context.Context, d catalog.Delivery) error {
-		_, err := queue.Insert(ctx, deliveryJob{d.ID, d.ReceivedAt, string(d.Body)}, unique)
-		return err
-	}, queue.Start(ctx)
+	return queue, queue.Start(ctx)
 }

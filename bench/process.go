@@ -68,7 +68,7 @@ func (r *rig) run(ctx context.Context, args ...string) (time.Duration, error) {
 func (r *rig) command(ctx context.Context, settings map[string]string, binary string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, binary, args...)
 	cmd.Env = append(testenv.Environ(), "DATABASE_URL="+r.DatabaseURL, "INBOX_DATABASE_URL="+r.InboxDatabaseURL,
-		"TEMPORAL_ADDRESS="+r.TemporalAddress, "TEMPORAL_NAMESPACE="+r.TemporalNamespace)
+		"TEMPORAL_ADDRESS="+r.TemporalAddress, "TEMPORAL_NAMESPACE="+r.TemporalNamespace, "JOORSYNC_MASTER_KEY="+strings.Repeat("A", 43)+"=")
 	cmd.Env = append(cmd.Env, testenv.SimulatorSettings(settings)...)
 	return cmd
 }

@@ -22,20 +22,22 @@ type target struct {
 }
 
 var targets = map[string]target{
-	"burst_vs_river":    {2, false},
-	"stream_vs_plain":   {4, false},
-	"ack_p99_ms":        {50, true},
-	"ack_max_ms":        {1000, true},
-	"ack_p99_outage_ms": {250, true},
-	"fresh_p99_ms":      {50, true},
-	"reconcile_per_s":   {5000, false},
-	"reconcile_rss_mib": {200, true},
-	"rss_mib":           {200, true},
-	"growth":            {1.3, true},
-	"search_p95_ms":     {50, true},
-	"product_at_p95_ms": {10, true},
-	"workbook_s":        {10, true},
-	"workbook_rss_mib":  {200, true},
+	"burst_vs_river":     {2, false},
+	"stream_vs_plain":    {4, false},
+	"ack_p99_ms":         {50, true},
+	"ack_max_ms":         {1000, true},
+	"ack_p99_outage_ms":  {250, true},
+	"fresh_p99_ms":       {50, true},
+	"reconcile_per_s":    {5000, false},
+	"reconcile_rss_mib":  {200, true},
+	"rss_mib":            {200, true},
+	"growth":             {1.3, true},
+	"search_p95_ms":      {50, true},
+	"product_at_p95_ms":  {10, true},
+	"workbook_s":         {10, true},
+	"workbook_rss_mib":   {200, true},
+	"publish_vs_river":   {2, false},
+	"destination_p99_ms": {100, true},
 }
 
 // record records a figure, and shows it as progress.
