@@ -246,3 +246,39 @@ func TestOnlyOneWorkerSendsAtATime(t *testing.T) {
 	r.exec(`UPDATE joor.destinations SET lease_until = now()`)
 	require.Len(t, r.sends(), 1)
 }
+
+func TestWhatADeadWorkerWasSendingStaysOwed(t *testing.T) {
+	r := loaded(t, "")
+	r.React(func(pimsim.Event) pimsim.Reaction {
+		r.exec(`UPDATE joor.destinations SET lease = 'lost', lease_until = now()`) // so the answer is never recorded
+		return pimsim.Reaction{}
+	})
+	r.price("42", "62.00")
+	r.round()
+	require.Empty(t, r.differences(), "the receiver has 62")
+
+	r.React(nil)
+	r.price("42", "60.00")
+	r.rounds()
+	require.Empty(t, r.differences())
+}
+
+func TestARoundThatWasPreparedIsNotSentAfterAWait(t *testing.T) {
+	r := newRig(t)
+	r.create(numbered(400)...)
+	r.add("concurrency: 1")
+	r.React(func(e pimsim.Event) pimsim.Reaction {
+		if e.Data.ProductID == "100" {
+			return pimsim.Reaction{Status: http.StatusTooManyRequests, RetryAfter: "3600"}
+		}
+		return pimsim.Reaction{}
+	})
+	_, err := r.publisher.Publish(t.Context(), name, func() bool { return false })
+	require.NoError(t, err)
+	require.Len(t, r.news(), 101)
+
+	r.React(nil)
+	r.delete("250")
+	require.Len(t, r.sends(), 299, "a product that was never sent needs no delete")
+	require.Empty(t, r.differences())
+}

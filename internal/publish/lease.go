@@ -35,7 +35,7 @@ type lease struct {
 func takeLease(ctx context.Context, store *destinations.Store, destination int64) (*lease, error) {
 	l := &lease{Lease: destinations.Lease{Destination: destination, Holder: rand.Text()}, store: store, renewing: make(chan struct{})}
 	l.safeUntil.Store(new(time.Now().Add(safeTime)))
-	if taken, err := l.extend(ctx); !taken {
+	if taken, err := l.ask(ctx, store.Take); !taken {
 		return nil, err
 	}
 	l.ctx, l.end = context.WithCancelCause(ctx)
@@ -43,12 +43,12 @@ func takeLease(ctx context.Context, store *destinations.Store, destination int64
 	return l, nil
 }
 
-func (l *lease) extend(ctx context.Context) (bool, error) {
+func (l *lease) ask(ctx context.Context, hold func(context.Context, destinations.Lease, time.Duration) (bool, error)) (bool, error) {
 	asked := time.Now()
 	// Cancelling a query would close its connection.
 	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), *l.safeUntil.Load())
 	defer cancel()
-	taken, err := l.store.Take(ctx, l.Lease, leaseTime)
+	taken, err := hold(ctx, l.Lease, leaseTime)
 	if taken {
 		l.safeUntil.Store(new(asked.Add(safeTime)))
 	}
@@ -63,7 +63,7 @@ func (l *lease) renew() {
 			return
 		case <-time.After(renewPace):
 		}
-		if taken, err := l.extend(l.ctx); (!taken && err == nil) || !l.safe() {
+		if taken, err := l.ask(l.ctx, l.store.Extend); (!taken && err == nil) || !l.safe() {
 			l.end(errLeaseLost)
 		}
 	}

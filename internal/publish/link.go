@@ -18,7 +18,8 @@ type link struct {
 	sender     *sender.Sender
 	editedAt   time.Time // as the destination had it
 	goodUntil  time.Time
-	roundSize  int // follows how many products the receiver gets through in a round
+	roundSize  int  // follows how many products the receiver gets through in a round
+	keepsUp    bool // the receiver took all of the last round, and has no rate to keep to
 }
 
 // unusableError says that a destination lacks something that a person has to give it.

@@ -40,7 +40,7 @@ func New(store *destinations.Store, vault *accounts.Vault, log *slog.Logger) *Pu
 // Publish sends for a few seconds, or until nothing is due. It begins no request once stopping
 // reports true. An error is always the mirror's: what a receiver says is in the report. Safe to call twice.
 func (p *Publisher) Publish(ctx context.Context, name string, stopping func() bool) (report destination.Report, err error) {
-	s := &stint{Publisher: p, name: name, stopping: stopping}
+	s := &stint{Publisher: p, name: name, began: time.Now(), stopping: stopping}
 	if err = s.look(ctx); err == nil {
 		err = s.underLease(ctx, s.sendWhatIsDue)
 	}
@@ -54,6 +54,7 @@ func (p *Publisher) Publish(ctx context.Context, name string, stopping func() bo
 type stint struct {
 	*Publisher
 	name     string
+	began    time.Time
 	stopping func() bool
 	lease    *lease
 	link     *link
@@ -66,18 +67,29 @@ type stint struct {
 // now is the time by the database's clock, so that workers whose clocks differ agree.
 func (s *stint) now() time.Time { return s.Now.Add(time.Since(s.readAt)) }
 
-// look reads the destination, after queueing its latest changes.
-func (s *stint) look(ctx context.Context) error {
+// read reads the destination, after queueing its latest changes.
+func (s *stint) read(ctx context.Context) (destinations.Destination, error) {
 	ctx, cancel := s.store.DB.WithTimeout(ctx, 0)
 	defer cancel()
 	d, err := s.store.Get(ctx, s.name)
 	if err == nil && d.Behind {
-		d, err = s.store.QueueChanges(ctx, d)
+		return s.store.QueueChanges(ctx, d)
 	}
+	return d, err
+}
+
+// look brings the stint's view of the destination up to date.
+func (s *stint) look(ctx context.Context) error {
+	d, err := s.read(ctx)
 	if err == nil {
 		s.Destination, s.readAt = d, time.Now()
 	}
 	return err
+}
+
+// isOver reports whether it is time to report.
+func (s *stint) isOver() bool {
+	return time.Since(s.began) > stintTime || s.report.Full() || s.stopping()
 }
 
 func (s *stint) underLease(ctx context.Context, work func(context.Context) error) (err error) {
@@ -99,8 +111,7 @@ func (s *stint) underLease(ctx context.Context, work func(context.Context) error
 }
 
 func (s *stint) sendWhatIsDue(ctx context.Context) error {
-	began := time.Now()
-	for lastWork := began; ; {
+	for lastWork := s.began; ; {
 		if err := s.look(ctx); err != nil {
 			return err
 		}
@@ -114,11 +125,11 @@ func (s *stint) sendWhatIsDue(ctx context.Context) error {
 			return nil
 		case !s.Due && !s.Behind && time.Since(lastWork) > linger:
 			return nil
-		case time.Since(began) > stintTime || s.report.Full() || s.stopping() || s.ID != s.lease.Destination:
+		case s.isOver() || s.ID != s.lease.Destination:
 			s.report.More = true
 			return nil
 		case s.Due && wait <= 0:
-			if err := s.round(ctx); err != nil {
+			if err := s.rounds(ctx); err != nil {
 				return err
 			}
 			lastWork = time.Now()

@@ -108,8 +108,10 @@ func (r *rig) change(id, section, fields string) {
 	})
 }
 
-func (r *rig) price(id, value string) { r.change(id, "skus", `"prices":[{"in":"EUR","value":`+value+`}]`) }
-func (r *rig) rename(id, to string)   { r.change(id, "core", fmt.Sprintf(`"name":%q`, to)) }
+func (r *rig) price(id, value string) {
+	r.change(id, "skus", `"prices":[{"in":"EUR","value":`+value+`}]`)
+}
+func (r *rig) rename(id, to string) { r.change(id, "core", fmt.Sprintf(`"name":%q`, to)) }
 func (r *rig) picture(id string) {
 	r.change(id, "images", fmt.Sprintf(`"images":["%d.jpg"]`, r.second))
 }
@@ -128,12 +130,12 @@ func numbered(n int) (ids []string) {
 // round runs one round, whatever the destination's wait, and reports whether anything was due.
 func (r *rig) round() bool {
 	ctx := r.t.Context()
-	s := &stint{Publisher: r.publisher, name: name, stopping: func() bool { return false }}
+	s := &stint{Publisher: r.publisher, name: name, began: time.Now(), stopping: func() bool { return false }}
 	require.NoError(r.t, s.look(ctx))
 	if !s.Due || s.Paused() {
 		return false
 	}
-	require.NoError(r.t, s.underLease(ctx, s.round))
+	require.NoError(r.t, s.underLease(ctx, s.rounds))
 	return true
 }
 

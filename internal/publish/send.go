@@ -33,8 +33,9 @@ type sending struct {
 // turn in a round, and a round ends before the next begins: that keeps each product in order.
 func (s *stint) send(ctx context.Context, round *destination.Round) {
 	definition := s.link.definition
+	round.Began = s.now()
 	r := &sending{
-		stint: s, definition: definition, until: s.now().Add(roundTime),
+		stint: s, definition: definition, until: round.Began.Add(roundTime),
 		round: round, batches: inBatches(toSend(*round), s.BatchSize(definition)),
 	}
 	senders := min(definition.Concurrency, len(r.batches))

@@ -83,8 +83,7 @@ func orZero(t *time.Time) *zeronull.Timestamptz { return (*zeronull.Timestamptz)
 
 // All returns the destinations, by name.
 func (s *Store) All(ctx context.Context) ([]Destination, error) {
-	rows, _ := s.DB.Query(ctx, selectDestinations+` ORDER BY name`)
-	all, err := pgx.CollectRows(rows, scan)
+	all, err := read(ctx, s, scan, selectDestinations+` ORDER BY name`)
 	return all, store.Wrap(err, "read the destinations")
 }
 
@@ -93,35 +92,40 @@ var ErrNoSuch = errors.New("there is no destination")
 
 // Get returns one destination.
 func (s *Store) Get(ctx context.Context, name string) (Destination, error) {
-	return get(ctx, s.DB, name, ``)
+	found, err := read(ctx, s, scan, selectDestinations+` WHERE name = $1`, name)
+	return named(name, found, err)
 }
 
-func get(ctx context.Context, db store.Querier, name, lock string) (Destination, error) {
-	rows, _ := db.Query(ctx, selectDestinations+` WHERE name = $1 `+lock, name)
-	d, err := pgx.CollectOneRow(rows, scan)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return d, fmt.Errorf("%w %q: see joorsync destination list", ErrNoSuch, name)
+func named(name string, found []Destination, err error) (Destination, error) {
+	switch {
+	case err != nil:
+		return Destination{}, store.Wrap(err, "read destination %s", name)
+	case len(found) == 0:
+		return Destination{}, fmt.Errorf("%w %q: see joorsync destination list", ErrNoSuch, name)
 	}
-	return d, store.Wrap(err, "read destination %s", name)
+	return found[0], nil
 }
 
-// edit calls change in a transaction that has locked the destination.
+// edit calls change in a transaction that has locked the destination. The products' rows then say what may have been sent.
 func (s *Store) edit(ctx context.Context, name string, change func(tx pgx.Tx, d Destination) error) error {
 	return s.transact(ctx, func(tx pgx.Tx) error {
-		d, err := get(ctx, tx, name, `FOR UPDATE`)
+		rows, _ := tx.Query(ctx, selectDestinations+` WHERE name = $1 FOR UPDATE`, name)
+		found, err := pgx.CollectRows(rows, scan)
+		d, err := named(name, found, err)
 		if err != nil {
 			return err
 		}
-		return store.Wrap(change(tx, d), "change destination %s", name)
+		if err = recordUnanswered(ctx, tx, d.ID); err == nil {
+			err = change(tx, d)
+		}
+		return store.Wrap(err, "change destination %s", name)
 	})
 }
 
-func (s *Store) transact(ctx context.Context, do func(pgx.Tx) error) error {
-	return pgx.BeginTxFunc(ctx, s.DB, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, do)
-}
+const lookForRestore = `SELECT joor.check_feed()`
 
 // LookForRestore makes sure that a copy of the mirror knows itself as one, which pauses its destinations.
 func (s *Store) LookForRestore(ctx context.Context) error {
-	_, err := s.DB.Exec(ctx, `SELECT joor.check_feed()`)
+	_, err := s.DB.Exec(ctx, lookForRestore)
 	return store.Wrap(err, "look for a restore of the mirror")
 }

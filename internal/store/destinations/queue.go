@@ -12,6 +12,7 @@ import (
 // returns the destination as it then is. Safe to call from several processes.
 func (s *Store) QueueChanges(ctx context.Context, d Destination) (Destination, error) {
 	var batch pgx.Batch // one implicit transaction
+	batch.Queue(byIndex)
 	// If a crash loses this commit, the same changes are queued again.
 	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true) FROM joor.destinations WHERE id = $1 FOR UPDATE`, d.ID)
 	batch.Queue(`
@@ -65,7 +66,8 @@ func queueProducts(ctx context.Context, tx pgx.Tx, d Destination, requeue Requeu
 		FROM joor.product_state AS s
 		LEFT JOIN (SELECT account, product_id, min(revision) AS unseen FROM joor.revisions
 		           WHERE seq > (SELECT through FROM joor.destinations WHERE id = $1) GROUP BY account, product_id) AS u USING (account, product_id)
-		LEFT JOIN (SELECT account, product_id, held, seq FROM joor.destination_products WHERE destination = $1) AS known USING (account, product_id),
+		LEFT JOIN LATERAL (SELECT held, seq FROM joor.destination_products
+		                   WHERE (destination, account, product_id) = ($1, s.account, s.product_id) OFFSET 0) AS known ON true,
 		LATERAL (SELECT coalesce(max(revision), 0) AS last FROM joor.revisions WHERE (account, product_id) = (s.account, s.product_id)) AS r
 		WHERE (known.held OR ($2::text[] IS NULL OR account = ANY ($2))
 		       AND (live OR $3 AND known.seq > 0 OR $5 AND (state ->> 'deleted_at')::timestamptz > $6))

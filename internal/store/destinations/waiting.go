@@ -3,6 +3,9 @@ package destinations
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -15,6 +18,7 @@ import (
 type Ask struct {
 	Products, Bytes int
 	EveryChange     bool
+	Except          []*destination.Turn // products that are being sent
 }
 
 // Waiting returns the products whose turn has come, and reports whether those are all. While nothing goes through, it
@@ -24,40 +28,53 @@ func (s *Store) Waiting(ctx context.Context, d Destination, ask Ask) (waiting []
 	if d.Failing() {
 		order = `set_aside_at IS NOT NULL, reason <> '', CASE WHEN reason = '' THEN waiting_since END DESC, random()`
 	}
-	rows, _ := s.DB.Query(ctx, `
+	waiting, err = read(ctx, s, scanWaiting, `
 		SELECT account, product_id, waiting_since, latest, held, assumed, wanted, revision, next, owed, seq, attempt,
 		       taken_at, failed_at, set_aside_at, reason, answer
-		FROM joor.destination_products WHERE destination = $1 AND due_at <= now() ORDER BY `+order+` LIMIT $2`, d.ID, ask.Products)
-	waiting, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (w destination.Waiting, err error) {
-		var owed int16
-		err = row.Scan(&w.Account, &w.ID, &w.Since, &w.Latest, &w.Held, &w.Assumed, &w.Wanted, &w.Revision, &w.Next, &owed, &w.Seq, &w.Attempt,
-			orZero(&w.TakenAt), orZero(&w.FailedAt), orZero(&w.SetAsideAt), &w.Reason, &w.Answer)
-		w.Owed = catalog.Parts(owed)
-		return w, err
-	})
+		FROM joor.destination_products WHERE destination = $1 AND due_at <= now() ORDER BY `+order+` LIMIT $2`, d.ID, ask.Products+len(ask.Except))
+	except := make(map[store.Key]bool, len(ask.Except))
+	for _, t := range ask.Except {
+		except[store.Key{Account: t.Account, ID: t.ID}] = true
+	}
+	waiting = slices.DeleteFunc(waiting, func(w destination.Waiting) bool { return except[store.Key{Account: w.Account, ID: w.ID}] })
 	loaded := 0
 	if err == nil && len(waiting) > 0 {
-		loaded, err = s.load(ctx, waiting, ask)
+		loaded, err = s.load(ctx, waiting[:min(len(waiting), ask.Products)], ask)
 	}
 	return waiting[:loaded], loaded == len(waiting) && loaded < ask.Products, store.Wrap(err, "read what waits for destination %s", d.Name)
 }
 
-// replaced selects the value that a part had at the revision $5[n], if a revision up to r has replaced it.
-func replaced(part string) string {
-	return `(SELECT value::text FROM joor.past_values AS v
-	         WHERE ($5::bigint[])[n] < r.revision AND (v.account, v.product_id, v.part) = (r.account, r.product_id, ` + part + `)
-	           AND v.revision > ($5::bigint[])[n] AND v.revision <= r.revision ORDER BY v.revision LIMIT 1)`
+func scanWaiting(row pgx.CollectableRow) (w destination.Waiting, err error) {
+	var owed int16
+	err = row.Scan(&w.Account, &w.ID, &w.Since, &w.Latest, &w.Held, &w.Assumed, &w.Wanted, &w.Revision, &w.Next, &owed, &w.Seq, &w.Attempt,
+		orZero(&w.TakenAt), orZero(&w.FailedAt), orZero(&w.SetAsideAt), &w.Reason, &w.Answer)
+	w.Owed = catalog.Parts(owed)
+	return w, err
 }
 
+// forEachPart repeats SQL for each part. In it, %[1]s is the part's name and %[2]d its number.
+func forEachPart(sql, between string) string {
+	var each []string
+	for part := range catalog.NumParts {
+		each = append(each, fmt.Sprintf(sql, part, part))
+	}
+	return strings.Join(each, between)
+}
+
+// selectContent gives each product's parts at its target, and as they were before if a revision since has replaced them.
+// The target is nearly always the product's last revision, and then its own row saves a look in the history for each part.
 var selectContent = store.WithinBytes(
-	`n, coalesce(revision, 0), coalesce(seq, 0), changed_at, coalesce(live, false), p0, p1, p2, p3, p4, r0, r1, r2, r3, r4`, `
-	SELECT *, octet_length(concat(p0, p1, p2, p3, p4, r0, r1, r2, r3, r4)) AS bytes FROM (
-		SELECT revision, seq, changed_at, live,
-		       core::text AS p0, images::text AS p1, colors::text AS p2, prices::text AS p3, collections::text AS p4,
-		       `+replaced("0")+` AS r0, `+replaced("1")+` AS r1, `+replaced("2")+` AS r2, `+replaced("3")+` AS r3, `+replaced("4")+` AS r4
-		FROM joor.product_revisions AS r
-		WHERE account = ($3::text[])[n] AND product_id = ($4::text[])[n] AND revision >= ($6::bigint[])[n]
-		ORDER BY revision LIMIT 1) AS target`)
+	`n, coalesce(revision, 0), coalesce(seq, 0), changed_at, coalesce(live, false), `+forEachPart(`%[1]s, old_%[1]s`, `, `), `
+	SELECT *, `+forEachPart(`coalesce(octet_length(%[1]s), 0) + coalesce(octet_length(old_%[1]s), 0)`, ` + `)+` AS bytes FROM (
+		SELECT r.revision, r.seq, r.changed_at, r.live, `+forEachPart(`
+			CASE WHEN p.revision = r.revision AND p.live AND p.shown & (1 << %[2]d) > 0 THEN p.%[1]s ELSE r.%[1]s END::text AS %[1]s,
+			CASE WHEN k.acknowledged < r.revision THEN (
+				SELECT value::text FROM joor.past_values AS v WHERE (v.account, v.product_id, v.part) = (k.account, k.id, %[2]d)
+				AND v.revision > k.acknowledged AND v.revision <= r.revision ORDER BY v.revision LIMIT 1) END AS old_%[1]s`, `, `)+`
+		FROM (SELECT ($3::text[])[n], ($4::text[])[n], ($5::bigint[])[n], ($6::bigint[])[n] OFFSET 0) AS k (account, id, acknowledged, target),
+		LATERAL (SELECT revision FROM joor.revisions WHERE (account, product_id) = (k.account, k.id) AND revision >= k.target ORDER BY revision LIMIT 1) AS t,
+		joor.product_revisions AS r, joor.product_state AS p
+		WHERE (r.account, r.product_id, r.revision) = (k.account, k.id, t.revision) AND (p.account, p.product_id) = (k.account, k.id) OFFSET 0) AS target`)
 
 // load reads the products' content from the history, and tells how many it got
 // through before the bytes ran out. One that is not there counts as deleted.
@@ -78,7 +95,7 @@ func (s *Store) load(ctx context.Context, waiting []destination.Waiting, ask Ask
 		t    destination.Revision
 		p, r destination.Content
 	)
-	_, err = pgx.ForEachRow(rows, []any{&loaded, &t.Number, &t.Seq, orZero(&t.At), &t.Live, &p[0], &p[1], &p[2], &p[3], &p[4], &r[0], &r[1], &r[2], &r[3], &r[4]}, func() error {
+	_, err = pgx.ForEachRow(rows, []any{&loaded, &t.Number, &t.Seq, orZero(&t.At), &t.Live, &p[0], &r[0], &p[1], &r[1], &p[2], &r[2], &p[3], &r[3], &p[4], &r[4]}, func() error {
 		w := &waiting[loaded-1]
 		w.Target, w.Content, w.Replaced = t, p, r
 		w.Target.Number = max(t.Number, targets[loaded-1])

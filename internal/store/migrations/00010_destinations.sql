@@ -69,6 +69,23 @@ CREATE TABLE joor.destination_products (
 );
 CREATE INDEX destination_queue ON joor.destination_products (destination, due_at) WHERE due_at IS NOT NULL;
 
+-- The rounds that are being sent. Each has what its products' rows are to say if no answer is ever
+-- recorded, as when the worker dies. One row for all of them costs far less than writing each twice.
+CREATE TABLE joor.destination_rounds (
+    id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    destination bigint NOT NULL REFERENCES joor.destinations ON DELETE CASCADE,
+    accounts    text[] NOT NULL,
+    product_ids text[] NOT NULL,
+    held        boolean[] NOT NULL,
+    revision    bigint[] NOT NULL,
+    owed        smallint[] NOT NULL,
+    seq         bigint[] NOT NULL,
+    attempt     bigint[] NOT NULL
+);
+ALTER TABLE joor.destination_rounds -- compressing would take longer than writing
+    ALTER accounts SET STORAGE EXTERNAL, ALTER product_ids SET STORAGE EXTERNAL,
+    ALTER revision SET STORAGE EXTERNAL, ALTER seq SET STORAGE EXTERNAL, ALTER attempt SET STORAGE EXTERNAL;
+
 -- A change goes ahead of the catalog and of retries, which are due at their real times.
 CREATE FUNCTION joor.change_due_at(changed_at timestamptz) RETURNS timestamptz LANGUAGE sql STABLE AS $$
     SELECT changed_at - interval '5000000 hours'
