@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"strings"
 	"testing"
@@ -36,6 +37,7 @@ func TestEverythingWorksThroughPgBouncerWithAPlainURL(t *testing.T) {
 	t.Cleanup(sim.Close)
 	env := sim.Env()
 	env["JOOR_SUBSCRIPTION_URL"], env["JOORSYNC_CREDIT_BUDGET"] = "", "300"
+	maps.Copy(env, withMasterKey())
 	stack := testenv.NewStack(t, testenv.Options{PgBouncer: true, Env: env})
 	serve := stack.Start("serve")
 	r := route{stack, t, serve.WebhookURL}
@@ -43,6 +45,7 @@ func TestEverythingWorksThroughPgBouncerWithAPlainURL(t *testing.T) {
 		return r.Temporal.GetWorkflow(t.Context(), workflows.ReconcileID("default"), "").Get(t.Context(), nil)
 	})
 	require.Equal(t, "30", r.value(`SELECT count(*) FROM joor.products`))
+	pim := addReceiver(t, stack, "pim", "")
 
 	sim.Edit("100001", joorsim.SKUs)
 	sim.Delete("100002")
@@ -54,7 +57,11 @@ func TestEverythingWorksThroughPgBouncerWithAPlainURL(t *testing.T) {
 	r.deliver("large", eventBody("created", 2, 1, `"core"`, inboxSized))
 	require.Equal(t, "Crêpe €", r.shows(1, "core ->> 'name'"))
 	require.NotEmpty(t, askFeed(t, serve, "0").Cursor)
-	for _, command := range []string{"migrate", "status", "explain 1", "delivery large", "account add second", "replay --since 2020-01-01T00:00:00Z"} {
+	awaitInStep(t, stack, pim)
+	for _, command := range []string{
+		"migrate", "status", "explain 1", "delivery large", "account add second", "replay --since 2020-01-01T00:00:00Z",
+		"destination resume pim", "destination show pim",
+	} {
 		r.MustRun(strings.Fields(command)...)
 	}
 	require.Equal(t, 2, strings.Count(r.Run("doctor").Stdout, "takes a write"))
