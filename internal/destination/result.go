@@ -48,3 +48,5 @@ func (r Result) blamesContent() bool {
 	return r.Kind == Refused || slices.Contains(
 		[]int{http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}, r.Status)
 }
+
+func (r Result) notFound() bool { return r.Status == http.StatusNotFound }

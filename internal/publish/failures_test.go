@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -281,4 +282,36 @@ func TestARoundThatWasPreparedIsNotSentAfterAWait(t *testing.T) {
 	r.delete("250")
 	require.Len(t, r.sends(), 299, "a product that was never sent needs no delete")
 	require.Empty(t, r.differences())
+}
+
+func TestNotFoundIsNoSuccessForADeleteWhileNothingIsFound(t *testing.T) {
+	r := newRig(t)
+	r.create("edited", "gone", "later")
+	var misrouted atomic.Bool
+	var deleted sync.Map
+	r.addWith(`request: '{method: (if .type == "product.deleted" then "DELETE" else "PUT" end), path: [.data.product_id]}'`,
+		http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			if misrouted.Load() || request.Method == http.MethodDelete {
+				w.WriteHeader(http.StatusNotFound)
+			}
+			if !misrouted.Load() && request.Method == http.MethodDelete {
+				deleted.Store(request.URL.Path, true)
+			}
+		}))
+	r.rounds()
+
+	misrouted.Store(true)
+	r.picture("edited")
+	r.delete("gone")
+	r.rounds()
+	r.delete("later")
+	r.rounds()
+	require.Empty(t, r.setAside())
+	require.Equal(t, []string{"edited", "gone", "later"}, r.products(`due_at IS NOT NULL`))
+
+	misrouted.Store(false)
+	r.rounds()
+	require.Empty(t, r.products(`due_at IS NOT NULL`), "now 404 is a success")
+	_, reached := deleted.Load("/gone")
+	require.True(t, reached)
 }
