@@ -35,7 +35,7 @@ func anchors(t *testing.T, page string) (names []string) {
 
 func TestEveryLinkLeadsToAFileAndAHeading(t *testing.T) {
 	t.Parallel()
-	for _, pattern := range []string{"../*.md", "*.md", "*/*.md"} {
+	for _, pattern := range []string{"../*.md", "*.md", "*/*.md", "../examples/*/*.md"} {
 		pages, _ := filepath.Glob(pattern)
 		require.NotEmpty(t, pages, pattern)
 		for _, page := range pages {
