@@ -209,7 +209,7 @@ func TestStandaloneKeepsItsDataAndLeavesNoProcess(t *testing.T) {
 		require.Contains(t, inShell(mistaken.Env, role).Stderr, "the demo's settings")
 	}
 	require.Regexp(t, `FAIL +demo .*JOOR_WEBHOOK_SECRET`, inShell(mistaken.Env, "doctor").Stdout)
-	require.NotRegexp(t, `, account default|backlog \(|backend_|restored`, inShell(demo.shell(), "status").Stdout, "the demo leaves no problem")
+	require.NotRegexp(t, `, account default|backlog \(|backend_|restored|destination_`, inShell(demo.shell(), "status").Stdout, "the demo leaves no problem")
 	require.Regexp(t, `warn +demo `, inShell(demo.shell(), "doctor").Stdout)
 
 	t.Log("the next demo lifts a pause, and may start in that shell")
@@ -222,6 +222,8 @@ func TestStandaloneKeepsItsDataAndLeavesNoProcess(t *testing.T) {
 	demo.AwaitLog("The demo is over")
 	before := demo.mirror()
 	require.Greater(t, len(before), 100)
+	require.Contains(t, demo.Logs(), fmt.Sprintf("PIM and mirror agree on all %d products", len(before)))
+	require.Regexp(t, fmt.Sprintf(`State +up to date\nHolds +%d of %[1]d\n`, len(before)), inShell(demo.shell(), "destination", "show", "simulated-pim").Stdout)
 
 	t.Log("a second process is refused")
 	newStandalone(t, root, "--demo").requireRefused("is in use by another joorsync-standalone")

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"time"
 
 	"joorsync/internal/config"
 	"joorsync/internal/standalone/demo"
@@ -32,6 +33,16 @@ func (s *service) serveDemo(ctx context.Context) error {
 	defer logFile.Close()
 	log := slog.New(slog.NewTextHandler(logFile, &slog.HandlerOptions{Level: settings.LogLevel}))
 
+	if err := demo.RemoveDestination(ctx, settings.DatabaseURL); err != nil { // a demo that was killed has left it
+		return err
+	}
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		defer cancel()
+		if err := demo.RemoveDestination(ctx, settings.DatabaseURL); err != nil {
+			log.Warn("the demo's destination stays until the next demo", "cause", err)
+		}
+	}()
 	if err := s.playStory(ctx, d, settings, log); err != nil {
 		return fmt.Errorf("%w; the log is in %s", err, logFile.Name())
 	}
@@ -49,6 +60,6 @@ func (s *service) playStory(ctx context.Context, d *demo.Demo, settings config.S
 	defer end()
 	return s.run(ctx, settings, log, "joorsync is running.", func(ctx context.Context) error {
 		defer end()
-		return d.Run(ctx, settings.PublicURL, settings.DatabaseURL)
+		return d.Run(ctx, settings)
 	})
 }

@@ -1,20 +1,24 @@
 // Package demo shows joorsync at work against the simulated JOOR: webhooks out
-// of order, a suspension and a lost delivery. It sends signed HTTP requests,
-// and checks the mirror through its public views.
+// of order, a suspension, a lost delivery and a destination that goes down. It
+// sends signed HTTP requests, and checks the mirror through its public views.
 package demo
 
 import (
 	"context"
 	"fmt"
 	"io"
+	"net/http/httptest"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"go.temporal.io/sdk/client"
 
+	"joorsync/internal/config"
 	"joorsync/internal/joorsim"
+	"joorsync/internal/pimsim"
 	"joorsync/internal/standalone/poll"
 	"joorsync/internal/starter"
+	"joorsync/internal/store/mirror"
 	"joorsync/workflows"
 )
 
@@ -25,22 +29,32 @@ var stepWait = poll.Schedule{Interval: 250 * time.Millisecond, Timeout: 3 * time
 // story waits for the monitor. It is the shortest that the credit budget can sustain.
 const StoryMonitorInterval = 3 * time.Second
 
-// Demo is a simulated JOOR and the story that it plays.
+// Demo is a simulated JOOR, a simulated PIM, and the story that they play.
 type Demo struct {
-	sim *joorsim.Sim
-	out io.Writer
-	db  *pgxpool.Pool // the mirror, during Run
+	sim       *joorsim.Sim
+	pim       *pimsim.Receiver
+	pimServer *httptest.Server
+	out       io.Writer
+
+	// Set during Run.
+	settings config.Settings
+	mirror   *mirror.Store
+	db       *pgxpool.Pool // the mirror too, as a reader has it
 }
 
-// New starts the simulated JOOR on a free loopback port. It begins with a few
+// New starts both simulators on free loopback ports. JOOR begins with a few
 // products, so that the first reconciliation does not find an empty export.
 // The story is printed to out.
 func New(out io.Writer) *Demo {
-	return &Demo{sim: joorsim.New(joorsim.Options{Seed: 2027, Products: initialProducts, Connections: 4}), out: out}
+	sim, pim := joorsim.New(joorsim.Options{Seed: 2027, Products: initialProducts, Connections: 4}), pimsim.New()
+	return &Demo{sim: sim, pim: pim, pimServer: httptest.NewServer(pim), out: out}
 }
 
-// Close stops the simulated JOOR.
-func (d *Demo) Close() { d.sim.Close() }
+// Close stops the simulators.
+func (d *Demo) Close() {
+	d.sim.Close()
+	d.pimServer.Close()
+}
 
 // Env returns the settings that joorsync needs for the demo. While the story
 // plays, it also needs StoryMonitorInterval.
@@ -52,18 +66,23 @@ func (d *Demo) Env() map[string]string {
 	return env
 }
 
-// Run waits for the joorsync at publicURL and plays the story once. It fails if
+// Run waits for the joorsync with these settings, and plays the story once. It fails if
 // the mirror is wrong after a step. The mirror may hold an earlier run's data.
-func (d *Demo) Run(ctx context.Context, publicURL, databaseURL string) (err error) {
-	if d.db, err = pgxpool.New(ctx, databaseURL); err != nil {
+func (d *Demo) Run(ctx context.Context, settings config.Settings) (err error) {
+	d.settings = settings
+	if d.mirror, err = mirror.Open(settings.DatabaseURL, 2); err != nil {
+		return fmt.Errorf("demo: open the mirror: %w", err)
+	}
+	defer d.mirror.Close()
+	if d.db, err = pgxpool.New(ctx, settings.DatabaseURL); err != nil {
 		return fmt.Errorf("demo: open the mirror: %w", err)
 	}
 	defer d.db.Close()
-	d.sim.DeliverTo(publicURL + "/webhooks/joor")
+	d.sim.DeliverTo(settings.PublicURL + "/webhooks/joor")
 
 	d.say("\nJOOR is simulated here. The catalog is made up, and the signature scheme, the")
 	d.say("subscription API and the export are assumptions. Nothing is sent to JOOR itself.")
-	if err := stepWait.Until(ctx, func() error { return d.checkReady(ctx, publicURL) }); err != nil {
+	if err := stepWait.Until(ctx, func() error { return d.checkReady(ctx, settings.PublicURL) }); err != nil {
 		return fmt.Errorf("demo: wait for joorsync: %w", err)
 	}
 	for i, step := range steps {

@@ -26,6 +26,7 @@ var steps = []struct {
 	{"A day of changes arrives, repeated and out of order", (*Demo).disorder},
 	{"JOOR suspends the subscription", (*Demo).suspension},
 	{"A delivery fails four times and expires", (*Demo).expiry},
+	{"A destination is down during another day of changes", (*Demo).destinationOutage},
 }
 
 func (d *Demo) say(format string, args ...any) { _, _ = fmt.Fprintf(d.out, format+"\n", args...) }
