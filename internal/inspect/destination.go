@@ -102,7 +102,7 @@ func Destinations(ctx context.Context, mirror *mirror.Store, account string) ([]
 	if len(all) == 0 {
 		return described, nil
 	}
-	tallies, err := mirror.Destinations.Tallies(ctx, account)
+	tallies, err := mirror.Destinations.Tallies(ctx, account, all...)
 	if err != nil {
 		return nil, err
 	}

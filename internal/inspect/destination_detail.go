@@ -29,7 +29,7 @@ func DescribeDestination(ctx context.Context, mirror *mirror.Store, ui UI, name 
 	if err != nil {
 		return nil, err
 	}
-	tallies, err := mirror.Destinations.Tallies(ctx, "")
+	tallies, err := mirror.Destinations.Tallies(ctx, "", d)
 	if err != nil {
 		return nil, err
 	}
