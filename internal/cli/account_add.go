@@ -12,6 +12,7 @@ import (
 	"joorsync/internal/config"
 	"joorsync/internal/inspect"
 	"joorsync/internal/inspect/problems"
+	"joorsync/internal/publish/manage"
 	"joorsync/internal/store/mirror"
 	"joorsync/internal/store/products"
 )
@@ -50,7 +51,14 @@ func (c accountAddCmd) printAdded(ctx context.Context, e *env, mirror *mirror.St
 	if count > 0 {
 		notef("It takes over what an earlier account of this name left in the mirror (products: %s).\n", inspect.CountText(count, products.CountLimit))
 	}
-	return err
+	covering, others, coverageErr := manage.Coverage(ctx, mirror, c.Name)
+	if covering != nil {
+		printf("Its products go to these destinations: %s.\n", strings.Join(covering, ", "))
+	}
+	if others != nil {
+		printf("Its products do not go to these destinations: %s. To change that, list it under accounts with joorsync destination update.\n", strings.Join(others, ", "))
+	}
+	return cmp.Or(err, coverageErr)
 }
 
 func (c accountAddCmd) fromFile(ctx context.Context, e *env, vault *accounts.Vault, mirror *mirror.Store) error {

@@ -3,6 +3,7 @@
 package purge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -12,12 +13,8 @@ import (
 	"joorsync/internal/store/mirror"
 )
 
-const (
-	// passPause lets a write that was under way during one pass land before the next.
-	passPause = 3 * time.Second
-	// patience is how long a purge goes on while no pass finds less than the ones before.
-	patience = 5 * time.Minute
-)
+// passPause lets a write that was under way during one pass land before the next.
+const passPause = 3 * time.Second
 
 // Options says which account to purge, and where its content can be.
 type Options struct {
@@ -27,6 +24,7 @@ type Options struct {
 	Temporal   *starter.Starter
 	CaptureDir string        // empty if there is none
 	DropTime   time.Duration // how long a running process may go on serving a removed account
+	Patience   time.Duration // how long to go on without progress; 0 for five minutes
 	Progress   func(step string, done, total int)
 }
 
@@ -39,46 +37,8 @@ type Purge struct {
 
 // New makes no call.
 func New(o Options) *Purge {
+	o.Patience = cmp.Or(o.Patience, 5*time.Minute)
 	return &Purge{Options: o, workflows: &workflows{runs: o.Temporal.RunsOf(o.Account), asked: map[string]time.Time{}}}
-}
-
-// Content is how much an account has.
-type Content struct {
-	LiveProducts int
-	MirrorRows   int // besides those of the live products, and any history
-	InboxRows    int
-	Workflows    int
-	Captures     int
-}
-
-func (c Content) total() int {
-	return c.LiveProducts + c.MirrorRows + c.InboxRows + c.Workflows + c.Captures
-}
-
-// Count says what Run would erase. It changes nothing.
-func (p *Purge) Count(ctx context.Context) (Content, error) {
-	content, err := p.countRows(ctx)
-	if err != nil {
-		return content, err
-	}
-	runs, err := p.workflows.runs.List(ctx)
-	if err != nil {
-		return content, err
-	}
-	captures, err := capturesOf(p.CaptureDir, p.Account)
-	content.Workflows, content.Captures = len(runs), len(captures)
-	return content, err
-}
-
-func (p *Purge) countRows(ctx context.Context) (c Content, err error) {
-	if c.LiveProducts, err = p.Mirror.CountLive(ctx, p.Account); err != nil {
-		return c, err
-	}
-	if c.MirrorRows, err = p.Mirror.CountRows(ctx, mirror.PurgedTables, p.Account); err != nil {
-		return c, err
-	}
-	c.InboxRows, err = p.Inbox.CountRows(ctx, inbox.PurgedTables, p.Account)
-	return c, err
 }
 
 // Run erases the content of an account that has been removed. Deliveries that were already accepted
@@ -103,7 +63,7 @@ func (p *Purge) Run(ctx context.Context) error {
 			return nil
 		case first || found.total() < least:
 			least, leastAt = found.total(), time.Now()
-		case time.Since(leastAt) > patience:
+		case time.Since(leastAt) > p.Patience:
 			return p.stuck(found)
 		}
 		step := "Looking for anything that arrived meanwhile"
@@ -134,6 +94,9 @@ func (p *Purge) pass(ctx context.Context) (found Content, err error) {
 		return found, err
 	}
 	if err := p.deleteProducts(ctx, found.LiveProducts); err != nil {
+		return found, err
+	}
+	if err := p.awaitDestinations(ctx); err != nil {
 		return found, err
 	}
 	erased := p.step(ctx, "Erasing rows of the mirror", found.LiveProducts+found.MirrorRows)
@@ -180,6 +143,10 @@ func (p *Purge) checkRemoved(ctx context.Context) error {
 
 func (p *Purge) wait(ctx context.Context, step string, d time.Duration) error {
 	p.Progress(step, 0, 0)
+	return sleep(ctx, d)
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-time.After(d):
 		return nil

@@ -110,6 +110,9 @@ func TestEveryTableLosesTheAccountsRowsAndNoOthers(t *testing.T) {
 	}
 	require.Subset(t, known, tables, "add the new table to PurgedTables")
 
+	// The rows that fill makes belong to destination 0.
+	r.exec(`INSERT INTO joor.destinations (id, name, definition, address, accounts, start_now, through, restore_seen)
+	        OVERRIDING SYSTEM VALUE VALUES (0, 'pim', '', '', '{}', false, 0, 0)`)
 	for _, account := range append(others, purged) {
 		r.create(account, 2, time.Now())
 		r.create(account, 2, time.Now().Add(time.Second))

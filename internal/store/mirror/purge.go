@@ -20,7 +20,8 @@ var PurgedTables = []store.AccountRows{
 	withoutProduct("joor.revisions"),
 	withoutProduct("joor.past_values"),
 	withoutProduct("joor.search"),
-	{Table: "joor.destination_products", Where: `destination IN (SELECT id FROM joor.destinations) AND account = $1`, Batch: 1000},
+	// What a destination holds is not forgotten while the product's delete is still to come.
+	{Table: "joor.destination_products", Where: `destination IN (SELECT id FROM joor.destinations) AND ` + withoutProduct("joor.destination_products").Where, Batch: 1000},
 	store.RowsOf("joor.ledger"),
 	store.RowsOf("joor.dropped_events"),
 	store.RowsOf("joor.stopped_deliveries"),
