@@ -29,7 +29,7 @@ type Settings struct {
 	ExportLag          time.Duration `env:"JOORSYNC_EXPORT_LAG" envDefault:"24h" help:"how far the export may be behind the webhooks"`
 	HistoryDays        int           `env:"JOORSYNC_HISTORY_DAYS" envDefault:"400" help:"for how many days the history of changes is kept"`
 	CreditBudget       int           `env:"JOORSYNC_CREDIT_BUDGET" envDefault:"150" help:"how many of an account's 300 API credits per 300 s joorsync may spend"`
-	MasterKey          string        `env:"JOORSYNC_MASTER_KEY" help:"32 bytes in base64; encrypts stored secrets"`
+	MasterKey          string        `env:"JOORSYNC_MASTER_KEY" help:"32 bytes in base64; encrypts stored secrets, and destinations need it; standalone makes its own if unset"`
 	MasterKeyPrevious  string        `env:"JOORSYNC_MASTER_KEY_PREVIOUS" help:"the master key that is being rotated out"`
 	LogLevel           slog.Level    `env:"JOORSYNC_LOG_LEVEL" envDefault:"info" help:"debug, info, warn or error"`
 
