@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 
 	"joorsync/internal/accounts"
 	"joorsync/internal/publish/manage"
@@ -66,6 +67,9 @@ func readDefinition(path string) (text string, err error) {
 	}
 	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = withPath.Err
+	}
+	if err == nil && strings.TrimSpace(text) == "" { // a failed pipe must not take away a destination's filter
+		err = errors.New("it is empty: for every default, write {}")
 	}
 	return text, err
 }

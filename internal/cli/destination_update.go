@@ -94,7 +94,7 @@ func printEffect(u manage.Updated, dryRun bool) {
 	case u.Effect == manage.JudgedAgain && u.StartNow:
 		effect = "The products that it has been sent are judged again, and the others when they next change"
 	case u.Effect == manage.JudgedAgain:
-		effect = "Each product is judged again, and sent only if it has begun or stopped to belong there"
+		effect = "Each product is judged again: it is sent if it now belongs there, and deleted if it no longer does"
 	}
 	if !dryRun && u.Effect != manage.SettingsOnly {
 		effect += fmt.Sprintf(" (products queued: %d)", u.Queued)
