@@ -81,7 +81,7 @@ func printSample(s manage.Sample) {
 	}
 	const mostFailures = 3
 	for _, failure := range s.Failed[:min(len(s.Failed), mostFailures)] {
-		printf("%s would be set aside: %s\n\n", printable(failure.Product.String()), printable(failure.Reason))
+		printf("%s would be set aside: %s\n\n", printable(failure.String()), printable(failure.Reason))
 	}
 	if more := len(s.Failed) - mostFailures; more > 0 {
 		printf("So would %d more.\n\n", more)

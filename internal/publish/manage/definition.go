@@ -31,7 +31,7 @@ func parse(text string) (_ *destination.Definition, toStore string, _ error) {
 	line := regexp.MustCompile(`(?m)^url:[ \t]+["']?` + regexp.QuoteMeta(definition.URL) + `[^\r\n]*`)
 	text = line.ReplaceAllLiteralString(text, "# url is stored encrypted")
 	if without, err := destination.Parse(text); err != nil || without.URL != "" {
-		return nil, "", DefinitionError{errors.New("its url may hold a secret, and so is stored apart: write it on a line of its own, as url: https://...")}
+		return nil, "", DefinitionError{errors.New("its url may hold a secret, and so is stored apart: write url: and the URL on a line of its own")}
 	}
 	return definition, text, nil
 }

@@ -40,7 +40,8 @@ func (s *Store) Samples(ctx context.Context, q SampleQuery) iter.Seq2[destinatio
 	const chunk, chunkBytes = 50, 8 << 20
 	return func(yield func(destination.Waiting, error) bool) {
 		samples, err := s.findSamples(ctx, q)
-		for loaded := 0; err == nil && len(samples) > 0; samples = samples[loaded:] {
+		for err == nil && len(samples) > 0 {
+			var loaded int
 			if loaded, err = s.load(ctx, samples[:min(len(samples), chunk)], Ask{Bytes: chunkBytes}); err != nil {
 				break
 			}
@@ -50,6 +51,7 @@ func (s *Store) Samples(ctx context.Context, q SampleQuery) iter.Seq2[destinatio
 				}
 				samples[i] = destination.Waiting{} // frees its content
 			}
+			samples = samples[loaded:]
 		}
 		if err != nil {
 			yield(destination.Waiting{}, store.Wrap(err, "read some products to try"))
