@@ -35,7 +35,7 @@ func saveForUpgrade(t *testing.T, dir string) {
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), append(content, '\n'), 0o644))
 	}
-	rig := newRecoveryRig(t, joorsim.Options{}, map[string]string{"JOORSYNC_MASTER_KEY": upgradeMasterKey})
+	rig := newRecoveryRig(t, joorsim.Options{}, withMasterKey())
 	runEveryWorkflow(t, rig)
 	rig.serve.Stop()
 	leaveWorkOpen(t, rig.Stack)
@@ -43,7 +43,8 @@ func saveForUpgrade(t *testing.T, dir string) {
 	for name, url := range map[string]string{"mirror.sql": rig.DatabaseURL, "inbox.sql": rig.InboxURL} {
 		dump, err := exec.CommandContext(t.Context(), "pg_dump", "--inserts", "--no-owner", "--no-privileges", "--no-toast-compression", url).Output()
 		// Comments, blank lines, psql's own commands and settings that differ between servers.
-		save(name, regexp.MustCompile(`(?m)^(--.*|\\.*|SET .*|)\n`).ReplaceAll(dump, nil), err)
+		dump = regexp.MustCompile(`(?m)^(--.*|\\.*|SET .*|)\n`).ReplaceAll(dump, nil)
+		save(name, append([]byte("SET check_function_bodies = false;\n"), dump...), err) // a function may call one that comes later
 	}
 	visible, err := json.MarshalIndent(upgradeVisibleRows(t, rig.Stack), "", " ")
 	save("visible.json", visible, err)
@@ -113,11 +114,14 @@ func runEveryWorkflow(t *testing.T, rig recoveryRig) {
 	catchUp, err := rig.Temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{TaskQueue: workflows.TaskQueue}, workflows.CatchUp, activities.NoInput{})
 	require.NoError(t, err)
 	require.NoError(t, catchUp.Get(ctx, nil))
+	runPublish(t, rig.Stack)
 	rig.awaitChecks(t, 2)
 }
 
-// leaveWorkOpen stores an account, a workflow that no worker has seen, and an unapplied inbox row.
+// leaveWorkOpen stores an account, a product that waits for the destination,
+// a workflow that no worker has seen, and an unapplied inbox row.
 func leaveWorkOpen(t *testing.T, stack *testenv.Stack) {
+	stack.MustRun("destination", "resend", "pim", upgradeWaiting)
 	stack.MustRun("account", "add", "second")
 	set := stack.Command("secret", "set", "--account", "second", "JOOR_WEBHOOK_SECRET")
 	set.Stdin = strings.NewReader("second-secret")

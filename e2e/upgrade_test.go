@@ -51,7 +51,7 @@ func openSaved(t *testing.T, dir string) {
 		require.NoError(t, err)
 		return content
 	}
-	stack := testenv.NewStack(t, testenv.Options{Env: map[string]string{"JOORSYNC_MASTER_KEY": upgradeMasterKey}})
+	stack := testenv.NewStack(t, testenv.Options{Env: withMasterKey()})
 	for name, url := range map[string]string{"mirror.sql": stack.DatabaseURL, "inbox.sql": stack.InboxURL} {
 		_, err := testenv.Pool(t, url).Exec(t.Context(), string(read(name)))
 		require.NoError(t, err)
@@ -67,6 +67,11 @@ func openSaved(t *testing.T, dir string) {
 	require.Regexp(t, `JOOR_WEBHOOK_SECRET +stored`, stack.MustRun("secret", "list", "--account", "second"))
 
 	require.Regexp(t, `deleted \S+ by decision joorsync:accept/`, stack.MustRun("explain", "100001"))
+
+	hasDestination := filepath.Base(dir) != "0.1.0"
+	if hasDestination {
+		requireSavedDestination(t, stack)
+	}
 
 	// A workflow that the earlier version started, and no worker had taken up.
 	open, err := client.HistoryFromJSON(bytes.NewReader(read("open.json")), client.HistoryJSONOptions{})
@@ -93,6 +98,9 @@ func openSaved(t *testing.T, dir string) {
 	r.deliver("renamed", eventBody("updated", 1, 20, `"core"`, `"name":"renamed"`))
 	require.Contains(t, stack.MustRun("changes", "--product", "1"), "name retried → renamed")
 	require.JSONEq(t, catalogThen, stack.MustRun("products", "--json", "--at", upgraded.Format(time.RFC3339Nano)))
+	if hasDestination {
+		resumeSavedDestination(t, stack)
+	}
 }
 
 func upgradeVisibleRows(t *testing.T, stack *testenv.Stack) []string {

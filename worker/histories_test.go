@@ -48,6 +48,7 @@ func TestHistoriesOfEarlierVersionsReplay(t *testing.T) {
 	t.Parallel()
 	r := registered{replayer: worker.NewWorkflowReplayer(), workflows: map[string]reflect.Type{}, activities: map[string]reflect.Type{}}
 	Deps{}.register(r, nil)
+	Deps{}.registerPublish(r)
 	paths, err := filepath.Glob("../e2e/testdata/upgrade/*/histories/*.json")
 	require.NoError(t, err)
 
