@@ -46,7 +46,7 @@ func (d *Demo) destinationOutage(ctx context.Context) error {
 	d.pim.React(func(pimsim.Event) pimsim.Reaction {
 		return pimsim.Reaction{Status: http.StatusServiceUnavailable, Body: "The simulated PIM is down."}
 	})
-	for range changesInADay {
+	for range changesWhileDown {
 		d.sim.Send(d.sim.RandomChange())
 	}
 	if _, err := d.waitForMirror(ctx); err != nil {
@@ -56,7 +56,7 @@ func (d *Demo) destinationOutage(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.say("   It answers 503 during %d more changes. The mirror takes them, and %d products wait.", changesInADay, down.Waiting)
+	d.say("   It answers 503 during %d more changes. The mirror takes them, and %d products wait.", changesWhileDown, down.Waiting)
 
 	began, earlier := time.Now(), len(d.pim.Taken())
 	d.pim.React(nil)

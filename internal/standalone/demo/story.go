@@ -16,6 +16,7 @@ const (
 	products              = 300
 	changesInADay         = 500
 	changesWhileSuspended = 25
+	changesWhileDown      = 150
 )
 
 var steps = []struct {
