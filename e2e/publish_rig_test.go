@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -33,7 +34,7 @@ func listen(t *testing.T, handler http.Handler) string {
 func addDestinationAt(t *testing.T, stack *testenv.Stack, name, url, definition string) string {
 	t.Helper()
 	add := stack.Command("destination", "add", name, "--url", url, "--file", "-")
-	add.Stdin = strings.NewReader(definition)
+	add.Stdin = strings.NewReader(cmp.Or(definition, "{}"))
 	result := testenv.Finish(t, add)
 	require.Zero(t, result.Code, result.Stderr)
 	return regexp.MustCompile(`(?m)^whsec_\S+$`).FindString(result.Stdout)
