@@ -48,7 +48,7 @@ type Change struct {
 // JSON is the default body of a request, and the input of a mapping. The parts are
 // copied as they are, so no digit of a number is lost.
 func (c Change) JSON() []byte {
-	out := make([]byte, 0, 512+c.Content.size()+c.Before.size())
+	out := make([]byte, 0, 512+c.Content.Size()+c.Before.Size())
 	out = appendText(append(out, `{"type":`...), string(c.Type))
 	out = appendText(append(out, `,"timestamp":`...), c.At.UTC().Format(time.RFC3339Nano))
 	out = appendText(append(out, `,"data":{"account":`...), c.Account)
@@ -94,7 +94,8 @@ func (c Content) of(part catalog.Part) []byte {
 	return c[part]
 }
 
-func (c Content) size() (bytes int) {
+// Size is the length of all the parts.
+func (c Content) Size() (bytes int) {
 	for _, value := range c {
 		bytes += len(value)
 	}

@@ -26,7 +26,7 @@ func (d *Definition) Matches(ctx context.Context, p Product) (bool, error) {
 		}
 		input[part.String()] = value
 	}
-	outputs, err := d.filter.Run(ctx, input, p.Content.size())
+	outputs, err := d.filter.Run(ctx, input, p.Content.Size())
 	if err != nil {
 		return false, programError("filter", err)
 	}
