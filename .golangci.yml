@@ -49,7 +49,7 @@ linters:
           deny:
             - {pkg: joorsync/, desc: the sender only makes calls}
         independent:
-          files: ["**/internal/{config,logs,redact,joorsim}/*.go", "!$test"]
+          files: ["**/internal/{config,logs,redact,joorsim,pimsim}/*.go", "!$test"]
           deny:
             - {pkg: joorsync/, desc: "config, logs and redact are leaves, and the simulator checks the product without sharing its code"}
         store:

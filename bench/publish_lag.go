@@ -16,7 +16,7 @@ func destinationLag(ctx context.Context, b *bench) error {
 	return withRig(ctx, func(r *rig) error {
 		receiver := newReceiver()
 		defer receiver.Close()
-		secret, err := r.addDestination(ctx, receiver.URL, "")
+		secret, err := r.addDestination(ctx, receiver.URL, "{}")
 		if err != nil {
 			return err
 		}

@@ -55,8 +55,11 @@ func (w *waker) step(ctx context.Context) error {
 		}
 		err = errors.Join(err, failure)
 	}
-	if w.woken = woken; len(all) == 0 || err != nil {
-		w.quietUntil = time.Now().Add(time.Second / 2)
+	switch w.woken = woken; {
+	case err != nil:
+		w.quietUntil = time.Now().Add(time.Second)
+	case len(all) == 0:
+		w.quietUntil = time.Now().Add(4 * wakePace)
 	}
 	return err
 }

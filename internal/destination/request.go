@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"joorsync/internal/destination/jq"
 )
 
@@ -149,8 +151,7 @@ func (r Request) ID(nonce string, changes []Change, index int) string {
 	for _, name := range slices.Sorted(maps.Keys(r.Header)) {
 		texts(name, r.Header[name])
 	}
-	sum := sha256.New()
-	sum.Write(head)
-	sum.Write(r.Body)
-	return "msg_" + hex.EncodeToString(sum.Sum(head[:0])[:16])
+	body := xxh3.Hash128(r.Body).Bytes() // it only has to tell apart the bodies of the same changes
+	sum := sha256.Sum256(append(head, body[:]...))
+	return "msg_" + hex.EncodeToString(sum[:16])
 }

@@ -315,3 +315,15 @@ func TestNotFoundIsNoSuccessForADeleteWhileNothingIsFound(t *testing.T) {
 	_, reached := deleted.Load("/gone")
 	require.True(t, reached)
 }
+
+func TestARetryDuringARoundEndsThatRoundsWait(t *testing.T) {
+	r := loaded(t, "")
+	r.React(func(pimsim.Event) pimsim.Reaction {
+		_, _ = r.Destinations.Retry(t.Context(), name, nil)
+		return pimsim.Reaction{Status: http.StatusServiceUnavailable, RetryAfter: "3600"}
+	})
+	r.picture("42")
+	r.round()
+	d := r.destination()
+	require.False(t, d.NextTry.After(d.Now))
+}

@@ -12,7 +12,7 @@ import (
 const (
 	lastRestore = `(SELECT coalesce(max(through), 0) FROM joor.restores)`
 	// tryAtOnce ends a wait, since a person may have mended its cause.
-	tryAtOnce = `not_before = now(), next_try = now()`
+	tryAtOnce = `not_before = now(), next_try = now(), edited_at = clock_timestamp()`
 )
 
 // Add stores a new destination with its secrets. It counts the products that it has queued.

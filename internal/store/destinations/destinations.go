@@ -39,7 +39,7 @@ type Destination struct {
 	Nonce   string
 	AddedAt time.Time
 	Settings
-	EditedAt time.Time // when the definition or a secret last changed
+	EditedAt time.Time // when a person last changed it or ended its wait
 	Version  int64
 	destination.Pace
 

@@ -74,7 +74,7 @@ func (s *Store) RecordEnding(ctx context.Context, l Lease, d Destination, e Endi
 		}
 	}
 	var writes pgx.Batch
-	// A person who has mended the definition or a secret during the round does not want it to begin a wait.
+	// A person who has mended the destination during the round, or asked for a retry, does not want it to begin a wait.
 	p := e.Pace
 	writes.Queue(`
 		WITH ended AS (DELETE FROM joor.destination_rounds WHERE id = ANY ($12))

@@ -17,7 +17,7 @@ const OwnerPrefix = "destination/"
 
 func (secrets Sealed) store(ctx context.Context, tx pgx.Tx, name string) error {
 	var batch pgx.Batch
-	batch.Queue(`UPDATE joor.destinations SET edited_at = clock_timestamp(), `+tryAtOnce+` WHERE name = $1`, name)
+	batch.Queue(`UPDATE joor.destinations SET `+tryAtOnce+` WHERE name = $1`, name)
 	for key, sealed := range secrets {
 		batch.Queue(`DELETE FROM joor.destination_secrets WHERE destination = $1 AND key = $2`, name, key)
 		if sealed != nil {

@@ -11,7 +11,7 @@ CREATE TABLE joor.destinations (
     address       text NOT NULL, -- the URL without what may be secret. The whole one is in destination_secrets
     accounts      text[],        -- null for all
     start_now     boolean NOT NULL,
-    edited_at     timestamptz NOT NULL DEFAULT clock_timestamp(), -- the definition or a secret
+    edited_at     timestamptz NOT NULL DEFAULT clock_timestamp(), -- a person changed it, or ended its wait
     version       bigint NOT NULL DEFAULT 0, -- a command that queues products raises it, which outdates a round that is under way
 
     through       bigint NOT NULL, -- the seq of joor.revisions up to which changes have been queued
