@@ -52,6 +52,7 @@ func publish(ctx context.Context, b *bench) error {
 			}
 			rates[e.name] = float64(products) / requests[products-1].at.Sub(began).Seconds()
 			b.record("publish_"+e.name+"_per_s", rates[e.name])
+			b.record("publish_"+e.name+"_first_ms", requests[0].at.Sub(began).Seconds()*1000)
 			if err := b.recordCPU(r, "publish_"+e.name, before, products); err != nil {
 				return err
 			}

@@ -100,7 +100,7 @@ func (s *settling) settle(t *Turn) Settled {
 	}
 	switch {
 	case result.Kind == FailedAlone:
-		out.Record.FailedAt, out.RetryAt = s.evidenceFrom(t), now
+		out.Record.FailedAt, out.RetryAt = cmp.Or(t.FailedAt, s.evidenceFrom(t)), now
 	case result.Kind == Held && s.wentThrough && (result.Status == 0 || result.Status >= 500):
 		out.RetryAt = now.Add(backOff(now.Sub(t.Since))) // this very product may be what makes the receiver hang
 	}
@@ -111,7 +111,7 @@ func (s *settling) settle(t *Turn) Settled {
 // success before the failure counts only while few have failed, since the receiver may have broken in between.
 func (s *settling) evidenceFrom(t *Turn) time.Time {
 	switch {
-	case t.Suspect() || s.Failures > fewFailures:
+	case s.Failures > fewFailures:
 		return t.Result.Began
 	case t.Result.blamesContent():
 		return time.Unix(0, 0)

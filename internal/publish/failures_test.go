@@ -68,7 +68,9 @@ func TestAProductIsSetAsideIfOthersGoThrough(t *testing.T) {
 			}
 			r.add("concurrency: 1")
 			r.refuse(http.StatusInternalServerError)
-			for range 5 {
+			r.rounds()
+			if len(bad) > mostFailures { // those that fail after the last good one need another
+				r.picture("050")
 				r.rounds()
 			}
 			require.ElementsMatch(t, bad, r.differences())
