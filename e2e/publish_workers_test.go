@@ -17,7 +17,7 @@ func TestAnotherWorkerUndoesWhatALostOneSentWithoutAnAnswer(t *testing.T) {
 	for how, lose := range map[string]func(*testenv.Process) (end func()){
 		"killed": func(worker *testenv.Process) func() { worker.Kill(); return func() {} },
 		"frozen": func(worker *testenv.Process) func() {
-			worker.Signal(syscall.SIGSTOP)
+			worker.Freeze()
 			return func() { worker.Signal(syscall.SIGCONT); worker.Stop() } // it reads its answer now, and must not record it
 		},
 	} {

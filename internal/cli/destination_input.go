@@ -9,10 +9,9 @@ import (
 	"strings"
 
 	"joorsync/internal/accounts"
+	"joorsync/internal/destination/yamlfile"
 	"joorsync/internal/publish/manage"
 )
-
-const maxDefinition = 256 << 10
 
 // definitionFlags say where a destination is, and what it is sent.
 type definitionFlags struct {
@@ -63,7 +62,7 @@ func readDefinition(path string) (text string, err error) {
 	}
 	if err == nil {
 		defer file.Close()
-		text, err = accounts.ReadText(file, maxDefinition)
+		text, err = accounts.ReadText(file, yamlfile.MostBytes)
 	}
 	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = withPath.Err

@@ -62,7 +62,9 @@ func (s *settling) noteSuccess() {
 // goes through. Then it is the receiver that is not found, and it may well still hold the product.
 func (s *settling) doubtDeletes() {
 	othersNotFound := (s.Failing() && strings.HasPrefix(s.Answer, "404")) ||
-		slices.ContainsFunc(s.round.Turns, func(t *Turn) bool { return t.Result.Kind != Acknowledged && t.Result.notFound() && !s.AtFault(t.Record) })
+		slices.ContainsFunc(s.round.Turns, func(t *Turn) bool {
+			return t.Result.Kind != Acknowledged && t.Result.notFound() && !s.AtFault(t.Record)
+		})
 	for _, t := range s.round.Turns {
 		if r := &t.Result; r.Kind == Acknowledged && r.notFound() && othersNotFound && !s.wentThrough {
 			r.Kind, r.Reason = FailedAlone, "404 Not Found"

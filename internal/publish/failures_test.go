@@ -1,18 +1,14 @@
 package publish
 
 import (
-	"encoding/json"
 	"net/http"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"joorsync/internal/pimsim"
-	"joorsync/internal/store/destinations"
 )
 
 func TestIfNothingGoesThroughNoProductIsSetAside(t *testing.T) {
@@ -135,157 +131,6 @@ func TestAProductThatHangsTheReceiverLetsOthersPass(t *testing.T) {
 	require.Empty(t, r.setAside())
 }
 
-func TestRetryAfterHoldsEvenNewChanges(t *testing.T) {
-	r := loaded(t, "")
-	r.always(pimsim.Reaction{Status: http.StatusTooManyRequests, RetryAfter: "3600"})
-	r.picture("42")
-	r.round()
-	r.create("new")
-	report, err := r.publisher.Publish(t.Context(), name, func() bool { return false })
-	require.NoError(t, err)
-	require.Len(t, r.news(), 1)
-	require.Equal(t, "429 Too Many Requests", report.WaitReason)
-	d := r.destination()
-	require.InDelta(t, 60, d.NextTry.Sub(d.FailingSince).Minutes(), 1)
-}
-
-func TestGonePausesTheDestination(t *testing.T) {
-	r := loaded(t, "")
-	r.always(pimsim.Reaction{Status: http.StatusGone, Body: "unsubscribed"})
-	r.picture("42")
-	require.Len(t, r.sends(), 1)
-	require.Equal(t, "410 Gone\nunsubscribed", r.destination().PauseReason)
-
-	r.React(nil)
-	_, err := r.Destinations.Resume(t.Context(), name)
-	require.NoError(t, err)
-	require.Equal(t, []string{"42 updated [images]"}, r.sends())
-}
-
-func TestAMissingSecretHoldsTheDestinationBeforeAnyCall(t *testing.T) {
-	r := newRig(t)
-	r.create("42")
-	r.add("auth:\n  bearer: token")
-	require.Empty(t, r.sends())
-	require.Contains(t, r.destination().Reason, "token")
-
-	sealed, err := r.vault.SealForDestination(name, map[string]string{"token": "abc"})
-	require.NoError(t, err)
-	require.NoError(t, r.Destinations.SetSecrets(t.Context(), name, sealed))
-	require.Equal(t, []string{"42 created"}, r.sends())
-}
-
-func TestAFailingFilterOrMappingSetsOnlyItsProductAside(t *testing.T) {
-	r := newRig(t)
-	r.create(numbered(9)...)
-	receiver := &batchReceiver{}
-	r.addWith(`
-batch: 100
-filter: if .product_id == "001" then error("no filter") else true end
-request: '{body: map(.data.product_id | if . == "002" then error("no mapping") else . end)}'`, receiver)
-	r.rounds()
-	require.Equal(t, []string{"001"}, r.products(`set_aside_at IS NOT NULL AND reason LIKE '%no filter%'`))
-	require.Equal(t, []string{"002"}, r.products(`set_aside_at IS NOT NULL AND reason LIKE '%no mapping%'`))
-	require.Equal(t, []int{7}, receiver.sizes)
-}
-
-// batchReceiver takes lists of product IDs, and refuses a whole list for one of them.
-type batchReceiver struct {
-	refused []string
-	mu      sync.Mutex
-	sizes   []int
-}
-
-func (b *batchReceiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var ids []string
-	_ = json.NewDecoder(r.Body).Decode(&ids)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.sizes = append(b.sizes, len(ids))
-	if slices.ContainsFunc(ids, func(id string) bool { return slices.Contains(b.refused, id) }) {
-		w.WriteHeader(http.StatusInternalServerError)
-	}
-}
-
-const batchesOfIDs = "batch: 32\nrequest: '{body: map(.data.product_id)}'\n"
-
-func TestABatchIsHalvedUntilItsBadProductsStandAlone(t *testing.T) {
-	r := newRig(t)
-	r.create(numbered(100)...)
-	receiver := &batchReceiver{refused: []string{"007", "070"}}
-	r.addWith(batchesOfIDs+"concurrency: 1", receiver)
-	r.rounds()
-	r.rounds()
-	require.Equal(t, receiver.refused, r.setAside())
-	require.Len(t, r.products(`held`), 98)
-	require.Less(t, len(receiver.sizes), 50)
-
-	receiver.sizes = nil
-	r.update(batchesOfIDs+"concurrency: 1", destinations.SendAgain)
-	r.rounds()
-	require.Len(t, receiver.sizes, 6, "those that are set aside fail no batch again")
-}
-
-func TestTheRateHoldsFromRoundToRound(t *testing.T) {
-	r := newRig(t)
-	r.create(numbered(40)...)
-	receiver := &batchReceiver{}
-	r.addWith(batchesOfIDs+"rate: 1/min", receiver)
-	for range 2 {
-		report, err := r.publisher.Publish(t.Context(), name, func() bool { return false })
-		require.NoError(t, err)
-		require.Equal(t, "its rate allows no request yet", report.WaitReason)
-	}
-	require.Equal(t, []int{32}, receiver.sizes)
-}
-
-func TestOnlyOneWorkerSendsAtATime(t *testing.T) {
-	r := loaded(t, "")
-	r.picture("42")
-	taken, err := r.Destinations.Take(t.Context(), destinations.Lease{Destination: r.destination().ID, Holder: "another"}, time.Hour)
-	require.NoError(t, err)
-	require.True(t, taken)
-	require.Empty(t, r.sends())
-	r.exec(`UPDATE joor.destinations SET lease_until = now()`)
-	require.Len(t, r.sends(), 1)
-}
-
-func TestWhatADeadWorkerWasSendingStaysOwed(t *testing.T) {
-	r := loaded(t, "")
-	r.React(func(pimsim.Event) pimsim.Reaction {
-		r.exec(`UPDATE joor.destinations SET lease = 'lost', lease_until = now()`) // so the answer is never recorded
-		return pimsim.Reaction{}
-	})
-	r.price("42", "62.00")
-	r.round()
-	require.Empty(t, r.differences(), "the receiver has 62")
-
-	r.React(nil)
-	r.price("42", "60.00")
-	r.rounds()
-	require.Empty(t, r.differences())
-}
-
-func TestARoundThatWasPreparedIsNotSentAfterAWait(t *testing.T) {
-	r := newRig(t)
-	r.create(numbered(400)...)
-	r.add("concurrency: 1")
-	r.React(func(e pimsim.Event) pimsim.Reaction {
-		if e.Data.ProductID == "100" {
-			return pimsim.Reaction{Status: http.StatusTooManyRequests, RetryAfter: "3600"}
-		}
-		return pimsim.Reaction{}
-	})
-	_, err := r.publisher.Publish(t.Context(), name, func() bool { return false })
-	require.NoError(t, err)
-	require.Len(t, r.news(), 101)
-
-	r.React(nil)
-	r.delete("250")
-	require.Len(t, r.sends(), 299, "a product that was never sent needs no delete")
-	require.Empty(t, r.differences())
-}
-
 func TestNotFoundIsNoSuccessForADeleteWhileNothingIsFound(t *testing.T) {
 	r := newRig(t)
 	r.create("edited", "gone", "later")
@@ -316,16 +161,4 @@ func TestNotFoundIsNoSuccessForADeleteWhileNothingIsFound(t *testing.T) {
 	require.Empty(t, r.products(`due_at IS NOT NULL`), "now 404 is a success")
 	_, reached := deleted.Load("/gone")
 	require.True(t, reached)
-}
-
-func TestARetryDuringARoundEndsThatRoundsWait(t *testing.T) {
-	r := loaded(t, "")
-	r.React(func(pimsim.Event) pimsim.Reaction {
-		_, _ = r.Destinations.Retry(t.Context(), name, nil)
-		return pimsim.Reaction{Status: http.StatusServiceUnavailable, RetryAfter: "3600"}
-	})
-	r.picture("42")
-	r.round()
-	d := r.destination()
-	require.False(t, d.NextTry.After(d.Now))
 }

@@ -100,6 +100,16 @@ func (p *Process) Signal(signal syscall.Signal) {
 	require.NoError(p.t, syscall.Kill(-p.Pid(), signal))
 }
 
+// Freeze sends SIGSTOP, and returns once every thread has stopped. On a busy machine some run on for a while.
+func (p *Process) Freeze() {
+	p.t.Helper()
+	p.Signal(syscall.SIGSTOP)
+	var status syscall.WaitStatus
+	_, err := syscall.Wait4(p.Pid(), &status, syscall.WUNTRACED, nil)
+	require.NoError(p.t, err)
+	require.True(p.t, status.Stopped())
+}
+
 // Wait waits for the process to end, and returns nil if its status was 0.
 func (p *Process) Wait() error {
 	p.t.Helper()

@@ -50,7 +50,7 @@ func (d destination) paused() *Problem {
 	p := &Problem{Kind: DestinationPaused, Since: &d.Pause.Since}
 	switch {
 	case d.Pause.By == inspect.ByRestore:
-		p.Sentence = "The mirror was restored and may be a copy, so nothing is sent to " + d.Name + "."
+		p.Sentence = "The mirror was restored or has failed over, and may be a copy, so nothing is sent to " + d.Name + "."
 		p.Remedy = "If this is the real mirror, run " + d.command("resume") + ". If it is a copy, run " + d.command("remove") + "."
 	case d.Pause.By == inspect.ByReceiver:
 		p.Sentence = d.Name + " is paused, since its receiver wants no more requests. It answered: " + excerpt(d.Pause.Answer)

@@ -8,6 +8,7 @@ import (
 
 // byIndex makes PostgreSQL use the indexes until the transaction ends. A destination's queue grows from
 // nothing to the whole catalog at once, and a plan that was made for the empty table would read all of it for each row.
+// Compiling a query, which a high estimate leads to, would take longer than running it.
 const byIndex = `SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
 
 // read runs a query by index, in one round trip.

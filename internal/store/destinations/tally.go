@@ -83,8 +83,8 @@ func (s *Store) Tallies(ctx context.Context, account string, of ...Destination) 
 	}
 	tallies := map[int64]Tally{}
 	err := s.transact(ctx, func(tx pgx.Tx) error {
-		// PostgreSQL expects many unqueued changes, and would take longer to compile the query than to run it.
-		if _, err := tx.Exec(ctx, `SET LOCAL jit = off`); err != nil {
+		// This does read every row, and is planned for the table as it is.
+		if _, err := tx.Exec(ctx, `SET LOCAL enable_seqscan = on`); err != nil {
 			return err
 		}
 		var (

@@ -2,7 +2,6 @@ package destinations
 
 import (
 	"context"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -25,18 +24,19 @@ func (s *Store) Waiting(ctx context.Context, d Destination, ask Ask) (waiting []
 	if d.Failing() {
 		order = `set_aside_at IS NOT NULL, reason <> '', CASE WHEN reason = '' THEN waiting_since END DESC, random()`
 	}
+	var accounts, ids []string
+	for _, t := range ask.Except {
+		accounts, ids = append(accounts, t.Account), append(ids, t.ID)
+	}
 	waiting, err = read(ctx, s, scanWaiting, `
 		SELECT account, product_id, waiting_since, latest, held, assumed, wanted, revision, next, owed, seq, attempt,
 		       taken_at, failed_at, set_aside_at, reason, answer
-		FROM joor.destination_products WHERE destination = $1 AND due_at <= now() ORDER BY `+order+` LIMIT $2`, d.ID, ask.Products+len(ask.Except))
-	except := make(map[store.Key]bool, len(ask.Except))
-	for _, t := range ask.Except {
-		except[store.Key{Account: t.Account, ID: t.ID}] = true
-	}
-	waiting = slices.DeleteFunc(waiting, func(w destination.Waiting) bool { return except[store.Key{Account: w.Account, ID: w.ID}] })
+		FROM joor.destination_products
+		WHERE destination = $1 AND due_at <= now() AND (account, product_id) NOT IN (SELECT * FROM unnest($3::text[], $4::text[]))
+		ORDER BY `+order+` LIMIT $2`, d.ID, ask.Products, accounts, ids)
 	loaded := 0
 	if err == nil && len(waiting) > 0 {
-		loaded, err = s.load(ctx, waiting[:min(len(waiting), ask.Products)], ask)
+		loaded, err = s.load(ctx, waiting, ask)
 	}
 	return waiting[:loaded], loaded == len(waiting) && loaded < ask.Products, store.Wrap(err, "read what waits for destination %s", d.Name)
 }
