@@ -22,7 +22,7 @@ import (
 
 const riverPublisher = "river-publish"
 
-// productJob sends one product. It reads the product when it runs, which is faster than carrying it.
+// productJob sends one product. It reads the product when it runs, so that what it sends is never stale.
 type productJob struct {
 	Account   string `json:"account"`
 	ProductID string `json:"product_id"`
