@@ -33,8 +33,8 @@ func servePeer(ctx context.Context, name string) error {
 		return err
 	}
 	var served http.Handler
-	if name == riverPublisher {
-		served, err = riverPublishPeer(ctx, settings)
+	if name == riverPublisher || name == plainRiverPublisher {
+		served, err = riverPublishPeer(ctx, settings, name)
 	} else {
 		served, err = webhookPeer(ctx, settings, name)
 	}

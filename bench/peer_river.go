@@ -29,7 +29,7 @@ func riverPeer(ctx context.Context, settings config.Settings, apply handler) (ha
 	if err != nil {
 		return nil, err
 	}
-	queue, err := startRiver(ctx, db, river.WorkFunc(func(ctx context.Context, job *river.Job[deliveryJob]) error {
+	queue, err := startRiver(ctx, db, fastestRiver, river.WorkFunc(func(ctx context.Context, job *river.Job[deliveryJob]) error {
 		return apply(ctx, catalog.Delivery{
 			Account: config.DefaultAccount, ID: job.Args.ID, ReceivedAt: job.Args.ReceivedAt, Body: []byte(job.Args.Body),
 		})
@@ -59,13 +59,21 @@ func openRiverDatabase(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	return db, err
 }
 
-func startRiver[Job river.JobArgs](ctx context.Context, db *pgxpool.Pool, worker river.Worker[Job]) (*river.Client[pgx.Tx], error) {
+// riverPace limits River's throughput: it fetches a job for each free worker, once in each cooldown.
+type riverPace struct {
+	workers  int
+	cooldown time.Duration
+}
+
+// fastestRiver allows 20,000 jobs a second. More frequent, smaller fetches are slower.
+var fastestRiver = riverPace{2000, 100 * time.Millisecond}
+
+func startRiver[Job river.JobArgs](ctx context.Context, db *pgxpool.Pool, pace riverPace, worker river.Worker[Job]) (*river.Client[pgx.Tx], error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, worker)
-	// FetchCooldown and MaxWorkers limit its throughput, here to 20,000 jobs a second. More frequent, smaller fetches are slower.
 	queue, err := river.NewClient(riverpgxv5.New(db), &river.Config{
-		FetchCooldown: 100 * time.Millisecond,
-		Queues:        map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 2000}},
+		FetchCooldown: pace.cooldown,
+		Queues:        map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: pace.workers}},
 		Workers:       workers,
 	})
 	if err != nil {

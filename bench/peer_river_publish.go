@@ -20,7 +20,11 @@ import (
 	"joorsync/internal/destination/sender"
 )
 
-const riverPublisher = "river-publish"
+// The two ways to keep River to the definition's concurrency.
+const (
+	riverPublisher      = "river-publish"       // many workers share that many slots, so it fetches many jobs at once
+	plainRiverPublisher = "river-publish-plain" // it has that many workers
+)
 
 // productJob sends one product. It reads the product when it runs, so that what it sends is never stale.
 type productJob struct {
@@ -51,7 +55,7 @@ func askRiverToPublish(ctx context.Context, p *process, url string) (secret stri
 
 // riverPublishPeer queues a job for each product when it is asked to. The jobs use
 // joorsync's own body, signing and connections, so that only the queue differs.
-func riverPublishPeer(ctx context.Context, settings config.Settings) (http.Handler, error) {
+func riverPublishPeer(ctx context.Context, settings config.Settings, name string) (http.Handler, error) {
 	definition, err := destination.Parse(publishDefinition)
 	if err != nil {
 		return nil, err
@@ -61,7 +65,11 @@ func riverPublishPeer(ctx context.Context, settings config.Settings) (http.Handl
 		return nil, err
 	}
 	worker := &productWorker{db: db, definition: definition, slots: make(chan struct{}, definition.Concurrency)}
-	queue, err := startRiver(ctx, db, river.WorkFunc(worker.send))
+	pace := fastestRiver
+	if name == plainRiverPublisher {
+		pace = riverPace{definition.Concurrency, river.FetchCooldownMin}
+	}
+	queue, err := startRiver(ctx, db, pace, river.WorkFunc(worker.send))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var secrets sender.Secrets
 		err := json.NewDecoder(r.Body).Decode(&secrets)
@@ -93,7 +101,7 @@ type productWorker struct {
 	db         *pgxpool.Pool
 	definition *destination.Definition
 	sender     *sender.Sender
-	slots      chan struct{} // limiting River's workers would also limit how many jobs it fetches at once
+	slots      chan struct{}
 }
 
 func (w *productWorker) send(ctx context.Context, job *river.Job[productJob]) error {

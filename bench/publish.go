@@ -18,6 +18,7 @@ const publishDefinition = "concurrency: 16"
 // runs from before the products are queued until the last one is received.
 func publish(ctx context.Context, b *bench) error {
 	products, rates := b.scaled(50_000), map[string]float64{}
+	askRiver := func(_ *rig, p *process, url string) (string, error) { return askRiverToPublish(ctx, p, url) }
 	for _, e := range []struct {
 		contender
 		begin func(r *rig, p *process, url string) (secret string, _ error)
@@ -25,7 +26,8 @@ func publish(ctx context.Context, b *bench) error {
 		{contender{"joorsync", joorsync}, func(r *rig, _ *process, url string) (string, error) {
 			return r.addDestination(ctx, url, publishDefinition)
 		}},
-		{contender{"river", peer(riverPublisher).start}, func(_ *rig, p *process, url string) (string, error) { return askRiverToPublish(ctx, p, url) }},
+		{contender{"river", peer(riverPublisher).start}, askRiver},
+		{contender{"plain_river", peer(plainRiverPublisher).start}, askRiver},
 	} {
 		err := withRig(ctx, func(r *rig) error {
 			receiver := newReceiver()
@@ -64,6 +66,7 @@ func publish(ctx context.Context, b *bench) error {
 		}
 	}
 	b.record("publish_vs_river", rates["joorsync"]/rates["river"])
+	b.record("publish_vs_plain_river", rates["joorsync"]/rates["plain_river"])
 	return nil
 }
 
