@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"joorsync/internal/pimsim"
 	"joorsync/internal/store/destinations"
 )
 
@@ -74,4 +75,17 @@ func TestTheRateHoldsFromRoundToRound(t *testing.T) {
 		require.Equal(t, "its rate allows no request yet", report.WaitReason)
 	}
 	require.Equal(t, []int{32}, receiver.sizes)
+}
+
+func TestTheReportHasEachStatusWithItsOwnAnswer(t *testing.T) {
+	r := newRig(t)
+	r.create("a", "b")
+	r.add("concurrency: 1")
+	r.React(func(e pimsim.Event) pimsim.Reaction {
+		return map[string]pimsim.Reaction{"a": {Status: http.StatusCreated, Body: "new"}, "b": {Status: http.StatusAccepted, Body: "later"}}[e.Data.ProductID]
+	})
+	report, err := r.publisher.Publish(t.Context(), name, func() bool { return len(r.Taken()) == 2 })
+	require.NoError(t, err)
+	answers := report.Rounds[0].Answers
+	require.Equal(t, []string{"201 Created\nnew", "202 Accepted\nlater"}, []string{answers[0].Answer, answers[1].Answer})
 }

@@ -18,8 +18,7 @@ import (
 const (
 	stintTime = 5 * time.Second // after which Publish reports, and has to be called again
 	// linger is how long Publish waits for more. A steady trickle of changes then costs no workflow for each.
-	linger   = 2 * time.Second
-	lookPace = 5 * time.Millisecond
+	linger = 2 * time.Second
 )
 
 // Publisher serves all destinations. It is safe for concurrent use.
@@ -134,9 +133,14 @@ func (s *stint) sendWhatIsDue(ctx context.Context) error {
 			}
 			lastWork = time.Now()
 		case !s.Behind:
-			time.Sleep(lookPace)
+			time.Sleep(lookPace(time.Since(lastWork)))
 		}
 	}
+}
+
+// lookPace is the pause between two looks for work. It grows while there is none.
+func lookPace(idle time.Duration) time.Duration {
+	return min(max(idle/4, 5*time.Millisecond), 25*time.Millisecond)
 }
 
 func (s *stint) wait(d time.Duration, reason string) {

@@ -20,9 +20,9 @@ type sending struct {
 
 	mu       sync.Mutex
 	round    *destination.Round
-	batches  []batch // not yet begun
-	failures int     // in a row
-	example  string  // the first answer that took something
+	batches  []batch        // not yet begun
+	failures int            // in a row
+	examples map[int]string // for each status, the first answer that took something
 }
 
 // send sends a round's changes, and gives each turn its result. A product has one
@@ -32,7 +32,7 @@ func (s *stint) send(ctx context.Context, round *destination.Round) {
 	round.Began = s.now()
 	r := &sending{
 		stint: s, definition: definition, until: round.Began.Add(roundTime),
-		round: round, batches: inBatches(toSend(*round), s.BatchSize(definition)),
+		round: round, batches: inBatches(toSend(*round), s.BatchSize(definition)), examples: map[int]string{},
 	}
 	senders := min(definition.Concurrency, len(r.batches))
 	if definition.Interval >= roundTime { // the round's one request must go to the head of the queue

@@ -85,14 +85,14 @@ func (b batch) refuse(reasons map[int]string, result destination.Result, reply d
 	}
 }
 
-// exampleAnswer stands for all of a round's successes, since removing the secrets from each would take longer than sending.
+// exampleAnswer stands for a round's successes with the same status, since removing the secrets from each would take longer than sending.
 func (r *sending) exampleAnswer(reply destination.Reply) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.example == "" {
-		r.example = reply.String()
+	if r.examples[reply.Status] == "" {
+		r.examples[reply.Status] = reply.String()
 	}
-	return r.example
+	return r.examples[reply.Status]
 }
 
 // findUnmappable refuses the changes that fail the mapping on their own, and leaves
