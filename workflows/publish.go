@@ -43,7 +43,7 @@ func Publish(ctx workflow.Context, in PublishInput) (total Published, _ error) {
 		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 10 * time.Second},
 	})
 	for {
-		for wake.ReceiveAsync(nil) { //nolint:revive // the activity answers them all
+		for wake.ReceiveAsync(nil) { // the activity answers them all
 		}
 		var report destination.Report
 		if err := workflow.ExecuteActivity(ctx, destinations.SendToDestination, in.Destination).Get(ctx, &report); err != nil {
