@@ -37,7 +37,7 @@ linters:
         destination:
           files: ["**/internal/destination/*.go", "**/internal/destination/{jq,yamlfile}/*.go", "!$test"]
           list-mode: lax
-          allow: [net/http$, net/url$, joorsync/internal/catalog, joorsync/internal/destination/jq$, joorsync/internal/destination/yamlfile$, joorsync/internal/redact$]
+          allow: [net/http$, net/url$, joorsync/internal/catalog, joorsync/internal/destination/jq$, joorsync/internal/destination/yamlfile$, joorsync/internal/redact$, joorsync/internal/retryafter$]
           deny:
             - {pkg: os, desc: the rules do no I/O}
             - {pkg: net, desc: the rules do no I/O}
@@ -49,7 +49,7 @@ linters:
           deny:
             - {pkg: joorsync/, desc: the sender only makes calls}
         independent:
-          files: ["**/internal/{config,logs,redact,joorsim,pimsim}/*.go", "!$test"]
+          files: ["**/internal/{config,logs,redact,retryafter,joorsim,pimsim}/*.go", "!$test"]
           deny:
             - {pkg: joorsync/, desc: "config, logs and redact are leaves, and the simulator checks the product without sharing its code"}
         store:
@@ -62,7 +62,7 @@ linters:
         joor:
           files: ["**/internal/joor/**", "!$test"]
           list-mode: lax
-          allow: [joorsync/internal/catalog$, joorsync/internal/reconcile$, joorsync/internal/subscription$, joorsync/internal/config$, joorsync/internal/redact$]
+          allow: [joorsync/internal/catalog$, joorsync/internal/reconcile$, joorsync/internal/subscription$, joorsync/internal/config$, joorsync/internal/redact$, joorsync/internal/retryafter$]
           deny:
             - {pkg: joorsync/, desc: the adapter knows only the rules and the settings}
             - {pkg: go.temporal.io, desc: the adapter knows nothing of Temporal}

@@ -55,7 +55,7 @@ func CheckSecretName(name string) error {
 	if !secretName.MatchString(name) {
 		return errors.New("give the name of a secret, and not its value: up to 30 letters, digits and _, such as api_key")
 	}
-	if slices.Contains([]string{URLKey, SigningSecretKey, PreviousSigningSecretKey}, strings.ToLower(name)) {
+	if slices.Contains(OwnKeys, strings.ToLower(name)) {
 		return errors.New("url, signing_secret and previous_signing_secret are joorsync's own: give the secret another name")
 	}
 	return nil

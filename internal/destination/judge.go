@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
 	"joorsync/internal/redact"
+	"joorsync/internal/retryafter"
 )
 
 const longestRetryAfter = 24 * time.Hour
@@ -59,7 +59,8 @@ func (d *Definition) Judge(ctx context.Context, changes []Change, request Reques
 		verdict.Outcome = Taken
 	}
 	if verdict.Outcome == Wait && verdict.RetryAfter == 0 {
-		verdict.RetryAfter = retryAfter(reply.Header, now)
+		seconds, _ := retryafter.Seconds(reply.Header, "Retry-After", now)
+		verdict.RetryAfter = waitOf(seconds)
 	}
 	return verdict
 }
@@ -73,18 +74,6 @@ func saysWait(status int) bool {
 		return true
 	}
 	return false
-}
-
-func retryAfter(header http.Header, now time.Time) time.Duration {
-	value := header.Get("Retry-After")
-	if until, err := http.ParseTime(value); err == nil {
-		if theirNow, err := http.ParseTime(header.Get("Date")); err == nil {
-			now = theirNow // the receiver's clock may differ from ours
-		}
-		return waitOf(until.Sub(now).Seconds())
-	}
-	seconds, _ := strconv.ParseFloat(value, 64)
-	return waitOf(seconds)
 }
 
 func waitOf(seconds float64) time.Duration {

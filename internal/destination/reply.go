@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"joorsync/internal/redact"
 )
@@ -23,7 +22,6 @@ type Reply struct {
 	Body    []byte      `json:"-"`
 	Failure string      // why there was no answer or no login; with a Status, why the body broke off
 	TooLong bool        // Body is only the beginning
-	Took    time.Duration
 
 	// Redact removes the destination's secrets from text. It may be nil.
 	Redact func(string) string `json:"-"`

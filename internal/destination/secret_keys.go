@@ -9,5 +9,8 @@ const (
 	PreviousSigningSecretKey = "previous_signing_secret"
 )
 
+// OwnKeys lists those keys.
+var OwnKeys = []string{URLKey, SigningSecretKey, PreviousSigningSecretKey}
+
 // RotationTime is how long requests are also signed with the previous secret.
 const RotationTime = 24 * time.Hour

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"joorsync/internal/catalog"
 )
 
 // Round is some products that were taken from the queue together.
@@ -53,7 +55,7 @@ func (s *settling) noteSuccess() {
 		// A reply that refuses a product by name shows that the destination works. One that finds nothing does not.
 		if r := t.Result; (r.Kind == Acknowledged && !r.notFound()) || (r.Kind == Refused && r.Status/100 == 2) {
 			s.wentThrough, s.Failures = true, 0
-			s.TakenAt = latest(s.TakenAt, r.Ended)
+			s.TakenAt = catalog.Latest(s.TakenAt, r.Ended)
 		}
 	}
 }
@@ -158,15 +160,15 @@ func (s *settling) setWait(d *Definition) {
 	for _, r := range s.failed {
 		switch {
 		case r.Kind == Held:
-			s.NotBefore = latest(s.NotBefore, r.Ended.Add(cmp.Or(r.RetryAfter, wait)))
+			s.NotBefore = catalog.Latest(s.NotBefore, r.Ended.Add(cmp.Or(r.RetryAfter, wait)))
 		case r.Kind == FailedAlone && !s.wentThrough:
-			s.NotBefore, s.NextTry = latest(s.NotBefore, now.Add(leastWait)), now.Add(wait)
+			s.NotBefore, s.NextTry = catalog.Latest(s.NotBefore, now.Add(leastWait)), now.Add(wait)
 		case s.wentThrough:
 			continue
 		}
 		s.Reason, s.Answer = r.Reason, r.Answer
 	}
-	s.NextTry = latest(s.NextTry, s.NotBefore)
+	s.NextTry = catalog.Latest(s.NextTry, s.NotBefore)
 }
 
 // setBatchLimit halves a batch that failed, and doubles it again after each success.
@@ -181,5 +183,3 @@ func (s *settling) setBatchLimit(d *Definition) {
 		s.BatchLimit *= 2
 	}
 }
-
-func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -5,8 +5,9 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strconv"
 	"time"
+
+	"joorsync/internal/retryafter"
 )
 
 // Purpose says what credits are spent on, so that one use cannot starve another.
@@ -77,15 +78,7 @@ func resetsIn(header http.Header) time.Duration { return cmp.Or(retryAfter(heade
 // hold seconds or a date. The result is zero if the reply does not say.
 func retryAfter(header http.Header) time.Duration {
 	for _, name := range []string{resetHeader, "Retry-After"} {
-		seconds, err := strconv.ParseFloat(header.Get(name), 64)
-		if until, dateErr := http.ParseTime(header.Get(name)); dateErr == nil {
-			now, clockErr := http.ParseTime(header.Get("Date")) // JOOR's clock may differ from ours
-			if clockErr != nil {
-				now = time.Now()
-			}
-			seconds, err = max(0, until.Sub(now).Seconds()), nil
-		}
-		if err == nil && seconds >= 0 {
+		if seconds, ok := retryafter.Seconds(header, name, time.Now()); ok {
 			return max(time.Duration(min(seconds, CreditWindow.Seconds())*float64(time.Second)), time.Second)
 		}
 	}

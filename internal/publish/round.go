@@ -101,11 +101,13 @@ func (s *stint) prepare(ctx context.Context, underWay []*destination.Turn) (*rou
 		r.Turns = append(r.Turns, definition.Due(ctx, waiting[0], scope))
 	}
 	r.Drained = all && len(waiting) == 0
-	if err = ctx.Err(); err == nil && len(toSend(r.Round)) > 0 { // a filter that was interrupted has not failed
-		r.id, err = s.store.RecordSending(ctx, s.lease.Lease, s.Destination, toSend(r.Round))
-	}
-	if err != nil {
+	if err := ctx.Err(); err != nil { // a filter that was interrupted has not failed
 		return nil, err
+	}
+	if turns := toSend(r.Round); len(turns) > 0 {
+		if r.id, err = s.store.RecordSending(ctx, s.lease.Lease, s.Destination, turns); err != nil {
+			return nil, err
+		}
 	}
 	return r, nil
 }

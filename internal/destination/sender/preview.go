@@ -15,7 +15,7 @@ import (
 // Preview returns a request as text for a person, without its secrets. It makes no call.
 func (s *Sender) Preview(id string, r destination.Request) string {
 	// Only the destination's own URL is masked. What the mapping adds is what the person wants to see.
-	address, ownQuery, _ := strings.Cut(cmp.Or(Mask(s.url.String()), "URL"), "?")
+	address, ownQuery, _ := strings.Cut(cmp.Or(redact.URL(s.url.String()), "URL"), "?")
 	path, query, _ := strings.Cut(r.Path, "?")
 	if path != "" {
 		address = strings.TrimSuffix(address, "/") + path

@@ -10,6 +10,7 @@ import (
 
 	"joorsync/internal/destination"
 	"joorsync/internal/destination/sender"
+	"joorsync/internal/redact"
 )
 
 const secretPath = "/hook/0123456789abcdefgh?key=zyxwvutsrqpo"
@@ -88,14 +89,14 @@ func TestAURLIsCheckedAndMasked(t *testing.T) {
 		"https://hooks.example/services/T01/B02/0123456789abcdefghijklmn": "https://hooks.example/services/T01/B02/***",
 		"HTTP://[::1]:7700/a?key=1&bare":                                  "http://[::1]:7700/a?key=***&***",
 	} {
-		require.NoError(t, sender.CheckURL(url))
-		require.Equal(t, want, sender.Mask(url))
+		require.NoError(t, destination.CheckURL(url))
+		require.Equal(t, want, redact.URL(url))
 	}
 	for url, want := range map[string]string{
 		"pim.example/a": "must begin with", "https:///a": "no host", "https://me:pw@pim.example": "use auth", "https://pim.example/#": "fragment",
 		"https://pim.example:99999": "port", "https://pim.example/a\n": "not valid", "https://pim.example/?a=b c": "not valid",
 	} {
-		require.ErrorContains(t, sender.CheckURL(url), want)
+		require.ErrorContains(t, destination.CheckURL(url), want)
 	}
-	require.Equal(t, "https://pim.example", sender.Mask("https://me:pw@pim.example#x"))
+	require.Equal(t, "https://pim.example", redact.URL("https://me:pw@pim.example#x"))
 }

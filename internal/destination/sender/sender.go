@@ -73,7 +73,6 @@ func (s *Sender) Send(ctx context.Context, id string, r destination.Request) des
 	if s.unusable != nil {
 		return destination.Reply{Failure: s.unusable.Error()}
 	}
-	start := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, s.definition.Timeout)
 	defer cancel()
 	reply, credential := s.attempt(ctx, id, r)
@@ -81,7 +80,7 @@ func (s *Sender) Send(ctx context.Context, id string, r destination.Request) des
 		s.login.tokens.forget(credential)
 		reply, _ = s.attempt(ctx, id, r)
 	}
-	reply.Took, reply.Redact = time.Since(start), s.redact
+	reply.Redact = s.redact
 	return reply
 }
 

@@ -7,14 +7,7 @@ import (
 	"strings"
 
 	"joorsync/internal/destination"
-	"joorsync/internal/redact"
 )
-
-// CheckURL refuses an address that cannot be a destination's. The error never quotes it.
-func CheckURL(address string) error { return destination.CheckURL(address) }
-
-// Mask returns an address for people to see, without the pieces of its path and query that may be secret.
-func Mask(address string) string { return redact.URL(address) }
 
 // parseURL returns an empty URL with its error, so that a preview can go on.
 func parseURL(d *destination.Definition, secrets Secrets) (*url.URL, error) {
@@ -22,7 +15,7 @@ func parseURL(d *destination.Definition, secrets Secrets) (*url.URL, error) {
 	if address == "" {
 		return new(url.URL), missing(destination.URLKey)
 	}
-	if err := CheckURL(address); err != nil {
+	if err := destination.CheckURL(address); err != nil {
 		return new(url.URL), err
 	}
 	return url.Parse(address)

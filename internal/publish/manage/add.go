@@ -8,6 +8,7 @@ import (
 	"joorsync/internal/config"
 	"joorsync/internal/destination"
 	"joorsync/internal/destination/sender"
+	"joorsync/internal/redact"
 	"joorsync/internal/store/destinations"
 	"joorsync/internal/store/mirror"
 )
@@ -43,7 +44,7 @@ func Add(ctx context.Context, mirror *mirror.Store, vault *accounts.Vault, in In
 	} else if address == "" {
 		return Added{}, errors.New("a destination needs a URL: give --url, or url in its definition")
 	}
-	settings := destinations.Settings{Definition: text, Address: sender.Mask(address), StartNow: definition.StartNow}
+	settings := destinations.Settings{Definition: text, Address: redact.URL(address), StartNow: definition.StartNow}
 	if settings.Accounts, err = chooseAccounts(ctx, mirror, definition, nil); err != nil {
 		return Added{}, err
 	}

@@ -27,8 +27,6 @@ func stateOf(d destinations.Destination) State {
 	return State{Name: d.Name, Address: d.Address, Accounts: d.Accounts, StartNow: d.StartNow, Paused: d.Paused()}
 }
 
-var ownKeys = []string{destination.URLKey, destination.SigningSecretKey, destination.PreviousSigningSecretKey}
-
 // readState is stateOf with the secrets, which it need not decrypt.
 func readState(ctx context.Context, mirror *mirror.Store, d destinations.Destination) (State, error) {
 	state := stateOf(d)
@@ -39,7 +37,7 @@ func readState(ctx context.Context, mirror *mirror.Store, d destinations.Destina
 	for _, secret := range secrets {
 		if i := slices.Index(state.MissingSecrets, secret.Key); i >= 0 {
 			state.MissingSecrets = slices.Delete(state.MissingSecrets, i, i+1)
-		} else if !slices.Contains(ownKeys, secret.Key) {
+		} else if !slices.Contains(destination.OwnKeys, secret.Key) {
 			state.UnusedSecrets = append(state.UnusedSecrets, secret.Key)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"joorsync/internal/accounts"
 	"joorsync/internal/destination"
-	"joorsync/internal/destination/sender"
+	"joorsync/internal/redact"
 	"joorsync/internal/store/destinations"
 	"joorsync/internal/store/mirror"
 )
@@ -105,7 +105,7 @@ func (u *update) planURL(ctx context.Context) error {
 	if secrets[destination.URLKey].Value == address {
 		return nil
 	}
-	u.after.Address = sender.Mask(address)
+	u.after.Address = redact.URL(address)
 	u.newURL, err = u.vault.SealForDestination(u.Name, map[string]string{destination.URLKey: address})
 	return err
 }
